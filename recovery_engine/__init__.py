@@ -1,0 +1,1 @@
+"""Recovers a frontal, textured 3D face from a photo."""

@@ -1,0 +1,1 @@
+"""Camera, shape and expression from landmarks."""

@@ -1,0 +1,1 @@
+"""Cameras, splines and meshes."""

@@ -1,0 +1,46 @@
+"""A pinhole camera that looks at the face. Axes and signs are in docs/conventions.md."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+_Y_DOWN = np.array([1, -1])
+
+
+@dataclass(frozen=True)
+class Camera:
+    yaw: float = 0.0
+    pitch: float = 0.0
+    roll: float = 0.0
+    scale: float = 1.0
+    """Pixels to the millimetre at the depth of the face's origin."""
+    x: float = 0.0
+    y: float = 0.0
+    """Where the origin falls in the picture."""
+    nearness: float = 0.0
+    """1 / distance in millimetres, so that 0 is an orthographic view."""
+
+    @cached_property
+    def rotation(self) -> np.ndarray:
+        return Rotation.from_euler("ZXY", [self.roll, -self.pitch, self.yaw], degrees=True).as_matrix()
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """(n, 3) face points to (n, 3): pixel x, pixel y, and millimetres towards the camera."""
+        turned = points @ self.rotation.T
+        pixels = turned[:, :2] * _Y_DOWN * self.magnification(turned[:, 2])[:, None] + (self.x, self.y)
+        return np.column_stack([pixels, turned[:, 2]])
+
+    def unproject(self, projected: np.ndarray) -> np.ndarray:
+        across = (projected[:, :2] - (self.x, self.y)) * _Y_DOWN / self.magnification(projected[:, 2])[:, None]
+        return np.column_stack([across, projected[:, 2]]) @ self.rotation
+
+    def magnification(self, depth: np.ndarray) -> np.ndarray:
+        return self.scale / (1 - self.nearness * depth)
+
+    def incidence(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """Degrees between each normal and the way to the camera."""
+        towards = self.rotation[2] - self.nearness * points
+        cosine = (towards * normals).sum(1) / np.linalg.norm(towards, axis=1)
+        return np.degrees(np.arccos(cosine.clip(-1, 1)))

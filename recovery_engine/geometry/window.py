@@ -1,0 +1,52 @@
+"""A turned square of a photo, resampled to a fixed size."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Window:
+    x: float
+    y: float
+    size: float
+    """Side, in pixels of the photo."""
+    roll: float = 0.0
+
+    def to_photo(self, points: np.ndarray) -> np.ndarray:
+        """Photo pixels of (..., 2) points that run from 0 to 1 across the window."""
+        return (points - 0.5) @ self._axes.T + (self.x, self.y)
+
+    @property
+    def _axes(self) -> np.ndarray:
+        cos, sin = np.cos(np.radians(self.roll)), np.sin(np.radians(self.roll))
+        return self.size * np.array([[cos, sin], [-sin, cos]])
+
+    def cut(self, image: np.ndarray, side: int) -> np.ndarray:
+        """The window as (side, side, channels), black beyond the photo and free of aliasing."""
+        corners = self.to_photo(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]))
+        part, origin, zoom = reduced_region(image, corners, side / self.size)
+        if part.size == 0:
+            return np.zeros((side, side, *image.shape[2:]), image.dtype)
+        first = (self.to_photo(np.full(2, 0.5 / side)) - origin + 0.5) * zoom - 0.5
+        matrix = np.column_stack([self._axes / side * zoom[:, None], first])
+        return cv2.warpAffine(part, matrix, (side, side), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
+
+
+def reduced_region(
+    image: np.ndarray, points: np.ndarray, zoom: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The part of `image` around (n, 2) `points`, averaged down if `zoom` is below 1.
+
+    Also its origin and its true zoom: photo point p is at (p - origin + 0.5) * zoom - 0.5.
+    """
+    margin = 3 / min(zoom, 1)
+    size = np.array(image.shape[1::-1])
+    low = np.clip(np.floor(points.min(0) - margin), 0, size).astype(int)
+    high = np.clip(np.ceil(points.max(0) + margin), 0, size).astype(int)
+    part = image[low[1] : high[1], low[0] : high[0]]
+    if zoom >= 1 or part.size == 0:
+        return part, low, np.ones(2)
+    reduced = np.maximum(np.round((high - low) * zoom), 1).astype(int)
+    return cv2.resize(part, reduced.tolist(), interpolation=cv2.INTER_AREA), low, reduced / (high - low)

@@ -1,0 +1,1 @@
+"""Reading photos and the files that lie beside them."""

@@ -1,0 +1,1 @@
+"""The template grid, the face model and its file."""

@@ -1,0 +1,113 @@
+"""Finds every face in a photo, whether it fills the frame, is small in it, or lies sideways."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from recovery_engine.errors import NoFaceError
+from recovery_engine.geometry.window import Window
+from recovery_engine.perception import networks
+from recovery_engine.perception.landmarks import landmark_window
+from recovery_engine.perception.networks import Detection
+
+__all__ = ["Detection", "find_faces"]
+
+# The detector wants a face to fill at most half of its input, so the whole frame is also tried padded.
+_PADDINGS = (1, 2, 3)
+_TILE_SHRINK = 2.5
+_TILE_STEP = 0.75
+_SMALLEST_TILE_PX = 240
+_TILE_LEVELS_ALWAYS = 2
+
+# On 100 scenes without a face the detector peaked at 0.70 and YuNet at 0.73. Clean faces start at 0.77.
+_SURE = 0.75
+_SURE_DEGRADED = 0.8
+_PLAUSIBLE = 0.55
+# An upside-down face, read as upright, scores up to about 0.85.
+_SURELY_UPRIGHT = 0.87
+_UPRIGHT_BONUS = 0.08
+
+
+def find_faces(image: np.ndarray) -> list[Detection]:
+    """The faces of an (h, w, 3) photo, the most central large one first."""
+    height, width = image.shape[:2]
+    centre = np.array([width - 1, height - 1]) / 2
+    whole = [Window(*centre.tolist(), max(height, width) * padding) for padding in _PADDINGS]
+    boxes = _scan(image, whole)
+    degraded = [box for window in whole[:2] for box in networks.detect_degraded(image, window)]
+    if max((box.score for box in boxes), default=0) < _SURELY_UPRIGHT:
+        boxes += _scan(image, [replace(window, roll=roll) for window in whole for roll in (90, 180, -90)])
+    for level, tiles in enumerate(_tile_levels(width, height)):
+        if level >= _TILE_LEVELS_ALWAYS and any(box.score >= _SURELY_UPRIGHT for box in boxes):
+            break
+        boxes += _scan(image, tiles)
+    faces = _confirmed(image, _merged(boxes), _merged(degraded))
+    faces = [face for face in faces if 0 <= face.x < width and 0 <= face.y < height]
+    if not faces:
+        raise NoFaceError("No face was found in the photo.")
+
+    def prominence(face: Detection) -> float:
+        off_centre = np.hypot(*(centre - (face.x, face.y))) / np.hypot(*centre + 0.5)
+        return face.size * np.exp(-2.5 * off_centre)
+
+    return sorted(faces, key=prominence, reverse=True)
+
+
+def _scan(image: np.ndarray, windows: list[Window]) -> list[Detection]:
+    """Boxes from all windows. The photo is averaged down once, not for each window."""
+    zoom = networks.INPUT_SIDE / min(window.size for window in windows)
+    if zoom >= 1 or min(image.shape[:2]) * zoom < 1:
+        return [box for window in windows for box in networks.detect(image, window)]
+    small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    return [
+        replace(box, **_zoomed(box, 1 / zoom))
+        for window in windows
+        for box in networks.detect(small, replace(window, **_zoomed(window, zoom)))
+    ]
+
+
+def _zoomed(window: Window, zoom: float) -> dict[str, float]:
+    return {"x": (window.x + 0.5) * zoom - 0.5, "y": (window.y + 0.5) * zoom - 0.5, "size": window.size * zoom}
+
+
+def _tile_levels(width: int, height: int) -> Iterator[list[Window]]:
+    size = max(width, height) / _TILE_SHRINK
+    while size >= _SMALLEST_TILE_PX:
+        xs, ys = (
+            np.linspace(size / 2, side - size / 2, int(np.ceil((side - size) / size / _TILE_STEP)) + 1).tolist()
+            if side > size
+            else [side / 2]
+            for side in (width, height)
+        )
+        yield [Window(x, y, size) for x in xs for y in ys]
+        size /= _TILE_SHRINK
+
+
+def _overlap(first: Detection, second: Detection) -> bool:
+    return bool(np.hypot(first.x - second.x, first.y - second.y) < 0.5 * max(first.size, second.size))
+
+
+def _merged(boxes: list[Detection]) -> list[Detection]:
+    """The best box of each face."""
+    kept: list[Detection] = []
+    for box in sorted(boxes, key=lambda box: -box.score - _UPRIGHT_BONUS * (abs(box.roll) < 45)):
+        if not any(_overlap(box, better) for better in kept):
+            kept.append(box)
+    return kept
+
+
+def _confirmed(image: np.ndarray, boxes: list[Detection], degraded: list[Detection]) -> list[Detection]:
+    """Sure boxes, and plausible ones that a second network agrees with."""
+    faces = [box for box in boxes if box.score >= _SURE]
+    doubtful = [box for box in boxes if _PLAUSIBLE <= box.score < _SURE]
+    for box in degraded:
+        agreed = box.score >= _PLAUSIBLE and any(_overlap(box, other) for other in doubtful)
+        if (agreed or box.score >= _SURE_DEGRADED) and not any(_overlap(box, face) for face in faces):
+            faces.append(box)
+    for box in doubtful:
+        is_new = not any(_overlap(box, face) for face in faces)
+        if is_new and networks.locate_landmarks(image, landmark_window(box))[1] > 0.5:
+            faces.append(box)
+    return faces

@@ -1,0 +1,98 @@
+"""One call of each pretrained network on a window of a photo."""
+
+import functools
+import threading
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from scipy.special import expit
+
+from recovery_engine.geometry.window import Window
+from recovery_engine.perception import store
+
+INPUT_SIDE = 192
+_ANCHORS_ACROSS = 48
+_YUNET_SIDE = 256
+_LOWEST_SCORE = 0.3
+
+# Neither runtime may be called from two threads at once.
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Detection(Window):
+    """A square box around a face, turned with it."""
+
+    score: float = 1.0
+
+
+def roll_of(right_eye: np.ndarray, left_eye: np.ndarray) -> float:
+    across, down = left_eye - right_eye
+    return float(np.degrees(np.arctan2(-down, across)))
+
+
+def detect(image: np.ndarray, window: Window) -> list[Detection]:
+    """The boxes that MediaPipe's detector proposes, several for each face."""
+    boxes, logits = _run(store.DETECTOR, window.cut(image, INPUT_SIDE) / np.float32(127.5) - 1)
+    scores = expit(logits.ravel())
+    found = []
+    for anchor in np.flatnonzero(scores > _LOWEST_SCORE):
+        cell = (np.array(divmod(anchor, _ANCHORS_ACROSS))[::-1] + 0.5) / _ANCHORS_ACROSS
+        centre, size, right_eye, left_eye = boxes[0, anchor, :8].reshape(4, 2) / INPUT_SIDE
+        found.append(_placed(window, cell + centre, size.max(), roll_of(right_eye, left_eye), scores[anchor]))
+    return found
+
+
+def detect_degraded(image: np.ndarray, window: Window) -> list[Detection]:
+    """The boxes that YuNet proposes. None if this machine does not have it."""
+    with _lock:
+        yunet = _yunet()
+        rows = yunet.detect(window.cut(image, _YUNET_SIDE)[..., ::-1].copy())[1] if yunet else None
+    found = []
+    for row in [] if rows is None else rows:
+        corner, size, right_eye, left_eye = row[:8].reshape(4, 2) / _YUNET_SIDE
+        found.append(_placed(window, corner + size / 2, size.mean(), roll_of(right_eye, left_eye), row[14]))
+    return found
+
+
+def locate_landmarks(image: np.ndarray, window: Window) -> tuple[np.ndarray, float]:
+    """(468, 2) photo pixels, and the network's belief, 0 to 1, that the window frames a face."""
+    points, logit = _run(store.LANDMARKER, window.cut(image, INPUT_SIDE) / np.float32(255))
+    return window.to_photo(points.reshape(-1, 3)[:, :2] / INPUT_SIDE), float(expit(logit.item()))
+
+
+def hashes() -> dict[str, str]:
+    """The SHA-256 of each network in use, by file name."""
+    used = [*store.REQUIRED, store.YUNET] if _yunet() else store.REQUIRED
+    return {network.name: network.sha256 for network in used}
+
+
+def _placed(window: Window, centre: np.ndarray, size: float, roll: float, score: float) -> Detection:
+    x, y = window.to_photo(centre).tolist()
+    return Detection(x, y, float(size * window.size), (window.roll + roll + 180) % 360 - 180, float(score))
+
+
+def _run(network: store.Network, pixels: np.ndarray) -> list[np.ndarray]:
+    with _lock:
+        interpreter = _interpreter(network)
+        interpreter.set_tensor(interpreter.get_input_details()[0]["index"], pixels[None])
+        interpreter.invoke()
+        return [interpreter.get_tensor(output["index"]) for output in interpreter.get_output_details()]
+
+
+@functools.cache
+def _interpreter(network: store.Network) -> Interpreter:
+    interpreter = Interpreter(model_content=store.require(network).read_bytes(), num_threads=1)
+    interpreter.allocate_tensors()
+    return interpreter
+
+
+@functools.cache
+def _yunet() -> cv2.FaceDetectorYN | None:
+    path = store.find(store.YUNET)
+    if path is None:
+        return None
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    return cv2.FaceDetectorYN.create(str(path), "", (_YUNET_SIDE, _YUNET_SIDE), _LOWEST_SCORE)

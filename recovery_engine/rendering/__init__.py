@@ -1,0 +1,1 @@
+"""Drawing meshes without a GPU or a display."""

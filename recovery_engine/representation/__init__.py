@@ -1,0 +1,1 @@
+"""A face as measurements with confidences, and its recovery from them."""

@@ -1,0 +1,1 @@
+"""The texture atlas and its provenance."""

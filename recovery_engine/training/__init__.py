@@ -1,0 +1,1 @@
+"""Making a face model from photos and a 3D head model."""
