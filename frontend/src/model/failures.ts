@@ -1,0 +1,24 @@
+export const UNREACHABLE = "The server cannot be reached. Check that frweb is running, then try again.";
+export const LOGGED_OUT = "Your login has ended. Log in again in another tab, then try again here.";
+
+/** A sentence for the user from a failed reply of the API. */
+export function describeFailure(status: number, body: string): string {
+  if (status === 413) return "The file is over the size limit.";
+  const message = messagesIn(body).join(" ");
+  if (status === 403 && message.startsWith("Authentication credentials")) return LOGGED_OUT;
+  return message || `The server failed (status ${status}). Try again; its log has the details.`;
+}
+
+/** The API sends {detail: "..."}, or {field: ["..."]} for a bad field. */
+function messagesIn(body: string): string[] {
+  try {
+    const values = Object.values(JSON.parse(body) as Record<string, unknown>).flat();
+    return values.filter((value) => typeof value === "string");
+  } catch {
+    return [];
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,72 @@
+import { messageOf } from "../model/failures";
+import { STANDARD_VIEWS, type Look, type Surface, type View } from "../model/view";
+import { byId, download } from "../ui/elements";
+import { Slider } from "../ui/slider";
+import { labelledPicture } from "../viewer/picture";
+import { Viewer } from "../viewer/viewer";
+
+const canvas = byId<HTMLCanvasElement>("viewer");
+const chosen = (id: string) => byId(id).querySelector<HTMLInputElement>(":checked")!.value;
+
+function wirePose(viewer: Viewer): void {
+  const angles = ["yaw", "pitch", "roll"] as const;
+  const sliders = angles.map(
+    (name) => [name, new Slider(name, (value) => viewer.turn({ [name]: value }))] as const,
+  );
+  viewer.onPose = (pose) => sliders.forEach(([name, slider]) => (slider.value = pose[name]));
+
+  const views = { ...STANDARD_VIEWS, photo: JSON.parse(byId("photo-view").textContent) as View };
+  for (const button of document.querySelectorAll<HTMLElement>("[data-view]")) {
+    button.addEventListener("click", () => viewer.setView(views[button.dataset.view as keyof typeof views]));
+  }
+  viewer.setView(views.frontal);
+}
+
+function wireLook(viewer: Viewer): () => Look {
+  const relight = byId<HTMLInputElement>("relight");
+  const moveLight = () => {
+    if (chosen("surface") === "textured") relight.checked = true;
+    show();
+  };
+  const azimuth = new Slider("light-azimuth", moveLight);
+  const elevation = new Slider("light-elevation", moveLight);
+  azimuth.value = -25;
+  elevation.value = 25;
+
+  const look = (): Look => ({
+    surface: chosen("surface") as Surface,
+    provenance: byId<HTMLInputElement>("provenance").checked,
+    relight: relight.checked,
+    lightAzimuth: azimuth.value,
+    lightElevation: elevation.value,
+  });
+  const show = () => viewer.setLook(look());
+  byId("controls").addEventListener("change", show);
+  show();
+  return look;
+}
+
+function wireSaving(viewer: Viewer, look: () => Look): void {
+  const button = byId<HTMLButtonElement>("save-view");
+  button.addEventListener("click", () => {
+    void labelledPicture(viewer, look()).then((picture) =>
+      download(picture, `${canvas.dataset.stem}-view.png`),
+    );
+  });
+  button.disabled = false;
+}
+
+byId("framing").addEventListener("change", () => byId("photo").setAttribute("viewBox", chosen("framing")));
+
+try {
+  const viewer = await Viewer.open(canvas, canvas.dataset.model!);
+  wirePose(viewer);
+  wireSaving(viewer, wireLook(viewer));
+  byId<HTMLFieldSetElement>("controls").disabled = false;
+} catch (error) {
+  byId("viewer-problem").textContent = messageOf(error);
+  byId("viewer-failed").hidden = false;
+  byId("viewer-help").hidden = canvas.hidden = true;
+} finally {
+  byId("viewer-loading").hidden = true;
+}

@@ -1,0 +1,47 @@
+import { Idiomorph } from "idiomorph";
+import { UNREACHABLE } from "../model/failures";
+import { showProblem } from "./actions";
+import { byId } from "./elements";
+
+const POLL_MS = 700;
+const RETRY_MS = 3000;
+let timer: number | undefined;
+let latest = 0;
+
+/** Keeps the page's [data-live] parts up to date for as long as any holds a [data-pending] element. */
+export function watch(): void {
+  if (document.querySelector("[data-pending]")) refreshIn(POLL_MS);
+}
+
+/** Fetches the page again and patches its live parts in place, which keeps focus and scrolling. */
+export async function refresh(): Promise<void> {
+  const turn = ++latest;
+  const page = await fetchPage();
+  if (turn !== latest) return;
+  if (!page) {
+    showProblem(UNREACHABLE);
+    return refreshIn(RETRY_MS);
+  }
+  if (byId("problem").textContent === UNREACHABLE) showProblem("");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    // It has become another page: a finished result, or the login form.
+    if (!fresh) return location.reload();
+    await Idiomorph.morph(part, fresh);
+  }
+  watch();
+}
+
+function refreshIn(delay: number): void {
+  clearTimeout(timer);
+  timer = setTimeout(() => void refresh(), delay);
+}
+
+async function fetchPage(): Promise<Document | null> {
+  try {
+    const reply = await fetch(location.href);
+    return reply.status < 500 ? new DOMParser().parseFromString(await reply.text(), "text/html") : null;
+  } catch {
+    return null;
+  }
+}

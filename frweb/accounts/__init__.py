@@ -1,0 +1,1 @@
+"""Users, and the one-time links at which they set a password."""

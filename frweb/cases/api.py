@@ -1,0 +1,68 @@
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+
+from frweb.accounts.authentication import user_of
+from frweb.cases import selectors, services
+from frweb.cases.models import Case, Membership
+from frweb.cases.serializers import CaseSerializer, MemberSerializer
+
+
+class CaseView(generics.GenericAPIView):
+    serializer_class = CaseSerializer
+
+    def get_queryset(self) -> QuerySet[Case]:
+        return selectors.cases(user_of(self.request))
+
+
+@extend_schema_view(
+    get=extend_schema(summary="List your cases"),
+    post=extend_schema(summary="Create a case that you own"),
+)
+class CaseList(CaseView, generics.ListCreateAPIView):
+    def perform_create(self, serializer: BaseSerializer) -> None:
+        serializer.instance = services.create_case(user_of(self.request), **serializer.validated_data)
+
+
+@extend_schema(summary="Read a case")
+class CaseDetail(CaseView, generics.RetrieveAPIView):
+    pass
+
+
+class WithinCase(generics.GenericAPIView):
+    """A view under /api/cases/{id}/. To anyone but a member, the case does not exist."""
+
+    case: Case
+
+    def initial(self, request: Request, *args: object, **kwargs: object) -> None:
+        super().initial(request, *args, **kwargs)
+        self.case = selectors.case_or_404(user_of(request), self.kwargs["pk"])
+
+
+@extend_schema_view(
+    get=extend_schema(summary="List a case's members"),
+    post=extend_schema(summary="Add a member (owners only)"),
+)
+class MemberList(WithinCase, generics.ListCreateAPIView):
+    serializer_class = MemberSerializer
+
+    def get_queryset(self) -> QuerySet[Membership]:
+        return selectors.memberships(user_of(self.request)).filter(case=self.case)
+
+    def perform_create(self, serializer: BaseSerializer) -> None:
+        fields = serializer.validated_data
+        user = user_of(self.request)
+        serializer.instance = services.add_member(user, self.case, fields["user"]["username"], fields["role"])
+
+
+@extend_schema(summary="Remove a member (owners only)", tags=["cases"])
+class MemberDetail(generics.DestroyAPIView):
+    serializer_class = MemberSerializer
+
+    def get_queryset(self) -> QuerySet[Membership]:
+        return selectors.memberships(user_of(self.request))
+
+    def perform_destroy(self, instance: Membership) -> None:
+        services.remove_member(user_of(self.request), instance)

@@ -1,0 +1,1 @@
+"""What every page shares: errors, paging, security policy, base templates and the result page."""

@@ -1,0 +1,2 @@
+class RefusedError(Exception):
+    """A request was declined. The message names the cause and is fit to show."""

@@ -1,0 +1,50 @@
+"""The loopback web server that `frweb serve` and `frweb view` run."""
+
+import contextlib
+import errno
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+
+from django.core.wsgi import get_wsgi_application
+from waitress.server import create_server
+
+from frweb.core.errors import RefusedError
+from recovery_engine.io.images import MAX_FILE_BYTES
+
+LOOPBACK = "127.0.0.1"
+# Django caps no upload, so waitress refuses one from its Content-Length. The extra is for form headers.
+MAX_REQUEST_BYTES = MAX_FILE_BYTES + 1_000_000
+THREADS = 8
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
+        raise RefusedError(f"Port {port} {cause}. Choose another with --port.") from error
+
+
+def start(listener: socket.socket) -> str:
+    """Serve Django in the background until the process ends, and return the address."""
+    server = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=THREADS,
+        max_request_body_size=MAX_REQUEST_BYTES,
+        ident="frweb",
+    )
+    threading.Thread(target=server.run, name="web server", daemon=True).start()
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+
+
+@contextlib.contextmanager
+def until_stopped() -> Iterator[None]:
+    """Leave the block quietly on Ctrl-C or SIGTERM."""
+    # SIGINT too, because a shell starts its background commands with that signal ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        yield

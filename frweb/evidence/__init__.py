@@ -1,0 +1,1 @@
+"""Original photos, and the faces in them."""

@@ -1,0 +1,57 @@
+from django.conf import settings
+from django.db import models
+
+from frweb.cases.models import Case
+from frweb.core.models import Record
+from frweb.core.photos import Box, square_within
+from frweb.files.models import StoredFile
+from frweb.jobs.models import JobOwner
+
+FIND_FACES = "find_faces"
+
+
+class Exhibit(JobOwner):
+    """A photo as it was received. Its job finds the faces."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="exhibits")
+    name = models.CharField(max_length=255, help_text="The file's name, as given.")
+    original = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+    preview = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+    width = models.PositiveIntegerField(help_text="Pixels of the upright image.")
+    height = models.PositiveIntegerField()
+    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def label_size(self) -> int:
+        """A height, in this photo's pixels, at which text on it is legible once it is fitted to a card."""
+        return max(self.width // 30, self.height // 20, 1)
+
+
+class Face(Record):
+    exhibit = models.ForeignKey(Exhibit, models.CASCADE, related_name="faces")
+    number = models.PositiveIntegerField(help_text="From 1, with the most central large face first.")
+    x = models.FloatField(help_text="Centre of the face's box, in pixels of the upright image.")
+    y = models.FloatField()
+    size = models.FloatField(help_text="Side of the square box, in pixels.")
+    roll = models.FloatField(help_text="Degrees, anticlockwise.")
+    score = models.FloatField(help_text="The detector's confidence.")
+    # The preview of a large photo is too coarse to show a small face.
+    crop = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+    crop_box = models.JSONField(help_text="Left, top, width and height of the crop.")
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (models.UniqueConstraint(fields=["exhibit", "number"], name="one_face_per_number"),)
+
+    def __str__(self) -> str:
+        return f"Face {self.number}"
+
+    @property
+    def box(self) -> Box:
+        return square_within(self.x, self.y, self.size, self.exhibit.width, self.exhibit.height)

@@ -1,0 +1,1 @@
+"""Stored files: a row with a hash for each object in Django's storage."""

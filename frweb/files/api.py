@@ -1,0 +1,34 @@
+from django.core.files.storage import default_storage
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.renderers import JSONRenderer
+from rest_framework.views import APIView
+
+from frweb.files.models import StoredFile
+
+OPAQUE = "application/octet-stream"
+
+
+class AnyAccept(BaseContentNegotiation):
+    """A file is sent as it is, and an error as JSON, whatever the client says that it accepts."""
+
+    def select_renderer(self, *args: object, **kwargs: object) -> tuple[JSONRenderer, str]:
+        return JSONRenderer(), JSONRenderer.media_type
+
+
+@extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
+class FileView(APIView):
+    content_negotiation_class = AnyAccept
+
+
+def send(stored: StoredFile, name: str) -> FileResponse:
+    """Send a file that frweb made, typed by its name."""
+    return FileResponse(default_storage.open(stored.key), filename=name)
+
+
+def send_upload(stored: StoredFile, name: str) -> FileResponse:
+    """Send a file that a user gave, in a way that no browser will display or run."""
+    source = default_storage.open(stored.key)
+    return FileResponse(source, filename=name, as_attachment=True, content_type=OPAQUE)

@@ -1,0 +1,26 @@
+import hashlib
+import io
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from frweb.core.errors import RefusedError
+from frweb.files.models import StoredFile
+
+
+def write(content: bytes) -> StoredFile:
+    """Store the object and return its row unsaved, for the caller to commit with the row that owns it.
+
+    A crash in between leaves an object that nothing names, never a row without its object.
+    """
+    stored = StoredFile(sha256=hashlib.sha256(content).hexdigest(), size=len(content))
+    default_storage.save(stored.key, ContentFile(content))
+    return stored
+
+
+def read_verified(stored: StoredFile) -> io.BytesIO:
+    with default_storage.open(stored.key) as source:
+        content = source.read()
+    if hashlib.sha256(content).hexdigest() != stored.sha256:
+        raise RefusedError("The stored file no longer has its recorded hash. Restore it from a backup.")
+    return io.BytesIO(content)

@@ -1,0 +1,1 @@
+"""Background work. The job row is the truth; a broker message only wakes a worker."""

@@ -1,0 +1,62 @@
+import contextlib
+import logging
+import threading
+from collections.abc import Callable, Iterator
+
+from django.db import connection
+
+from frweb.core.errors import RefusedError
+from frweb.jobs import services
+from frweb.jobs.celery import RUN_JOB, app
+from frweb.jobs.handlers import HANDLERS
+from recovery_engine.errors import EngineError
+
+logger = logging.getLogger(__name__)
+
+
+class SupersededError(Exception):
+    """The job was given to another attempt while this one ran."""
+
+
+@app.task(name=RUN_JOB)
+def run_job(job_id: str) -> None:
+    job = services.claim(job_id)
+    if job is None:
+        return
+
+    def report_stage(stage: str) -> None:
+        if not services.beat(job, stage=stage):
+            raise SupersededError
+
+    try:
+        with repeating(lambda: services.beat(job), services.HEARTBEAT_SECONDS):
+            commit = HANDLERS[job.kind](job.arguments, report_stage)
+        services.finish(job, commit)
+    except SupersededError:
+        logger.warning("Attempt %s of job %s was superseded", job.attempt, job.id)
+    except (EngineError, RefusedError) as error:
+        services.fail(job, str(error))
+    except Exception:
+        logger.exception("Job %s failed", job.id)
+        services.fail(job, f"An unexpected fault stopped this work. The server's log has it under {job.id}.")
+
+
+@contextlib.contextmanager
+def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
+    """Call `action` at intervals, on a thread of its own, while the block runs."""
+    stopped = threading.Event()
+
+    def repeat() -> None:
+        while not stopped.wait(seconds):
+            try:
+                action()
+            except Exception:
+                logger.exception("A periodic action failed, and will be tried again")
+            finally:
+                connection.close()
+
+    threading.Thread(target=repeat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()

@@ -1,0 +1,1 @@
+"""Runs of the engine, and the files that they made."""

@@ -1,0 +1,16 @@
+from django.urls import include, path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularAPIView
+
+from frweb.core.views import health
+
+urlpatterns = [
+    path("healthz", health, name="health"),
+    path("api/", TemplateView.as_view(template_name="core/api.html"), name="api-page"),
+    path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("", include("frweb.accounts.urls")),
+    path("", include("frweb.cases.urls")),
+    path("", include("frweb.evidence.urls")),
+    path("", include("frweb.recoveries.urls")),
+    path("", include("frweb.workspace.urls")),
+]

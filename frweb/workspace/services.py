@@ -1,0 +1,21 @@
+import io
+
+import skimage.data
+from django.db import transaction
+from PIL import Image
+
+from frweb.accounts.models import User
+from frweb.cases.models import Case
+from frweb.cases.services import create_case
+from frweb.evidence.services import add_exhibit
+
+
+def create_sample_case(user: User) -> Case:
+    """A case with NASA's public-domain portrait of Eileen Collins, which scikit-image carries."""
+    photo = io.BytesIO()
+    Image.fromarray(skimage.data.astronaut()).save(photo, "PNG")
+    photo.seek(0)
+    with transaction.atomic():
+        case = create_case(user, "Sample case")
+        add_exhibit(user, case, "nasa-portrait.png", photo)
+    return case

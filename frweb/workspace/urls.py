@@ -1,0 +1,9 @@
+from django.urls import path
+
+from frweb.workspace import api, views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("cases/<uuid:pk>/", views.case_page, name="case"),
+    path("api/cases/sample/", api.SampleCase.as_view(), name="api-sample-case"),
+]
