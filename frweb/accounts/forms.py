@@ -11,6 +11,7 @@ class SetupForm(UserCreationForm):
         model = User
         fields = ("username",)
         help_texts = {"username": USERNAME_HELP}
+        widgets = {"username": forms.TextInput({"autocomplete": "username"})}
 
 
 class NewUserForm(forms.ModelForm):

@@ -6,8 +6,6 @@ from django.utils.http import urlsafe_base64_encode
 
 from frweb.accounts.models import User
 
-SETUP_SALT = "first administrator"
-
 
 def needs_setup() -> bool:
     return not User.objects.exists()
@@ -15,15 +13,20 @@ def needs_setup() -> bool:
 
 def setup_path() -> str:
     """Where the first administrator is made. The link dies as soon as any user exists."""
-    return reverse("setup", args=[TimestampSigner(salt=SETUP_SALT).sign("setup")])
+    return reverse("setup", args=[_setup_signer().sign("once")])
 
 
 def opens_setup(token: str) -> bool:
     try:
-        TimestampSigner(salt=SETUP_SALT).unsign(token, max_age=settings.PASSWORD_RESET_TIMEOUT)
+        _setup_signer().unsign(token, max_age=settings.PASSWORD_RESET_TIMEOUT)
     except BadSignature:
         return False
     return needs_setup()
+
+
+def _setup_signer() -> TimestampSigner:
+    # Some terminals end a link at a colon, which is the usual separator.
+    return TimestampSigner(salt="first administrator", sep=".")
 
 
 def password_path(user: User) -> str:

@@ -49,6 +49,8 @@ def _announce(address: str) -> None:
 
     typer.echo(f"frweb is running at {address}/ (Ctrl-C stops it)")
     typer.echo(f"Data folder: {settings.DATA_DIR}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        typer.echo("It is running as root. An ordinary user is safer.", err=True)
     if needs_setup():
         typer.echo("\nOpen this one-time link to create the first administrator:")
         typer.secho(f"  {address}{setup_path()}\n", bold=True)

@@ -6,9 +6,14 @@ import signal
 import socket
 import threading
 from collections.abc import Iterator
+from typing import cast
 
 from django.core.wsgi import get_wsgi_application
-from waitress.server import create_server
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.server import BaseWSGIServer, create_server
+from waitress.task import ErrorTask
+from waitress.utilities import RequestEntityTooLarge
 
 from frweb.core.errors import RefusedError
 from recovery_engine.io.images import MAX_FILE_BYTES
@@ -17,6 +22,20 @@ LOOPBACK = "127.0.0.1"
 # Django caps no upload, so waitress refuses one from its Content-Length. The extra is for form headers.
 MAX_REQUEST_BYTES = MAX_FILE_BYTES + 1_000_000
 THREADS = 8
+
+
+class _PlainRefusal(ErrorTask):
+    """Replaces waitress's "exceeds max_body" with the limit as users know it."""
+
+    def execute(self) -> None:
+        error = cast(HTTPRequestParser, self.request).error
+        if isinstance(error, RequestEntityTooLarge):
+            error.body = f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB."
+        super().execute()
+
+
+class _Channel(HTTPChannel):
+    error_task_class = _PlainRefusal
 
 
 def listen(port: int) -> socket.socket:
@@ -36,6 +55,7 @@ def start(listener: socket.socket) -> str:
         max_request_body_size=MAX_REQUEST_BYTES,
         ident="frweb",
     )
+    cast(BaseWSGIServer, server).channel_class = _Channel
     threading.Thread(target=server.run, name="web server", daemon=True).start()
     return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
 

@@ -57,6 +57,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},  # a refused request is the user's news, not the operator's
+        "recovery_engine": {"level": "INFO"},  # says when it downloads
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -55,3 +55,9 @@ class Face(Record):
     @property
     def box(self) -> Box:
         return square_within(self.x, self.y, self.size, self.exhibit.width, self.exhibit.height)
+
+    @property
+    def label_baseline(self) -> int:
+        """Just above the box, so that its number hides no face, unless that is off the photo."""
+        size = self.exhibit.label_size
+        return max(self.box.top - size // 4, size)

@@ -1,11 +1,10 @@
 from typing import Any
 
-from recovery_engine.pipeline import recover
-
 from frweb.files import services as files
 from frweb.jobs.handlers import Commit, ReportStage, handles
 from frweb.recoveries.models import RECOVER, Output, Recovery
 from recovery_engine.perception.detection import Detection
+from recovery_engine.pipeline import recover
 
 
 @handles(RECOVER)

@@ -3,20 +3,34 @@ import { byId } from "../ui/elements";
 
 declare const SwaggerUIBundle: (options: object) => void;
 
-const operations = byId("operations");
-const nothing = () => null;
+interface System {
+  React: { createElement: (component: unknown, props?: object, child?: unknown) => unknown };
+  getComponent: (name: string, connected: boolean) => unknown;
+}
+
+/** The operations alone: the page has its own heading and landmarks, and its user is logged in. */
+function embedded({ React, getComponent }: System): object {
+  const labelled = (label: string) => (original: unknown) => (props: object) =>
+    React.createElement(original, { ...props, "aria-label": label });
+  return {
+    components: {
+      Embedded: () =>
+        React.createElement(
+          "div",
+          { className: "swagger-ui" },
+          React.createElement(getComponent("operations", true)),
+        ),
+      authorizeOperationBtn: () => null,
+    },
+    wrapComponents: { TextArea: labelled("Request body") },
+  };
+}
 
 SwaggerUIBundle({
-  domNode: operations,
-  url: operations.dataset.schema,
-  validatorUrl: null, // the default is an outside service
-  defaultModelsExpandDepth: -1,
-  // The page has its own heading, and its user is already logged in.
-  plugins: [
-    () => ({
-      components: { InfoContainer: nothing, AuthorizeBtnContainer: nothing, authorizeOperationBtn: nothing },
-    }),
-  ],
+  domNode: byId("operations"),
+  url: byId("operations").dataset.schema,
+  layout: "Embedded",
+  plugins: [embedded],
   requestInterceptor: (request: { headers: Record<string, string> }) => {
     request.headers["X-CSRFToken"] = csrfToken();
     return request;

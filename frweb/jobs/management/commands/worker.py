@@ -1,8 +1,10 @@
 import os
 import sys
 import threading
+import warnings
 from datetime import timedelta
 
+from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand, CommandParser
 
 from frweb.jobs import services
@@ -21,6 +23,8 @@ class Command(BaseCommand):
     def handle(self, *args: str, **options: object) -> None:
         if options["attached"]:
             threading.Thread(target=_exit_with_parent, daemon=True).start()
+            # `frweb serve` warns of running as root itself; Celery's warning names an option that it lacks.
+            warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
         services.sweep(resend_after=timedelta(0))
         with repeating(services.sweep, SWEEP_SECONDS):
             app.worker_main(["--quiet", "worker", "--pool=solo", "--loglevel=WARNING", "--without-heartbeat"])

@@ -1,0 +1,71 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.web import photos
+from tests.web.running import FRWEB, PATIENCE_SECONDS
+
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+
+
+@pytest.fixture(scope="session")
+def chromium_path():
+    path = os.environ.get("FRWEB_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("Chromium is not on the PATH, and FRWEB_CHROMIUM does not name it")
+    return path
+
+
+# Not for the session: Django refuses database calls while Playwright's event loop runs.
+@pytest.fixture(scope="module")
+def playwright(chromium_path):
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+        yield playwright
+
+
+@pytest.fixture
+def open_page(playwright, chromium_path):
+    """Opens a browser. The test fails on a script error, a breach of the CSP or a request to elsewhere."""
+    browsers, faults = [], []
+
+    def check_message(message):
+        if "Content Security Policy" in message.text or "THREE." in message.text:
+            faults.append(message.text)
+
+    def check_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
+            faults.append(request.url)
+
+    def open_page(*flags):
+        browsers.append(playwright.chromium.launch(executable_path=chromium_path, args=flags))
+        page = browsers[-1].new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page.on("pageerror", faults.append)
+        page.on("console", check_message)
+        page.on("request", check_request)
+        return page
+
+    yield open_page
+    for browser in browsers:
+        browser.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
+
+
+@pytest.fixture(scope="session")
+def results(tmp_path_factory):
+    """A folder that `frweb recover` wrote, with the results `collins` and `pair`."""
+    folder = tmp_path_factory.mktemp("results")
+    (folder / "collins.jpg").write_bytes(photos.one_face())
+    (folder / "pair.jpg").write_bytes(photos.two_faces())
+    subprocess.run([*FRWEB, "recover", "collins.jpg", "pair.jpg", "--out", "out"], cwd=folder, check=True)
+    return folder / "out"

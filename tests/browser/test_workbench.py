@@ -1,0 +1,145 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.looking import assert_accessible, canvas, nose_reach, outline, slider
+from tests.web import photos
+from tests.web.running import PASSWORD, serving
+
+
+@pytest.fixture
+def server(tmp_path, chromium_path):
+    with serving(tmp_path / "data") as server:
+        yield server
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def log_in(page):
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Log in")
+
+
+def choose_password(page):
+    for box in page.locator("[type=password]").all():
+        box.fill(PASSWORD)
+    assert_accessible(page)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="You have no cases yet")).to_be_visible()
+
+
+def create_case(page):
+    page.get_by_label("Title").fill("Harbour")
+    press(page, "Create case")
+    page.wait_for_url("**/cases/*/")
+
+
+def add_photos(page, contents):
+    files = [{"name": name, "mimeType": "image/jpeg", "buffer": each} for name, each in contents.items()]
+    page.get_by_label("Drop photos here").set_input_files(files)
+
+
+@pytest.fixture
+def home(server, page):
+    server.set_up_administrator()
+    page.goto(server.address)
+    log_in(page)
+    page.wait_for_url(server.address + "/")
+    return page
+
+
+def test_from_first_login_to_a_face_that_turns(server, page):
+    page.goto(server.setup_link)
+    choose_password(page)
+    assert_accessible(page)
+    create_case(page)
+    assert_accessible(page)
+    add_photos(page, {"collins.jpg": photos.one_face()})
+    press(page, "Recover")
+    page.wait_for_url("**/recoveries/*/")
+
+    frontal = canvas(page)
+    red, _, blue = frontal[outline(frontal)].mean(axis=0)
+    assert 0.2 < outline(frontal).mean() < 0.7
+    assert red > max(blue + 15, 120), "The face should have the colour of skin"
+    assert abs(nose_reach(frontal)) < 0.05
+    slider(page, "Yaw").fill("80")
+    assert nose_reach(canvas(page)) > 0.1
+    slider(page, "Yaw").fill("-80")
+    assert nose_reach(canvas(page)) < -0.1
+    expect(page.get_by_label("Yaw in degrees")).to_have_value("-80")
+    assert_accessible(page)
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download GLB").click()
+    assert download.value.path().read_bytes().startswith(b"glTF")
+
+
+def test_each_bad_file_says_why_and_a_face_is_picked_on_the_photo(home, tmp_path):
+    create_case(home)
+    with (tmp_path / "huge.jpg").open("wb") as huge:
+        huge.truncate(100_000_001)
+    home.get_by_label("Drop photos here").set_input_files(tmp_path / "huge.jpg")
+    bad = {"<b>notes.jpg": b"Not a photo", "cut.jpg": photos.one_face()[:5000]}
+    add_photos(home, bad | {"wall.jpg": photos.no_face(), "pair.jpg": photos.two_faces()})
+
+    causes = ["huge.jpg.*100 MB", "<b>notes.jpg.*not an image", "cut.jpg.*truncated"]
+    expect(home.locator("#uploads li")).to_have_text([re.compile(cause, re.DOTALL) for cause in causes])
+    expect(home.get_by_role("article", name="wall.jpg")).to_contain_text("no face", ignore_case=True)
+    home.locator(".face-box rect").nth(1).click()
+    faces = home.get_by_role("article", name="pair.jpg").get_by_role("listitem")
+    expect(faces.nth(1).get_by_role("link", name="Open in 3D")).to_be_focused()
+    expect(faces.nth(0).get_by_role("button", name="Recover")).to_be_visible()
+    assert_accessible(home)
+
+
+def test_a_colleague_is_added_to_the_sample_case(home, open_page):
+    press(home, "Open a sample case")
+    home.wait_for_url("**/cases/*/")
+    case_address = home.url
+    home.get_by_label("Username").fill("ben")
+    press(home, "Add member")
+    expect(home.get_by_role("alert")).to_contain_text("no user named")
+
+    home.get_by_role("link", name="Users").click()
+    home.get_by_label("Username").fill("ben")
+    assert_accessible(home)
+    press(home, "Add user")
+    colleague = open_page()
+    colleague.goto(home.locator("#password-link").inner_text())
+    choose_password(colleague)
+    assert colleague.goto(case_address).status == 404
+    assert_accessible(colleague)
+
+    home.goto(case_address)
+    home.get_by_label("Username").fill("ben")
+    home.get_by_label("Role").select_option("viewer")
+    press(home, "Add member")
+    expect(home.get_by_role("button", name="Remove ben")).to_be_visible()
+    colleague.reload()
+    expect(colleague.get_by_role("article", name="nasa-portrait.png")).to_contain_text("Face 1")
+    expect(colleague.get_by_role("button", name="Recover")).to_have_count(0)
+
+
+def test_the_api_page_and_the_account_menu(home):
+    home.get_by_role("link", name="API").click()
+    expect(home.get_by_text("Create a case that you own")).to_be_visible()
+    assert_accessible(home)
+    home.get_by_text("Create a case that you own").click()
+    press(home, "Try it out")
+    press(home, "Execute")
+    expect(home.locator(".live-responses-table tbody .response-col_status")).to_have_text("201")
+    assert_accessible(home)
+
+    press(home, "admin")
+    home.get_by_role("link", name="Change password").click()
+    home.wait_for_url("**/accounts/password/")
+    assert_accessible(home)
+    press(home, "admin")
+    press(home, "Log out")
+    home.wait_for_url("**/accounts/login/")
+    assert_accessible(home)

@@ -1,0 +1,72 @@
+import pytest
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
+from rest_framework.test import APIClient
+
+from frweb.accounts.models import User
+from frweb.cases.services import create_case
+from frweb.jobs.celery import app
+from frweb.jobs.models import Job
+from frweb.jobs.tasks import run_job
+from tests.web.running import PASSWORD
+
+
+@pytest.fixture(autouse=True)
+def _fresh_storage_and_limits(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    cache.clear()
+
+
+@pytest.fixture
+def log_in(db):
+    """Makes a user, and returns a client that is logged in as them."""
+
+    def log_in(name, **fields):
+        client = APIClient()
+        client.user = User.objects.create_user(name, password=PASSWORD, **fields)
+        client.force_login(client.user)
+        return client
+
+    return log_in
+
+
+@pytest.fixture
+def owner(log_in):
+    return log_in("owner")
+
+
+@pytest.fixture
+def case(owner):
+    return create_case(owner.user, "Harbour")
+
+
+@pytest.fixture
+def upload(owner, case):
+    def upload(content, name="photo.jpg"):
+        return owner.post(f"/api/cases/{case.id}/exhibits/", {"file": SimpleUploadedFile(name, content)})
+
+    return upload
+
+
+@pytest.fixture
+def work(db):
+    """Does what a worker would with the jobs that are queued."""
+    app.loader.import_default_modules()
+
+    def work():
+        for job in Job.objects.filter(state="queued"):
+            run_job(str(job.id))
+
+    return work
+
+
+@pytest.fixture
+def examine(owner, upload, work):
+    """Adds a photo, and returns its record once it has been searched for faces."""
+
+    def examine(content, name="photo.jpg"):
+        exhibit_id = upload(content, name).json()["id"]
+        work()
+        return owner.get(f"/api/exhibits/{exhibit_id}/").json()
+
+    return examine

@@ -1,0 +1,102 @@
+"""The real `frweb` command as a process, for the tests that need more than Django's test client."""
+
+import contextlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+FRWEB = (sys.executable, "-m", "frweb")
+PASSWORD = "correct horse battery"
+PATIENCE_SECONDS = 240  # only reached by a failure, or on a very busy machine
+
+
+def wait_for(condition, explain=lambda: "It did not happen"):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := condition()):
+        assert time.monotonic() < deadline, explain()
+        time.sleep(0.1)
+    return value
+
+
+class Running:
+    def __init__(self, process, log):
+        self.process = process
+        self.log = log
+        self.address = self.printed(r"http://127\.0\.0\.1:\d+")
+
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+    def printed(self, pattern):
+        def find():
+            assert self.process.poll() is None, self.output()
+            return re.search(pattern, self.output())
+
+        return wait_for(find, self.output)[0]
+
+    @property
+    def setup_link(self):
+        return self.printed(r"http://\S+/setup/\S+/")
+
+    def client(self, **options):
+        return httpx.Client(base_url=self.address, timeout=PATIENCE_SECONDS, trust_env=False, **options)
+
+    def set_up_administrator(self):
+        with self.client() as browser:
+            token = browser.get(self.setup_link).cookies["frweb_csrf"]
+            form = {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}
+            assert browser.post(self.setup_link, data=form | {"csrfmiddlewaretoken": token}).is_redirect
+
+    def api(self):
+        return self.client(auth=("admin", PASSWORD))
+
+
+@contextlib.contextmanager
+def running(*arguments, command=FRWEB, **environment):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as elsewhere:
+        log = Path(elsewhere, "log")
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [*command, *arguments],
+                cwd=elsewhere,
+                env=os.environ | {name: str(value) for name, value in environment.items()},
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+        try:
+            yield Running(process, log)
+        finally:
+            process.terminate()
+            process.wait(PATIENCE_SECONDS)
+            print(log.read_text(errors="replace"))  # pytest shows it if the test failed
+
+
+def serving(data_folder, **options):
+    return running("serve", "--port", "0", FRWEB_DATA_DIR=data_folder, **options)
+
+
+def finished(api, path):
+    """The record at `path`, once its job is done."""
+
+    def ended():
+        record = api.get(path).raise_for_status().json()
+        return record if record["job"]["state"] in ("done", "failed") else None
+
+    record = wait_for(ended)
+    assert record["job"]["state"] == "done", record["job"]
+    return record
+
+
+def start_recovery(api, photo):
+    """Take a photo through the API as a script would, and return the address of its recovery."""
+    case = api.post("/api/cases/", json={"title": "Scripted"}).raise_for_status().json()
+    upload = api.post(f"/api/cases/{case['id']}/exhibits/", files={"file": ("photo.jpg", photo)})
+    exhibit = finished(api, f"/api/exhibits/{upload.raise_for_status().json()['id']}/")
+    recovery = api.post(f"/api/faces/{exhibit['faces'][0]['id']}/recoveries/").raise_for_status().json()
+    return f"/api/recoveries/{recovery['id']}/"

@@ -1,0 +1,91 @@
+import base64
+
+import pytest
+from django.test import Client
+
+from frweb.accounts.models import User
+from frweb.accounts.services import setup_path
+from tests.web.running import PASSWORD
+
+pytestmark = pytest.mark.django_db
+
+NEW_ACCOUNT = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
+
+
+def basic(password):
+    return {"Authorization": "Basic " + base64.b64encode(f"owner:{password}".encode()).decode()}
+
+
+def test_the_setup_link_makes_one_administrator(client):
+    link = setup_path()
+    assert client.post(link, NEW_ACCOUNT).url == "/"
+    assert client.get("/users/").status_code == 200
+
+    assert Client().post(link, NEW_ACCOUNT | {"username": "eve"}).status_code == 404
+    assert [user.username for user in User.objects.all()] == ["ada"]
+
+
+def test_a_forged_or_old_setup_link_makes_nobody(client, settings):
+    assert client.post(setup_path().replace("once.", "once.1"), NEW_ACCOUNT).status_code == 404
+    settings.PASSWORD_RESET_TIMEOUT = -1
+    assert client.post(setup_path(), NEW_ACCOUNT).status_code == 404
+    assert not User.objects.exists()
+
+
+def test_a_weak_password_is_refused_and_the_link_survives(client):
+    reply = client.post(setup_path(), NEW_ACCOUNT | {"password1": "password", "password2": "password"})
+    assert "too common" in reply.text
+    assert client.post(setup_path(), NEW_ACCOUNT).status_code == 302
+
+
+def test_the_login_page_of_an_empty_install_does_not_give_the_link_away(client):
+    page = client.get("/accounts/login/").text
+    assert "no accounts yet" in page
+    assert "/setup/" not in page
+
+
+def test_a_new_user_chooses_a_password_once(log_in, client):
+    link = log_in("admin", is_superuser=True).post("/users/", {"username": "ben"}).context["link"]
+    client.post(client.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+
+    assert User.objects.get(username="ben").check_password(PASSWORD)
+    assert client.get("/").status_code == 200
+    assert "no longer works" in Client().get(link, follow=True).text
+
+
+def test_names_must_differ_by_more_than_case(log_in):
+    assert "already exists" in log_in("admin", is_superuser=True).post("/users/", {"username": "ADMIN"}).text
+
+
+def test_only_administrators_manage_users(owner):
+    assert owner.post("/users/", {"username": "ben"}).status_code == 403
+    assert owner.post(f"/users/{owner.user.id}/link/").status_code == 403
+    assert User.objects.count() == 1
+
+
+def test_changing_a_password_and_logging_out(owner):
+    new = "a different phrase"
+    owner.post("/accounts/password/", {"oldpassword": PASSWORD, "password1": new, "password2": new})
+    owner.post("/accounts/logout/")
+    assert owner.get("/").status_code == 302
+    assert owner.post("/accounts/login/", {"login": "owner", "password": new}).url == "/"
+
+
+def test_wrong_passwords_lock_the_login_page(owner, client):
+    for _ in range(5):
+        client.post("/accounts/login/", {"login": "owner", "password": "wrong"})
+    assert "Too many failed" in client.post("/accounts/login/", {"login": "owner", "password": PASSWORD}).text
+
+
+def test_scripts_log_in_under_the_same_limit(owner, client):
+    assert {client.get("/api/cases/", headers=basic(PASSWORD)).status_code for _ in range(12)} == {200}
+    assert {client.get("/api/cases/", headers=basic("wrong")).status_code for _ in range(5)} == {403}
+    assert client.get("/api/cases/", headers=basic(PASSWORD)).status_code == 429
+
+
+def test_a_session_cannot_write_without_the_csrf_token(owner):
+    forger = Client(enforce_csrf_checks=True)
+    forger.force_login(owner.user)
+    reply = forger.post("/api/cases/", {"title": "Forged"}, content_type="application/json")
+    assert reply.status_code == 403
+    assert "CSRF" in reply.json()["detail"]

@@ -1,0 +1,82 @@
+import hashlib
+import io
+
+import numpy as np
+import pytest
+from django.core.files.storage import default_storage
+from PIL import ExifTags, Image
+
+from frweb.evidence.models import Exhibit
+from frweb.files.models import StoredFile
+from tests.web import photos
+
+
+def test_an_original_comes_back_unchanged_and_as_an_attachment(owner, upload):
+    content = photos.one_face()
+    exhibit = upload(content, "얼굴 é.html").json()
+    assert exhibit["name"] == "얼굴 é.html"
+    assert exhibit["sha256"] == hashlib.sha256(content).hexdigest()
+
+    reply = owner.get(f"/api/exhibits/{exhibit['id']}/original/", headers={"Accept": "image/jpeg"})
+    assert reply.getvalue() == content
+    assert reply["Content-Type"] == "application/octet-stream"
+    assert reply["Content-Disposition"].startswith("attachment")
+
+
+def test_two_files_of_one_name_are_both_kept(owner, upload):
+    contents = [photos.one_face(), photos.no_face()]
+    exhibits = [upload(content).json() for content in contents]
+    assert [owner.get(f"/api/exhibits/{each['id']}/original/").getvalue() for each in exhibits] == contents
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (bytes, "empty"),
+        (lambda: photos.one_face()[:5000], "truncated"),
+        (lambda: b'<svg xmlns="http://www.w3.org/2000/svg"/>', "not an image"),
+        (photos.over_the_pixel_limit, "100 megapixels"),
+        (lambda: photos.one_face().ljust(100_000_001), "100 MB"),
+    ],
+)
+def test_bad_input_names_the_cause_and_stores_nothing(upload, settings, make, cause):
+    reply = upload(make())
+    assert reply.status_code == 400
+    assert cause in reply.json()["detail"]
+    assert not StoredFile.objects.exists()
+    assert not settings.MEDIA_ROOT.exists()
+
+
+def test_a_photo_with_no_face_is_kept_and_says_so(owner, case, examine):
+    exhibit = examine(photos.no_face())
+    assert (exhibit["job"]["state"], exhibit["faces"]) == ("failed", [])
+    assert "no face" in exhibit["job"]["error"].lower()
+    assert "no face" in owner.get(case.get_absolute_url()).text.lower()
+
+
+def test_faces_and_preview_are_upright_whatever_the_exif_orientation(owner, examine, portrait):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exhibit = examine(photos.encode(np.rot90(portrait[:400]), exif=exif))
+
+    assert (exhibit["width"], exhibit["height"]) == (512, 400)
+    assert (exhibit["faces"][0]["x"], exhibit["faces"][0]["y"]) == pytest.approx((225, 120), abs=20)
+    preview = Image.open(io.BytesIO(owner.get(f"/api/exhibits/{exhibit['id']}/preview/").getvalue()))
+    assert np.abs(np.array(preview, float) - portrait[:400]).mean() < 8
+
+
+def test_a_changed_original_is_refused_until_it_is_restored(owner, upload, work):
+    content = photos.one_face()
+    address = f"/api/exhibits/{upload(content).json()['id']}/"
+    key = Exhibit.objects.get().original.key
+    with default_storage.open(key, "wb") as stored:
+        stored.write(photos.two_faces())
+    work()
+    assert "recorded hash" in owner.get(address).json()["job"]["error"]
+
+    with default_storage.open(key, "wb") as stored:
+        stored.write(content)
+    assert owner.post(address + "retry/").json()["job"]["state"] == "queued"
+    work()
+    assert len(owner.get(address).json()["faces"]) == 1
+    assert owner.post(address + "retry/").status_code == 400
