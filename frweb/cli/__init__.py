@@ -1,0 +1,1 @@
+"""The `frweb` command. Engine commands start without Django or a database."""

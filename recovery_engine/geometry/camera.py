@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 _Y_DOWN = np.array([1, -1])
 
@@ -24,7 +23,15 @@ class Camera:
 
     @cached_property
     def rotation(self) -> np.ndarray:
-        return Rotation.from_euler("ZXY", [self.roll, -self.pitch, self.yaw], degrees=True).as_matrix()
+        # Written out, since a fit makes hundreds of cameras and SciPy's Rotation is ten times slower.
+        angles = np.radians([self.yaw, self.pitch, self.roll])
+        (cy, cp, cr), (sy, sp, sr) = np.cos(angles).tolist(), np.sin(angles).tolist()
+        turn_and_nod = np.array([[cy, 0, sy], [-sp * sy, cp, sp * cy], [-cp * sy, -sp, cp * cy]])
+        return np.array([[cr, -sr, 0], [sr, cr, 0], [0, 0, 1]]) @ turn_and_nod
+
+    @property
+    def parameters(self) -> np.ndarray:
+        return np.array([self.yaw, self.pitch, self.roll, self.scale, self.x, self.y, self.nearness])
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """(n, 3) face points to (n, 3): pixel x, pixel y, and millimetres towards the camera."""
@@ -33,8 +40,16 @@ class Camera:
         return np.column_stack([pixels, turned[:, 2]])
 
     def unproject(self, projected: np.ndarray) -> np.ndarray:
-        across = (projected[:, :2] - (self.x, self.y)) * _Y_DOWN / self.magnification(projected[:, 2])[:, None]
+        across = (
+            (projected[:, :2] - (self.x, self.y)) * _Y_DOWN / self.magnification(projected[:, 2])[:, None]
+        )
         return np.column_stack([across, projected[:, 2]]) @ self.rotation
+
+    def displacements(self, points: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        """(k, n, 2) pixels that (n, 3) points travel under each of k small (k, n, 3) moves."""
+        turned, moved = points @ self.rotation.T, moves @ self.rotation.T
+        looming = turned[:, :2] * (self.nearness / (1 - self.nearness * turned[:, 2:]))
+        return (moved[..., :2] + looming * moved[..., 2:]) * _Y_DOWN * self.magnification(turned[:, 2:])
 
     def magnification(self, depth: np.ndarray) -> np.ndarray:
         return self.scale / (1 - self.nearness * depth)

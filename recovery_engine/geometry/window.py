@@ -18,20 +18,24 @@ class Window:
         """Photo pixels of (..., 2) points that run from 0 to 1 across the window."""
         return (points - 0.5) @ self._axes.T + (self.x, self.y)
 
+    def from_photo(self, pixels: np.ndarray) -> np.ndarray:
+        return (pixels - (self.x, self.y)) @ self._axes / self.size**2 + 0.5
+
     @property
     def _axes(self) -> np.ndarray:
         cos, sin = np.cos(np.radians(self.roll)), np.sin(np.radians(self.roll))
         return self.size * np.array([[cos, sin], [-sin, cos]])
 
-    def cut(self, image: np.ndarray, side: int) -> np.ndarray:
-        """The window as (side, side, channels), black beyond the photo and free of aliasing."""
+    def cut(self, image: np.ndarray, side: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+        """The window as (side, side, channels), free of aliasing, and by default black beyond the photo."""
         corners = self.to_photo(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]))
         part, origin, zoom = reduced_region(image, corners, side / self.size)
         if part.size == 0:
             return np.zeros((side, side, *image.shape[2:]), image.dtype)
         first = (self.to_photo(np.full(2, 0.5 / side)) - origin + 0.5) * zoom - 0.5
         matrix = np.column_stack([self._axes / side * zoom[:, None], first])
-        return cv2.warpAffine(part, matrix, (side, side), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(part, matrix, (side, side), flags=flags, borderMode=border)
 
 
 def reduced_region(

@@ -8,7 +8,6 @@ def _indices(text: str) -> np.ndarray:
 
 
 N_LANDMARKS = 468
-FOREHEAD, CHIN = 10, 152
 
 OUTLINE = _indices(
     "10 338 297 332 284 251 389 356 454 323 361 288 397 365 379 378 400 377 "

@@ -69,14 +69,20 @@ def _scan(image: np.ndarray, windows: list[Window]) -> list[Detection]:
 
 
 def _zoomed(window: Window, zoom: float) -> dict[str, float]:
-    return {"x": (window.x + 0.5) * zoom - 0.5, "y": (window.y + 0.5) * zoom - 0.5, "size": window.size * zoom}
+    return {
+        "x": (window.x + 0.5) * zoom - 0.5,
+        "y": (window.y + 0.5) * zoom - 0.5,
+        "size": window.size * zoom,
+    }
 
 
 def _tile_levels(width: int, height: int) -> Iterator[list[Window]]:
     size = max(width, height) / _TILE_SHRINK
     while size >= _SMALLEST_TILE_PX:
         xs, ys = (
-            np.linspace(size / 2, side - size / 2, int(np.ceil((side - size) / size / _TILE_STEP)) + 1).tolist()
+            np.linspace(
+                size / 2, side - size / 2, int(np.ceil((side - size) / size / _TILE_STEP)) + 1
+            ).tolist()
             if side > size
             else [side / 2]
             for side in (width, height)

@@ -32,7 +32,7 @@ def find_landmarks(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
     for _ in range(2):
         # Where the network has lost the face, following its points would only drift further off.
         if belief > 0.5:
-            window = landmark_window(box_around(points, _roll(points)))
+            window = landmark_window(face_box(points))
             points, belief = networks.locate_landmarks(image, window)
     runs = [(points, belief)] + [
         networks.locate_landmarks(image, replace(window, size=window.size * zoom, roll=window.roll + turn))
@@ -42,8 +42,8 @@ def find_landmarks(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
     return np.average([points for points, _ in runs], 0, beliefs + 0.05), float(beliefs.mean())
 
 
-def _roll(points: np.ndarray) -> float:
-    """From the eye line and the midline together: on a turned face the eye line alone is short and slanted."""
-    right_eye, left_eye = schemes.eye_centres(points)
-    down = points[schemes.CHIN] - points[schemes.FOREHEAD]
-    return networks.roll_of(right_eye, left_eye + np.array([down[1], -down[0]]) * 0.3)
+def face_box(points: np.ndarray) -> Window:
+    """The box of a face's 468 landmarks."""
+    return box_around(
+        points, networks.roll_of(*schemes.eye_centres(points), points[schemes.INNER_LIPS].mean(0))
+    )

@@ -14,7 +14,7 @@ from recovery_engine.perception import store
 
 INPUT_SIDE = 192
 _ANCHORS_ACROSS = 48
-_YUNET_SIDE = 256
+_YUNET_SIDE = _SEGMENTER_SIDE = 256
 _LOWEST_SCORE = 0.3
 
 # Neither runtime may be called from two threads at once.
@@ -28,8 +28,10 @@ class Detection(Window):
     score: float = 1.0
 
 
-def roll_of(right_eye: np.ndarray, left_eye: np.ndarray) -> float:
-    across, down = left_eye - right_eye
+def roll_of(right_eye: np.ndarray, left_eye: np.ndarray, mouth: np.ndarray) -> float:
+    """From the eye line and the midline together: on a turned face the eye line alone is short and slanted."""
+    midline = mouth - (right_eye + left_eye) / 2
+    across, down = left_eye - right_eye + np.array([midline[1], -midline[0]])
     return float(np.degrees(np.arctan2(-down, across)))
 
 
@@ -40,8 +42,9 @@ def detect(image: np.ndarray, window: Window) -> list[Detection]:
     found = []
     for anchor in np.flatnonzero(scores > _LOWEST_SCORE):
         cell = (np.array(divmod(anchor, _ANCHORS_ACROSS))[::-1] + 0.5) / _ANCHORS_ACROSS
-        centre, size, right_eye, left_eye = boxes[0, anchor, :8].reshape(4, 2) / INPUT_SIDE
-        found.append(_placed(window, cell + centre, size.max(), roll_of(right_eye, left_eye), scores[anchor]))
+        centre, size, right_eye, left_eye, _, mouth = boxes[0, anchor, :12].reshape(6, 2) / INPUT_SIDE
+        roll = roll_of(right_eye, left_eye, mouth)
+        found.append(_placed(window, cell + centre, size.max(), roll, scores[anchor]))
     return found
 
 
@@ -52,8 +55,9 @@ def detect_degraded(image: np.ndarray, window: Window) -> list[Detection]:
         rows = yunet.detect(window.cut(image, _YUNET_SIDE)[..., ::-1].copy())[1] if yunet else None
     found = []
     for row in [] if rows is None else rows:
-        corner, size, right_eye, left_eye = row[:8].reshape(4, 2) / _YUNET_SIDE
-        found.append(_placed(window, corner + size / 2, size.mean(), roll_of(right_eye, left_eye), row[14]))
+        corner, size, right_eye, left_eye, _, *lips = row[:14].reshape(7, 2) / _YUNET_SIDE
+        roll = roll_of(right_eye, left_eye, np.mean(lips, 0))
+        found.append(_placed(window, corner + size / 2, size.mean(), roll, row[14]))
     return found
 
 
@@ -61,6 +65,12 @@ def locate_landmarks(image: np.ndarray, window: Window) -> tuple[np.ndarray, flo
     """(468, 2) photo pixels, and the network's belief, 0 to 1, that the window frames a face."""
     points, logit = _run(store.LANDMARKER, window.cut(image, INPUT_SIDE) / np.float32(255))
     return window.to_photo(points.reshape(-1, 3)[:, :2] / INPUT_SIDE), float(expit(logit.item()))
+
+
+def segment_person(image: np.ndarray, window: Window) -> np.ndarray:
+    """A square map of the window: the belief, 0 to 1, that each pixel shows a person."""
+    pixels = window.cut(image, _SEGMENTER_SIDE, cv2.BORDER_REPLICATE) / np.float32(255)
+    return _run(store.SEGMENTER, pixels)[0][0, ..., 0]
 
 
 def hashes() -> dict[str, str]:

@@ -39,12 +39,17 @@ LANDMARKER = Network(
     "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
     "mediapipe/modules/face_landmark",
 )
+SEGMENTER = Network(
+    "selfie_segmentation.tflite",
+    "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c",
+    "mediapipe/modules/selfie_segmentation",
+)
 YUNET = Network(
     "face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
     "opencv/face_detection_yunet",
 )
-REQUIRED = (DETECTOR, LANDMARKER)
+REQUIRED = (DETECTOR, LANDMARKER, SEGMENTER)
 OPTIONAL = (YUNET,)
 
 # The wheel is only unzipped, so this one build serves every system.
@@ -71,7 +76,9 @@ def find(network: Network) -> Path | None:
         path = Path(folder, network.name)
         if path.is_file():
             if not _is_intact(network, path):
-                raise ModelError(f"{path} is damaged: its SHA-256 is not the pinned one. Delete or replace it.")
+                raise ModelError(
+                    f"{path} is damaged: its SHA-256 is not the pinned one. Delete or replace it."
+                )
             return path
     return None
 
@@ -122,7 +129,9 @@ def _fetch_wheel(folder: Path) -> None:
 def _fetch_optional(network: Network, folder: Path) -> None:
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
     try:
-        with urllib.request.urlopen(f"{hub}/{network.origin}/resolve/main/{network.name}", timeout=15) as reply:
+        with urllib.request.urlopen(
+            f"{hub}/{network.origin}/resolve/main/{network.name}", timeout=15
+        ) as reply:
             _keep(network, reply.read(), folder)
     except (OSError, HTTPException, ModelError) as error:
         logger.warning(

@@ -1,0 +1,3 @@
+from frweb.cli.main import app
+
+app(prog_name="frweb")

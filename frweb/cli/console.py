@@ -1,0 +1,57 @@
+"""What every engine command shares: messages, progress bars and exit codes."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Iterator
+
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from recovery_engine.errors import EngineError
+
+# File names are text, never markup.
+stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@contextlib.contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Show the engine's messages, and turn an expected failure into one line and exit code 1."""
+    logger, handler = logging.getLogger("recovery_engine"), logging.StreamHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    except (EngineError, OSError) as error:
+        stderr.print(f"Error: {describe(error)}")
+        raise typer.Exit(1) from error
+    finally:
+        logger.removeHandler(handler)
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
+
+
+@contextlib.contextmanager
+def progress_bars(transient: bool = False) -> Iterator[Callable[[str, int], Callable[[], None]]]:
+    columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn()
+    live = stderr.is_terminal
+    with bars.Progress(
+        *columns,
+        bars.TimeRemainingColumn(),
+        console=stderr,
+        transient=transient,
+        disable=not live,
+        redirect_stdout=Console().is_terminal,
+    ) as display:
+
+        def start(name: str, n_parts: int) -> Callable[[], None]:
+            if not (live or transient):
+                stderr.print(f"{name}...")
+            task = display.add_task(name, total=n_parts)
+            return lambda: display.advance(task)
+
+        yield start

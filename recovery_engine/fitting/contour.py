@@ -1,0 +1,64 @@
+"""Matches the outline of a turned face to the person's silhouette."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recovery_engine.geometry.camera import Camera
+from recovery_engine.geometry.fields import ramp
+from recovery_engine.model.template import Template
+from recovery_engine.perception.annotation import Annotation, clearance
+from recovery_engine.rendering.visibility import Visibility
+
+_SPACING_MM = 3.0
+# Further in than this, what lies beside the face is hair, an ear or a shoulder.
+_REACH_MM = (7.0, 3.0)
+# Chosen by depth error on rendered heads and on the profiles of the training people.
+_SIGMA_MM, _BIAS_MM = 1.2, 0.8
+# Only the far side of a turned face stands against the background. Ears flank a frontal one.
+_TURNED = (8.0, 20.0)
+
+
+@dataclass(frozen=True)
+class Contour:
+    """Vertices on the mesh's outline, and the line that each should fall on."""
+
+    vertices: np.ndarray
+    targets: np.ndarray
+    """(n, 2) pixels."""
+    normals: np.ndarray
+    """(n, 2) across the line."""
+    weight: np.ndarray
+    """(n,) 1 / variance in square millimetres."""
+
+
+NO_CONTOUR = Contour(np.zeros(0, int), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0))
+
+
+def match_contour(
+    pixels: np.ndarray, sight: Visibility, camera: Camera, annotation: Annotation, template: Template
+) -> Contour:
+    if annotation.silhouette is None or abs(camera.yaw) <= _TURNED[0]:
+        return NO_CONTOUR
+    # The mesh's own border is a cut through the head, not an outline of it.
+    candidates = np.flatnonzero((sight.to_outline < 1.2) & (template.to_border > 4))
+    if not len(candidates):
+        return NO_CONTOUR
+    candidates = candidates[np.argsort(sight.to_outline[candidates])]
+    bins = np.floor(pixels[candidates] / camera.scale / _SPACING_MM) @ [1, 1j]
+    vertices = candidates[np.unique(bins, return_index=True)[1]]
+    points, inset = pixels[vertices], annotation.silhouette.inset
+    step = camera.scale * np.eye(2)
+    slope = np.column_stack([inset(points + axis) - inset(points - axis) for axis in step]) / (
+        2 * camera.scale
+    )
+    normals = slope / (np.linalg.norm(slope, axis=1, keepdims=True) + 1e-6)
+    gap = inset(points) / camera.scale - (sight.to_outline[vertices] - 0.4) - _BIAS_MM
+    weight = ramp(gap, *_REACH_MM) * ramp(gap, -15, -8) / (_SIGMA_MM**2 + camera.scale**-2)
+    far_side = np.sign(camera.yaw) * (template.uv[vertices, 0] - 0.5) > -0.1
+    weight *= ramp(np.abs(camera.yaw), *_TURNED) * far_side
+    if annotation.mask is not None:
+        weight *= (
+            clearance(points, annotation.mask.shape, annotation.mask, 180 * camera.scale) > 8 * camera.scale
+        )
+    return Contour(vertices, points - (gap * camera.scale)[:, None] * normals, normals, weight)

@@ -1,0 +1,56 @@
+"""Colour on the grid, and the linear model of it: luma at every vertex, chroma one level coarser."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from recovery_engine.model.template import N_LEVELS, Template
+from recovery_engine.solvers import Basis
+
+_TO_YCC = np.array(
+    [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32
+)
+_TO_RGB = np.linalg.inv(_TO_YCC)
+CHROMA_GAIN = 4.0
+"""Chroma varies far less than luma and has a quarter of the entries. This keeps it from being drowned."""
+
+
+def to_ycc(rgb: np.ndarray) -> np.ndarray:
+    """(..., 3) values from 0 to 255 as luma and chroma."""
+    return rgb.astype(np.float32) @ (_TO_YCC.T / 255)
+
+
+def to_rgb(ycc: np.ndarray) -> np.ndarray:
+    return ycc @ (_TO_RGB.T * 255)
+
+
+def pack(values: np.ndarray, template: Template, chroma_gain: float = CHROMA_GAIN) -> np.ndarray:
+    """(n, 3) luma and chroma, or their weights with a gain of 1, as one (d,) vector."""
+    return np.r_[values[:, 0], chroma_gain * values[template.level < N_LEVELS, 1:].T.ravel()].astype(
+        np.float32
+    )
+
+
+def unpack(vector: np.ndarray, template: Template) -> np.ndarray:
+    luma, chroma = np.split(vector, [template.n_vertices])
+    return np.column_stack([luma, template.from_coarser @ chroma.reshape(2, -1).T / CHROMA_GAIN])
+
+
+def mirror_order(template: Template) -> np.ndarray:
+    """The (d,) indices that swap the two sides of a packed face."""
+    coarse = template.level < N_LEVELS
+    twins = (np.cumsum(coarse) - 1)[template.mirror[coarse]] + template.n_vertices
+    return np.r_[template.mirror, twins, twins + coarse.sum()]
+
+
+@dataclass(frozen=True)
+class TextureModel:
+    mean: np.ndarray
+    """(d,)"""
+    components: np.ndarray
+    """(k, d), one standard deviation each."""
+
+    @cached_property
+    def basis(self) -> Basis:
+        return Basis(self.components.T)

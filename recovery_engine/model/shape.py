@@ -1,0 +1,69 @@
+"""The linear model of face shape, and how the landmark network errs on it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from recovery_engine.model.template import Template
+from recovery_engine.solvers import Basis
+
+DRIFT_YAWS = np.arange(-75, 76, 15)
+DRIFT_PITCHES = np.arange(-40, 41, 20)
+
+
+@dataclass(frozen=True)
+class Modes:
+    """Points, in millimetres, that move with identity and expression."""
+
+    mean: np.ndarray
+    """(n, 3)"""
+    identity: np.ndarray
+    """(k, n, 3), one standard deviation each."""
+    expression: np.ndarray
+    """(e, n, 3), each at full strength."""
+
+    def at(self, indices: np.ndarray) -> "Modes":
+        return Modes(self.mean[indices], self.identity[:, indices], self.expression[:, indices])
+
+    def neutral(self, identity: np.ndarray) -> np.ndarray:
+        return self.mean + np.tensordot(identity.astype(np.float32), self.identity, 1)
+
+    def movement(self, expression: np.ndarray) -> np.ndarray:
+        return np.tensordot(expression.astype(np.float32), self.expression, 1)
+
+    def points(self, identity: np.ndarray, expression: np.ndarray) -> np.ndarray:
+        return self.neutral(identity) + self.movement(expression)
+
+
+@dataclass(frozen=True)
+class Drift:
+    """Where the network puts each landmark, less where it truly is, by yaw and pitch."""
+
+    table: np.ndarray
+    """(yaws, pitches, 468, 3): millimetres right and up in the upright picture, and their spread."""
+
+    def at(self, yaw: float, pitch: float) -> tuple[np.ndarray, np.ndarray]:
+        """The (468, 2) drift and its (468,) spread."""
+        shares = [_shares(yaw, DRIFT_YAWS), _shares(pitch, DRIFT_PITCHES)]
+        row = (
+            np.outer(*shares).ravel().astype(np.float32) @ self.table.reshape(-1, self.table[0, 0].size)
+        ).reshape(-1, 3)
+        return row[:, :2], row[:, 2]
+
+
+def _shares(angle: float, nodes: np.ndarray) -> np.ndarray:
+    return np.maximum(1 - np.abs(nodes - min(max(angle, nodes[0]), nodes[-1])) / (nodes[1] - nodes[0]), 0)
+
+
+@dataclass(frozen=True)
+class ShapeModel:
+    template: Template
+    surface: Modes
+    landmarks: Modes
+    drift: Drift
+    expression_names: tuple[str, ...]
+
+    @cached_property
+    def basis(self) -> Basis:
+        return Basis(self.surface.identity.reshape(len(self.surface.identity), -1).T)

@@ -1,0 +1,38 @@
+"""What may be borrowed from the other side of the face: tone and skin grain, but never a mark."""
+
+import cv2
+import numpy as np
+
+from recovery_engine.geometry.fields import blur, ramp, resize
+from recovery_engine.model.template import SIDE, Template
+
+# A median this many cells wide (12 mm) erases a mole or a scar of up to about 8 mm across.
+_MARK_CELLS = 9
+# In 8-bit levels: a departure too faint to be a mark, and the change from cell to cell that is only shading.
+_GRAIN_LEVELS, _SHADING_LEVELS = 2.0, 3.0
+
+
+def mirror_weight(seen: np.ndarray, template: Template) -> np.ndarray:
+    """How far each vertex's twin can stand in for it. Irises and teeth never do."""
+    return seen[template.mirror] * ramp(template.blur(template.eyes | template.mouth, 1.0), 0.5, 0.2)
+
+
+def without_marks(residual: np.ndarray, template: Template) -> np.ndarray:
+    """(n, 3) 8-bit differences, less their small features."""
+    levels = (template.to_picture(residual) + 128).round().clip(0, 255).astype(np.uint8)
+    return template.blur(template.from_picture(cv2.medianBlur(levels, _MARK_CELLS)) - np.float32(128), 1.0)
+
+
+def grain(residual: np.ndarray, plain: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """The fine part of an atlas's residual that is no mark: pores, stubble, and the edges of features.
+
+    A mark stands out from the grain around it, where the (SIDE, SIDE, 3) `fitted` model shows no feature.
+    """
+    detail, side = residual - plain, len(residual)
+    fine = resize(detail, 2 * SIDE, 2 * SIDE)
+    strength = np.abs(blur(fine, 1.0)).max(2)
+    usual = cv2.medianBlur((4 * strength).clip(0, 255).astype(np.uint8), 4 * _MARK_CELLS + 1) / np.float32(4)
+    edges = blur(np.hypot(*np.gradient(fitted.mean(2))), 1.0)
+    features = resize(np.maximum(edges - _SHADING_LEVELS, 0), 2 * SIDE, 2 * SIDE)
+    excess = cv2.dilate(strength / (_GRAIN_LEVELS + 2.5 * usual + 6 * features), np.ones((5, 5), np.uint8))
+    return detail * resize(ramp(blur(excess, 1.0), 1.4, 0.9), side, side)[..., None]

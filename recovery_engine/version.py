@@ -1,0 +1,5 @@
+"""The release that results and face models record."""
+
+from importlib.metadata import version
+
+VERSION = version("frweb")

@@ -1,0 +1,53 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from platformdirs import user_cache_path
+from skimage import data
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+NETWORKS = user_cache_path("frweb-tests", False) / "networks"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Keep every test, and every process that one starts, away from the user's own data."""
+    scratch = tempfile.mkdtemp(prefix="frweb-tests-")
+    config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+    os.environ["FRWEB_DATA_DIR"] = scratch
+    os.environ["FRWEB_MODEL_DIR"] = str(NETWORKS)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def networks():
+    """The folder of pretrained networks, downloaded once and kept between runs."""
+    from recovery_engine.perception import store
+
+    NETWORKS.mkdir(parents=True, exist_ok=True)
+    for network in store.OPTIONAL:
+        if (SHARED / "models" / network.name).exists():
+            shutil.copyfile(SHARED / "models" / network.name, NETWORKS / network.name)
+    if not all(map(store.find, store.REQUIRED)):
+        store.fetch_into(NETWORKS)
+    return NETWORKS
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "data").is_dir():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "the data sets in ../shared are absent"
+        )
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def portrait():
+    image = data.astronaut()
+    image.flags.writeable = False
+    return image
