@@ -1,9 +1,16 @@
 """A linear model, and the recovery of its coefficients from weighted measurements."""
 
+from collections.abc import Callable
+
 import numpy as np
-from scipy.linalg import lstsq, solve
+
+from recovery_engine.solvers.checks import check_strength, checked_measurements
+from recovery_engine.solvers.lasso import lasso_from_gram
+from recovery_engine.solvers.ridge import ridge_from_gram
 
 _ROWS_AT_ONCE = 4096
+
+_GramSolver = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 
 
 class Basis:
@@ -16,10 +23,13 @@ class Basis:
 
     def solve_l2(self, m: np.ndarray, w: np.ndarray, ridge: float) -> np.ndarray:
         """The c that minimises |r|^2 + ridge |c|^2. `m` and `w` are (d,) or (n, d); c is (k,) or (n, k)."""
-        if ridge < 0:
-            raise ValueError("The ridge cannot be negative.")
-        solutions = [_ridge(*self.normal_equations(*face), ridge) for face in self._faces(m, w)]
-        return np.array(solutions, np.float32).reshape(*np.shape(m)[:-1], self.matrix.shape[1])
+        check_strength("ridge", ridge)
+        return self._solve_each(m, w, ridge_from_gram, ridge)
+
+    def solve_l1(self, m: np.ndarray, w: np.ndarray, penalty: float) -> np.ndarray:
+        """The c that minimises |r|^2 / 2 + penalty |c|_1. Shapes are those of `solve_l2`."""
+        check_strength("penalty", penalty)
+        return self._solve_each(m, w, lasso_from_gram, penalty)
 
     def normal_equations(self, m: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """B' W^2 B and B' W^2 m for one face. An entry of weight 0 is never read, so it may be NaN."""
@@ -32,20 +42,12 @@ class Basis:
             target += (w[rows] * m[rows]) @ weighted
         return gram, target
 
-    def _faces(self, m: np.ndarray, w: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-        m, w = np.asarray(m, np.float32), np.asarray(w, np.float32)
+    def _solve_each(self, m: np.ndarray, w: np.ndarray, solver: _GramSolver, strength: float) -> np.ndarray:
+        m, w = np.asarray(m), np.asarray(w)
         if m.shape != w.shape or m.ndim not in (1, 2) or m.shape[-1] != len(self.matrix):
             raise ValueError(
                 f"m and w must both be (d,) or (n, d) with d = {len(self.matrix)}, not {m.shape} and {w.shape}."
             )
-        if not (np.isfinite(w).all() and np.isfinite(m[w != 0]).all()):
-            raise ValueError("Weights, and measurements whose weight is not 0, must be finite.")
-        return list(zip(np.atleast_2d(m), np.atleast_2d(w), strict=True))
-
-
-def _ridge(gram: np.ndarray, target: np.ndarray, ridge: float) -> np.ndarray:
-    system = gram + ridge * np.eye(len(gram))
-    # A ridge below the rounding error of float32 products leaves the system as good as singular.
-    if ridge > 1e-6 * gram.diagonal().max(initial=0):
-        return solve(system, target, assume_a="sym")
-    return lstsq(system, target, cond=1e-7)[0]
+        faces = zip(*checked_measurements(np.atleast_2d(m), np.atleast_2d(w)), strict=True)
+        solutions = [solver(*self.normal_equations(*face), strength) for face in faces]
+        return np.array(solutions, np.float32).reshape(*m.shape[:-1], self.matrix.shape[1])
