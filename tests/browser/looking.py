@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
+from scipy import ndimage
 
 # The build hook installs these along with the frontend's other tools.
 NODE_MODULES = Path(__file__).parents[2] / "frontend" / "node_modules"
@@ -35,13 +36,12 @@ def outline(pixels):
     return np.abs(pixels - pixels[0, 0]).max(axis=2) > 3
 
 
-def centre(pixels):
-    """The middle of the face, as (x, y) from the middle of the picture, in picture heights."""
-    rows, columns = np.nonzero(outline(pixels))
-    return np.array([columns.mean() - pixels.shape[1] / 2, rows.mean() - len(pixels) / 2]) / len(pixels)
+def facing(pixels):
+    """Which way the face points, as (right, down) in its own heights.
 
-
-def nose_reach(pixels):
-    """How far the face reaches to the right of the picture's middle, less how far to the left."""
-    columns = np.nonzero(outline(pixels).any(axis=0))[0]
-    return (columns.max() + columns.min() - pixels.shape[1]) / len(pixels)
+    Eyes, nose and mouth hold most of a face's detail, so this is where the detail lies within the outline.
+    """
+    inside = ndimage.binary_erosion(ndimage.binary_fill_holes(outline(pixels)), iterations=len(pixels) // 40)
+    detail = ndimage.gaussian_gradient_magnitude(pixels.mean(axis=2), len(pixels) / 300) * inside
+    down, right = np.subtract(ndimage.center_of_mass(detail), ndimage.center_of_mass(inside))
+    return np.array([right, down]) / inside.any(axis=1).sum()

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.looking import assert_accessible, canvas, centre, nose_reach, outline, slider
+from tests.browser.looking import assert_accessible, canvas, facing, outline, slider
 from tests.web.running import running
 
 
@@ -33,9 +33,9 @@ def lit_side(pixels):
 
 def test_the_buttons_turn_to_the_profiles_and_to_the_photo(viewer, results):
     viewer.get_by_role("button", name="Right profile").click()
-    assert nose_reach(canvas(viewer)) > 0.1
+    assert facing(canvas(viewer))[0] > 0.04
     viewer.get_by_role("button", name="Left profile").click()
-    assert nose_reach(canvas(viewer)) < -0.1
+    assert facing(canvas(viewer))[0] < -0.04
 
     viewer.get_by_role("button", name="As in photo").click()
     summary = json.loads((results / "collins" / "result.json").read_text())
@@ -60,7 +60,7 @@ def test_mouse_keys_and_numbers_all_turn_and_zoom(viewer):
 
     viewer.get_by_role("button", name="Frontal").click()
     viewer.get_by_label("Pitch in degrees").fill("60")
-    assert centre(canvas(viewer))[1] < centre(frontal)[1] - 0.02
+    assert facing(canvas(viewer))[1] < facing(frontal)[1] - 0.02
 
 
 def test_the_untinted_texture_has_the_colours_of_the_photo(viewer, results, portrait):
@@ -77,8 +77,9 @@ def test_the_overlay_starts_on_and_tints_only_a_part(viewer):
     tinted = canvas(viewer)
     viewer.get_by_label("Tint what was not seen").uncheck()
     plain = canvas(viewer)
-    changed = np.abs(tinted - plain).max(axis=2) > 8
-    assert 0.002 < changed.sum() / outline(plain).sum() < 0.95
+    change = np.abs(tinted - plain).max(axis=2)[outline(plain)]
+    assert (change > 25).mean() > 0.005, "The sides of a frontal face were not seen"
+    assert np.median(change) < 12, "Most of it was"
 
 
 @pytest.mark.parametrize("surface", ["Textured", "Clay", "Wireframe"])
@@ -108,7 +109,7 @@ def test_a_saved_view_is_labelled(viewer):
 
     assert "reconstruction" in picture.text["Description"]
     assert "yaw 80" in picture.text["Description"]
-    assert nose_reach(pixels[:-120]) > 0.1
+    assert facing(pixels[:-120])[0] > 0.04
     assert pixels[-45:-15, 15:180].max() > 200, "The label should be in the corner"
 
 

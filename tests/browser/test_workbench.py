@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.looking import assert_accessible, canvas, nose_reach, outline, slider
+from tests.browser.looking import assert_accessible, canvas, facing, outline, slider
 from tests.web import photos
 from tests.web.running import PASSWORD, serving
 
@@ -66,11 +66,11 @@ def test_from_first_login_to_a_face_that_turns(server, page):
     red, _, blue = frontal[outline(frontal)].mean(axis=0)
     assert 0.2 < outline(frontal).mean() < 0.7
     assert red > max(blue + 15, 120), "The face should have the colour of skin"
-    assert abs(nose_reach(frontal)) < 0.05
+    assert abs(facing(frontal)[0]) < 0.04
     slider(page, "Yaw").fill("80")
-    assert nose_reach(canvas(page)) > 0.1
+    assert facing(canvas(page))[0] > 0.04
     slider(page, "Yaw").fill("-80")
-    assert nose_reach(canvas(page)) < -0.1
+    assert facing(canvas(page))[0] < -0.04
     expect(page.get_by_label("Yaw in degrees")).to_have_value("-80")
     assert_accessible(page)
 

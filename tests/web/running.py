@@ -13,7 +13,7 @@ import httpx
 
 FRWEB = (sys.executable, "-m", "frweb")
 PASSWORD = "correct horse battery"
-PATIENCE_SECONDS = 240  # only reached by a failure, or on a very busy machine
+PATIENCE_SECONDS = 180  # only reached by a failure, or on a very busy machine
 
 
 def wait_for(condition, explain=lambda: "It did not happen"):

@@ -27,7 +27,10 @@ export async function refresh(): Promise<void> {
     const fresh = page.getElementById(part.id);
     // It has become another page: a finished result, or the login form.
     if (!fresh) return location.reload();
+    const focused = document.activeElement;
     await Idiomorph.morph(part, fresh);
+    // A button that has become a link is another element with the same id.
+    if (focused && !focused.isConnected) document.getElementById(focused.id)?.focus({ preventScroll: true });
   }
   watch();
 }

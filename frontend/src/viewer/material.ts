@@ -21,15 +21,16 @@ const fragmentShader = /* glsl */ `
   varying vec2 texel;
   varying vec3 viewNormal;
 
-  const float AMBIENT = 0.1, DIFFUSE = 1.1, TINT = 0.4, INSIDE = 0.03;
+  const float AMBIENT = 0.1, DIFFUSE = 1.1, TINT = 0.7, INSIDE = 0.03;
+  const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
 
   void main() {
     vec3 colour = textured ? texture2D(photo, texel).rgb : vec3(plain);
     vec3 source = texture2D(provenance, texel).rgb;
-    // Observed texels are white in the map, and the others saturated.
-    float unseen = 1.0 - min(source.r, min(source.g, source.b));
-    float brightness = 0.05 + 1.5 * dot(colour, vec3(0.2126, 0.7152, 0.0722));
-    if (tinted) colour = mix(colour, source * brightness, TINT * unseen);
+    // The map fades from white to a full colour as less was seen. Cubing keeps mostly seen skin true.
+    float unseen = pow(max(1.0 - min(source.r, min(source.g, source.b)), 0.0), 3.0);
+    vec3 tint = source / dot(source, LUMINANCE) * (0.02 + 0.7 * dot(colour, LUMINANCE));
+    if (tinted) colour = mix(colour, tint, TINT * unseen);
     if (lit) colour *= AMBIENT + DIFFUSE * max(dot(normalize(viewNormal), light), 0.0);
     gl_FragColor = vec4(gl_FrontFacing ? colour : vec3(INSIDE), 1.0);
     #include <colorspace_fragment>

@@ -42,6 +42,6 @@ test("the pose reads back as it was set", () => {
 });
 
 test.each([0.3, 5])("the face keeps its size from %f m, and fits a narrow screen", (camera_distance_m) => {
-  const cheek = new Vector3(0.06, 0, 0);
+  const cheek = new Vector3(0.055, 0, 0);
   expect(onScreen(cheek, rigAt({ camera_distance_m }, 0.5)).x).toBeCloseTo(0.5);
 });

@@ -2,7 +2,7 @@ import { MathUtils, OrthographicCamera, PerspectiveCamera, Spherical, Vector3 } 
 import { STANDARD_VIEWS, type Pose, type View } from "../model/view";
 
 /** The shorter side of the picture spans this much at the face, which is about 0.19 m high. */
-const FRAME_M = 0.24;
+const FRAME_M = 0.22;
 const DEPTH_M = 0.25;
 const { degToRad, radToDeg } = MathUtils;
 
