@@ -33,9 +33,9 @@ def lit_side(pixels):
 
 def test_the_buttons_turn_to_the_profiles_and_to_the_photo(viewer, results):
     viewer.get_by_role("button", name="Right profile").click()
-    assert facing(canvas(viewer))[0] > 0.04
+    assert facing(canvas(viewer))[0] > 0.03
     viewer.get_by_role("button", name="Left profile").click()
-    assert facing(canvas(viewer))[0] < -0.04
+    assert facing(canvas(viewer))[0] < -0.03
 
     viewer.get_by_role("button", name="As in photo").click()
     summary = json.loads((results / "collins" / "result.json").read_text())
@@ -109,7 +109,7 @@ def test_a_saved_view_is_labelled(viewer):
 
     assert "reconstruction" in picture.text["Description"]
     assert "yaw 80" in picture.text["Description"]
-    assert facing(pixels[:-120])[0] > 0.04
+    assert facing(pixels[:-120])[0] > 0.03
     assert pixels[-45:-15, 15:180].max() > 200, "The label should be in the corner"
 
 

@@ -21,7 +21,7 @@ const fragmentShader = /* glsl */ `
   varying vec2 texel;
   varying vec3 viewNormal;
 
-  const float AMBIENT = 0.1, DIFFUSE = 1.1, TINT = 0.7, INSIDE = 0.03;
+  const float AMBIENT = 0.1, DIFFUSE = 1.1, TINT = 0.6, INSIDE = 0.03;
   const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
 
   void main() {
