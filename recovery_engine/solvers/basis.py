@@ -46,7 +46,7 @@ class Basis:
         m, w = np.asarray(m), np.asarray(w)
         if m.shape != w.shape or m.ndim not in (1, 2) or m.shape[-1] != len(self.matrix):
             raise ValueError(
-                f"m and w must both be (d,) or (n, d) with d = {len(self.matrix)}, not {m.shape} and {w.shape}."
+                f"m and w must be (d,) or (n, d) with d = {len(self.matrix)}, not {m.shape} and {w.shape}."
             )
         faces = zip(*checked_measurements(np.atleast_2d(m), np.atleast_2d(w)), strict=True)
         solutions = [solver(*self.normal_equations(*face), strength) for face in faces]

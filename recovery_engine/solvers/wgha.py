@@ -1,6 +1,5 @@
-"""The weighted generalised Hebbian algorithm: a principal subspace from incomplete data, a batch at a time."""
+"""The weighted generalised Hebbian algorithm: a principal subspace from incomplete data, in batches."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,13 +27,6 @@ class Subspace:
         """(k, d) rows, each one standard deviation long, the longest first."""
         variances, axes = np.linalg.eigh(self.covariance)
         return (axes * np.sqrt(variances.clip(0))).T[::-1].astype(np.float32) @ self.directions
-
-
-def wgha(subspace: Subspace, batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> Subspace:
-    """Learn from (b, d) batches of centred measurements and their weights."""
-    for m, w in batches:
-        subspace = hebbian_step(subspace, m, w)
-    return subspace
 
 
 def hebbian_step(subspace: Subspace, m: np.ndarray, w: np.ndarray, ridge: float = 0.02) -> Subspace:
