@@ -16,9 +16,9 @@ _LEAST_RIDGE = 1e-12
 # Without a ridge the search strays into valleys where unseen entries grow without bound. So it is
 # first run roughly with each of these.
 _GUIDING_RIDGES = (1e-3, 1e-4, 1e-5, 1e-6)
-# Dampings are relative to the mean curvature.
-_LEAST_DAMPING, _LIGHT_DAMPING, _FIRST_DAMPING, _MOST_DAMPING = 1e-14, 1e-6, 1e-4, 1e4
-_ROUGH_GAIN, _FINAL_GAIN = 1e-3, 1e-7
+# Dampings are relative to the mean curvature. The first equals the ridge, so later stages start boldly.
+_LEAST_DAMPING, _MOST_DAMPING = 1e-14, 1e4
+_ROUGH_GAIN, _FINAL_GAIN = 1e-3, 1e-6
 _MOST_STEPS = 100
 
 
@@ -55,9 +55,9 @@ def polish(directions: np.ndarray, m: np.ndarray, w: np.ndarray) -> np.ndarray:
 def _descend(
     directions: np.ndarray, m: np.ndarray, w: np.ndarray, ridge: float, least_gain: float
 ) -> np.ndarray:
-    current, damping = _project(directions, m, w, ridge), _FIRST_DAMPING
+    current, damping = _project(directions, m, w, ridge), ridge
     for _ in range(_MOST_STEPS):
-        curvature, downhill = _gauss_newton(current, w)
+        curvature, downhill = _gauss_newton(current, w, ridge)
         while True:
             trial = _project(current.directions + _damped_step(curvature, downhill, damping), m, w, ridge)
             if trial.error < (1 - 1e-14) * current.error:
@@ -65,8 +65,7 @@ def _descend(
             damping *= 10
             if damping > _MOST_DAMPING:
                 return current.directions
-        # A heavily damped step gains little even far from the minimum.
-        if trial.error > (1 - least_gain) * current.error and damping < _LIGHT_DAMPING:
+        if trial.error > (1 - least_gain) * current.error:
             return trial.directions
         current, damping = trial, max(damping / 10, _LEAST_DAMPING)
     return current.directions
@@ -92,14 +91,15 @@ def _project(directions: np.ndarray, m: np.ndarray, w: np.ndarray, ridge: float)
     return _Projection(directions, frames, coefficients, residual, error)
 
 
-def _gauss_newton(at: _Projection, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _gauss_newton(at: _Projection, w: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
     """The (k d, k d) curvature, without the term that vanishes with the residual, and the (k, d) descent."""
     k, d = at.directions.shape
     # What a change of coefficients would absorb costs nothing.
     absorbed = (at.coefficients[:, None, :, None] * (at.frames * w[:, None])[:, :, None]).reshape(-1, k * d)
     curvature = -(absorbed.T @ absorbed).reshape(k, d, k, d)
     products = at.coefficients[:, :, None] * at.coefficients[:, None]
-    curvature[:, np.arange(d), :, np.arange(d)] += np.tensordot(w.T**2, products, 1)
+    # A step lengthens the directions, and making them unit again lengthens the coefficients: hence the ridge.
+    curvature[:, np.arange(d), :, np.arange(d)] += np.tensordot(w.T**2 + ridge, products, 1)
     # A move within the subspace changes nothing, so it is made stiff and is not asked for.
     within = at.directions.T @ at.directions
     curvature[np.arange(k), :, np.arange(k)] += (at.coefficients**2).sum() * within

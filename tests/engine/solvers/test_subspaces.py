@@ -37,7 +37,8 @@ def test_the_polish_recovers_a_planted_subspace_though_some_rows_are_hardly_seen
     assert subspace_angles(polish(rng.standard_normal((3, 20)), m, w).T, planted.T).max() < 1e-6
 
 
-def test_the_evaluation_reaches_the_noise_in_a_planted_matrix(tmp_path):
+def test_the_evaluation_reaches_the_noise_in_a_planted_matrix(tmp_path, monkeypatch):
+    monkeypatch.setattr("recovery_engine.evaluation.low_rank._HEBBIAN_STEPS", 150)
     rng = np.random.default_rng(3)
     noise, w = 0.1 * rng.standard_normal((10, 40)), rng.random((10, 40)) < 0.7
     m = rng.standard_normal((10, 2)) @ rng.standard_normal((2, 40)) + noise
