@@ -81,7 +81,7 @@ def _power_factorization(
         pull, support = tempered @ weighted, (tempered * values) @ squared
         if not pull.any():
             break
-        atom = unit_rows(pull / (support + _ENTRY_RIDGE * support.mean()))
+        atom = unit_rows(np.divide(pull, support + _ENTRY_RIDGE * support.mean()))
         seen = squared @ atom**2
         values = np.divide(weighted @ atom, seen, out=np.zeros_like(seen), where=seen > 0)
     return atom, values
