@@ -81,7 +81,7 @@ def _power_factorization(
         pull, support = tempered @ weighted, (tempered * values) @ squared
         if not pull.any():
             break
-        atom = unit_rows(np.divide(pull, support + _ENTRY_RIDGE * support.mean()))
+        atom = unit_rows(pull / (support + _ENTRY_RIDGE * support.mean()))
         seen = squared @ atom**2
         values = np.divide(weighted @ atom, seen, out=np.zeros_like(seen), where=seen > 0)
     return atom, values
@@ -91,5 +91,6 @@ def _blend(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A new atom of equal parts of several rows, where K-SVD would take a single one."""
     parts = unit_rows(rows[rng.choice(len(rows), FEWEST_FACES, replace=False)])
     # The noise gives a direction even where the rows are 0 or cancel.
-    noise = 0.01 * unit_rows(rng.standard_normal(rows.shape[1]))
-    return unit_rows(rng.choice([-1, 1], FEWEST_FACES) @ parts + noise)
+    noise = 0.01 * unit_rows(rng.standard_normal(size=len(parts[0])))
+    signs = rng.choice([-1, 1], FEWEST_FACES)
+    return unit_rows(signs @ parts + noise)
