@@ -63,14 +63,11 @@ def test_mouse_keys_and_numbers_all_turn_and_zoom(viewer):
     assert facing(canvas(viewer))[1] < facing(frontal)[1] - 0.02
 
 
-def test_the_untinted_texture_has_the_colours_of_the_photo(viewer, results, portrait):
+def test_the_untinted_texture_has_the_colours_that_the_engine_renders(viewer, results):
     viewer.get_by_label("Tint what was not seen").uncheck()
-    viewer.get_by_role("button", name="As in photo").click()
-    pixels = canvas(viewer)
-    landmarks = np.array(json.loads((results / "collins" / "result.json").read_text())["landmarks"], int)
-    (left, top), (right, bottom) = landmarks[17:].min(axis=0), landmarks[17:].max(axis=0)
-    in_photo = np.median(portrait[top:bottom, left:right], axis=(0, 1))
-    assert np.median(pixels[outline(pixels)], axis=0) == pytest.approx(in_photo, abs=15)
+    pictures = canvas(viewer), np.array(Image.open(results / "collins" / "frontal.png").convert("RGB"), float)
+    shown, rendered = (np.percentile(each[outline(each)], [50, 90], axis=0) for each in pictures)
+    assert shown == pytest.approx(rendered, abs=6)
 
 
 def test_the_overlay_starts_on_and_tints_only_a_part(viewer):

@@ -43,6 +43,18 @@ def add_photos(page, contents):
     page.get_by_label("Drop photos here").set_input_files(files)
 
 
+def drop(page, content):
+    dragged = page.evaluate_handle(
+        """(bytes) => {
+            const dragged = new DataTransfer();
+            dragged.items.add(new File([new Uint8Array(bytes)], "dropped.jpg"));
+            return dragged;
+        }""",
+        list(content),
+    )
+    page.get_by_text("Drop photos here").dispatch_event("drop", {"dataTransfer": dragged})
+
+
 @pytest.fixture
 def home(server, page):
     server.set_up_administrator()
@@ -58,7 +70,7 @@ def test_from_first_login_to_a_face_that_turns(server, page):
     assert_accessible(page)
     create_case(page)
     assert_accessible(page)
-    add_photos(page, {"collins.jpg": photos.one_face()})
+    drop(page, photos.one_face())
     press(page, "Recover")
     page.wait_for_url("**/recoveries/*/")
 

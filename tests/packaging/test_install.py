@@ -17,6 +17,14 @@ from tests.web.running import finished, serving, start_recovery
 CHECKOUT = Path(__file__).parents[2]
 
 
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """One environment for both installs, so that the dependencies are compiled once."""
+    home = tmp_path_factory.mktemp("environment")
+    subprocess.run([find_uv_bin(), "venv", home, "--python", sys.executable], cwd=home, check=True)
+    return home
+
+
 @pytest.fixture
 def uv(tmp_path):
     """Runs uv where any use of a `node` or `npm` on the PATH fails."""
@@ -43,9 +51,8 @@ def git_url():
 
 
 @pytest.mark.parametrize("source", ["wheel", "git_url"])
-def test_an_install_recovers_and_serves(source, request, uv, tmp_path):
-    home = tmp_path / "environment"
-    uv("venv", home, "--python", sys.executable)
+def test_an_install_recovers_and_serves(source, request, uv, home, tmp_path):
+    uv("pip", "uninstall", "--python", home, "frweb")
     uv("pip", "install", "--python", home, request.getfixturevalue(source))
     frweb = Path(sysconfig.get_path("scripts", "venv", vars={"base": home}), "frweb")
 

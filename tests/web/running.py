@@ -16,11 +16,11 @@ PASSWORD = "correct horse battery"
 PATIENCE_SECONDS = 180  # only reached by a failure, or on a very busy machine
 
 
-def wait_for(condition, explain=lambda: "It did not happen"):
+def wait_for(condition, explain=lambda: "It did not happen", interval=0.1):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (value := condition()):
         assert time.monotonic() < deadline, explain()
-        time.sleep(0.1)
+        time.sleep(interval)
     return value
 
 
@@ -88,7 +88,7 @@ def finished(api, path):
         record = api.get(path).raise_for_status().json()
         return record if record["job"]["state"] in ("done", "failed") else None
 
-    record = wait_for(ended)
+    record = wait_for(ended, interval=1)  # each request hashes a password, which would slow the worker
     assert record["job"]["state"] == "done", record["job"]
     return record
 

@@ -29,6 +29,7 @@ def test_two_files_of_one_name_are_both_kept(owner, upload):
     assert [owner.get(f"/api/exhibits/{each['id']}/original/").getvalue() for each in exhibits] == contents
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")  # pytest undoes the engine's filter
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
