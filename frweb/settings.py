@@ -2,6 +2,7 @@
 
 import os
 from importlib.metadata import version
+from urllib.parse import quote
 
 import dj_database_url
 
@@ -60,7 +61,9 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 EMBEDDED_BROKER_FILE = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}"
+CELERY_BROKER_URL = (
+    os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{quote(str(EMBEDDED_BROKER_FILE))}"
+)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

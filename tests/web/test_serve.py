@@ -19,7 +19,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("serve") / "data"
+    return tmp_path_factory.mktemp("serve") / "données #1 %41"
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,9 @@ def test_it_is_ready_and_listens_on_loopback_alone(server):
 
 
 @posix_only
-def test_the_data_is_private(server, folder):
+def test_the_data_is_private_and_all_in_its_folder(server, folder):
+    wait_for((folder / "broker.sqlite3").exists)
+    assert list(folder.parent.iterdir()) == [folder]
     assert [(folder / name).stat().st_mode & 0o077 for name in ("", "secret_key", "frweb.sqlite3")] == [0] * 3
 
 
