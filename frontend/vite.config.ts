@@ -1,6 +1,6 @@
 import { defineConfig } from "vite";
 
-const pages = ["api", "case", "home", "progress", "result"];
+const pages = ["api", "case", "combine", "form", "home", "models", "progress", "result"];
 
 export default defineConfig({
   base: "./",

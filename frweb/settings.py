@@ -102,9 +102,14 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "frweb API",
-    "DESCRIPTION": "Cases, photos and recovered faces. A case is visible to its members alone.",
+    "DESCRIPTION": "Cases, photos, scans and recovered faces. A case is visible to its members alone.",
     "VERSION": version("frweb"),
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "ExhibitKindEnum": "frweb.evidence.models.ExhibitKind",
+        "SidecarKindEnum": "frweb.recoveries.models.SidecarKind",
+        "StrokeKindEnum": ["hidden", "face"],
+    },
     "SCHEMA_PATH_PREFIX": "/api/",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],

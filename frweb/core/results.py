@@ -1,8 +1,10 @@
 """What the result page shows, whether the result is a row in a case or a folder on disk."""
 
-from collections.abc import Callable
-from typing import Any
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+from frweb.core import wording
 from frweb.core.photos import surroundings
 
 DOWNLOADS = {
@@ -21,23 +23,86 @@ PROVENANCE = {
 }
 
 
-def page_context(summary: dict[str, Any], file_stem: str, address_of: Callable[[str], str]) -> dict[str, Any]:
-    """The context of core/result.html. `address_of` turns a result file's name into its address."""
-    width, height = summary["image_size"]
-    face = summary["face"]
+class Picture(NamedTuple):
+    """A source photo for display, perhaps with a sharper copy of the part around the face."""
+
+    address: str
+    name: str = ""
+    crop_address: str = ""
+    crop_box: Sequence[int] = ()
+
+
+def is_result_file(name: str) -> bool:
+    return name in RESULT_FILES or re.fullmatch(r"mask(-\d+)?\.png", name) is not None
+
+
+def page_context(
+    summary: dict[str, Any],
+    file_stem: str,
+    address_of: Callable[[str], str],
+    pictures: Sequence[Picture] = (),
+) -> dict[str, Any]:
+    """The context of core/result.html. `address_of` turns a result file's name into its address.
+
+    Without `pictures` only the first source is shown, since a result's own files hold no other.
+    """
+    is_scan = summary["kind"] == "scan"
+    sources = _sources(summary, address_of, pictures or [Picture(address_of("photo.jpg"))])
+    downloads = {name: label for name, label in DOWNLOADS.items() if not (is_scan and name == "restored.png")}
+    for source in sources:
+        if source["mask_source"]:
+            of_photo = f" of photo {source['number']}" if len(sources) > 1 else ""
+            downloads[_mask_name(source["number"])] = f"Hidden area{of_photo} (PNG)"
+    meanings = PROVENANCE | ({"observed": "The scan's own colour"} if is_scan else {})
     return {
         "summary": summary,
+        "is_scan": is_scan,
+        "sources": sources,
+        "settings": _settings_in_words(summary["recipe"]["settings"], is_scan),
         "file_stem": f"{file_stem}-reconstruction",
-        "photo": {"address": address_of("photo.jpg"), "width": width, "height": height},
-        "face_box": surroundings(face["x"], face["y"], face["size"], width, height),
         "shares": [
             {"kind": kind, "meaning": meaning, "percent": round(100 * summary[f"{kind}_fraction"])}
-            for kind, meaning in PROVENANCE.items()
+            for kind, meaning in meanings.items()
         ],
         "downloads": [
-            {"name": name, "label": label, "address": address_of(name)} for name, label in DOWNLOADS.items()
+            {"name": name, "label": label, "address": address_of(name)} for name, label in downloads.items()
         ],
         "model_address": address_of("face.glb"),
         "frontal_address": address_of("frontal.png"),
-        "photo_view": {key: summary[key] for key in ("yaw", "pitch", "roll", "camera_distance_m")},
+        "restored_address": address_of("restored.png"),
+        "photo_views": [
+            {key: source[key] for key in ("yaw", "pitch", "roll", "camera_distance_m")} for source in sources
+        ],
     }
+
+
+def _sources(
+    summary: dict[str, Any], address_of: Callable[[str], str], pictures: Sequence[Picture]
+) -> list[dict[str, Any]]:
+    views = zip([summary, *summary["other_views"]], summary["recipe"]["inputs"], strict=True)
+    return [
+        view
+        | {
+            "number": number,
+            "picture": pictures[number - 1] if number <= len(pictures) else None,
+            "sha256": recipe["sha256"],
+            "box": surroundings(
+                view["face"]["x"], view["face"]["y"], view["face"]["size"], *view["image_size"]
+            ),
+            "mask_address": view["mask_source"] and address_of(_mask_name(number)),
+            "mask_words": view["mask_source"] and wording.MASK_SOURCES[view["mask_source"]],
+            "fixed": recipe["annotation"]["pose"],
+            "landmarks_given": bool(recipe["annotation"]["given"]),
+        }
+        for number, (view, recipe) in enumerate(views, 1)
+    ]
+
+
+def _settings_in_words(settings: dict[str, Any], is_scan: bool) -> list[str]:
+    switches = wording.switches_for(is_scan).items()
+    states = [words.when_on if settings[name] else words.when_off for name, words in switches]
+    return [wording.SOLVERS[settings["solver"]], *states]
+
+
+def _mask_name(number: int) -> str:
+    return "mask.png" if number == 1 else f"mask-{number}.png"

@@ -1,1 +1,1 @@
-"""Original photos, and the faces in them."""
+"""Original photos and scans, and the faces in them."""

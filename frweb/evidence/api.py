@@ -5,6 +5,7 @@ from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics
+from rest_framework.exceptions import NotFound
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -26,8 +27,8 @@ class ExhibitView(generics.GenericAPIView):
 
 
 @extend_schema_view(
-    get=extend_schema(summary="List a case's photos", tags=["exhibits"]),
-    post=extend_schema(summary="Add a photo, and start the search for faces", tags=["exhibits"]),
+    get=extend_schema(summary="List a case's photos and scans", tags=["exhibits"]),
+    post=extend_schema(summary="Add a photo or a 3D scan, and start the search for faces", tags=["exhibits"]),
 )
 class ExhibitList(WithinCase, ExhibitView, generics.ListCreateAPIView):
     parser_classes = (MultiPartParser,)
@@ -40,7 +41,7 @@ class ExhibitList(WithinCase, ExhibitView, generics.ListCreateAPIView):
         serializer.instance = services.add_exhibit(user_of(self.request), self.case, upload.name, upload.file)
 
 
-@extend_schema(summary="Read a photo's record, with its faces")
+@extend_schema(summary="Read an exhibit's record, with its faces")
 class ExhibitDetail(ExhibitView, generics.RetrieveAPIView):
     pass
 
@@ -61,9 +62,11 @@ class Original(FileView):
 
 
 class Preview(FileView):
-    @extend_schema(summary="Get an upright JPEG of the photo, for display")
+    @extend_schema(summary="Get an upright JPEG of the photo, or a scan's frontal render")
     def get(self, request: Request, pk: UUID) -> FileResponse:
         exhibit = get_object_or_404(selectors.exhibits(user_of(request)), pk=pk)
+        if exhibit.preview is None:
+            raise NotFound("This scan has not been rendered.")
         return send(exhibit.preview, "preview.jpg")
 
 

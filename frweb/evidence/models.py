@@ -10,15 +10,23 @@ from frweb.jobs.models import JobOwner
 FIND_FACES = "find_faces"
 
 
+class ExhibitKind(models.TextChoices):
+    PHOTO = "photo"
+    SCAN = "scan"
+
+
 class Exhibit(JobOwner):
-    """A photo as it was received. Its job finds the faces."""
+    """A photo or a 3D scan as it was received. Its job finds the faces, and renders a scan's preview."""
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="exhibits")
     name = models.CharField(max_length=255, help_text="The file's name, as given.")
+    kind = models.CharField(max_length=20, choices=ExhibitKind)
     original = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
-    preview = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
-    width = models.PositiveIntegerField(help_text="Pixels of the upright image.")
-    height = models.PositiveIntegerField()
+    preview = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
+    width = models.PositiveIntegerField(
+        null=True, help_text="Pixels of the upright photo, or a scan's render."
+    )
+    height = models.PositiveIntegerField(null=True)
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
     class Meta:
@@ -28,9 +36,19 @@ class Exhibit(JobOwner):
         return self.name
 
     @property
+    def is_scan(self) -> bool:
+        return self.kind == ExhibitKind.SCAN
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        """Width and height, which are known for any exhibit that has faces."""
+        return self.width or 0, self.height or 0
+
+    @property
     def label_size(self) -> int:
         """A height, in this photo's pixels, at which text on it is legible once it is fitted to a card."""
-        return max(self.width // 30, self.height // 20, 1)
+        width, height = self.pixel_size
+        return max(width // 30, height // 20, 1)
 
 
 class Face(Record):
@@ -54,7 +72,7 @@ class Face(Record):
 
     @property
     def box(self) -> Box:
-        return square_within(self.x, self.y, self.size, self.exhibit.width, self.exhibit.height)
+        return square_within(self.x, self.y, self.size, *self.exhibit.pixel_size)
 
     @property
     def label_baseline(self) -> int:

@@ -21,5 +21,5 @@ class ExhibitSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Exhibit
-        read_only_fields = ("id", "case", "name", "width", "height", "created_at")
+        read_only_fields = ("id", "case", "kind", "name", "width", "height", "created_at")
         fields = (*read_only_fields, "file", "sha256", "size", "uploaded_by", "job", "faces")

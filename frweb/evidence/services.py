@@ -1,4 +1,3 @@
-import uuid
 from typing import BinaryIO
 
 from django.db import transaction
@@ -6,34 +5,36 @@ from django.db import transaction
 from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.services import require_examiner
-from frweb.evidence.models import FIND_FACES, Exhibit
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import FIND_FACES, Exhibit, ExhibitKind
 from frweb.files import services as files
 from frweb.jobs import services as jobs
-from recovery_engine.io.images import encode_preview, read_image
+from recovery_engine.io.images import decode_image, encode_preview, read_bytes
+from recovery_engine.io.scans import is_scan
 
 
 def add_exhibit(user: User, case: Case, name: str, source: BinaryIO) -> Exhibit:
-    """Keep a photo's bytes as they are and queue the search for faces. Bad input stores nothing."""
+    """Keep a file's bytes as they are and queue the search for faces.
+
+    A bad photo stores nothing. A scan is slow to parse, so only its job can tell that it is bad.
+    """
     require_examiner(user, case)
-    image = read_image(source)
-    source.seek(0)
-    original = files.write(source.read())
-    preview = files.write(encode_preview(image))
-    exhibit_id = uuid.uuid4()
+    if not (content := read_bytes(source)):
+        raise RefusedError("The file is empty.")
+    kind = ExhibitKind.SCAN if is_scan(name) else ExhibitKind.PHOTO
+    exhibit = Exhibit(case=case, kind=kind, name=name, uploaded_by=user)
+    if not exhibit.is_scan:
+        image = decode_image(content)
+        exhibit.height, exhibit.width = image.shape[:2]
+        exhibit.preview = files.write(encode_preview(image))
+    exhibit.original = files.write(content)
     with transaction.atomic():
-        original.save()
-        preview.save()
-        return Exhibit.objects.create(
-            id=exhibit_id,
-            case=case,
-            name=name,
-            original=original,
-            preview=preview,
-            width=image.shape[1],
-            height=image.shape[0],
-            uploaded_by=user,
-            job=jobs.enqueue(FIND_FACES, exhibit=str(exhibit_id)),
-        )
+        exhibit.original.save()
+        if exhibit.preview:
+            exhibit.preview.save()
+        exhibit.job = jobs.enqueue(FIND_FACES, exhibit=str(exhibit.id))
+        exhibit.save()
+    return exhibit
 
 
 def retry_search(user: User, exhibit: Exhibit) -> None:

@@ -3,6 +3,7 @@ import io
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from frweb.core.errors import RefusedError
 from frweb.files.models import StoredFile
@@ -16,6 +17,13 @@ def write(content: bytes) -> StoredFile:
     stored = StoredFile(sha256=hashlib.sha256(content).hexdigest(), size=len(content))
     default_storage.save(stored.key, ContentFile(content))
     return stored
+
+
+def discard(stored: StoredFile) -> None:
+    """Delete the row, and the object once that is committed."""
+    key = stored.key
+    stored.delete()
+    transaction.on_commit(lambda: default_storage.delete(key))
 
 
 def read_verified(stored: StoredFile) -> io.BytesIO:

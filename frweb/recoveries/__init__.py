@@ -1,1 +1,1 @@
-"""Runs of the engine, and the files that they made."""
+"""Runs of the engine: their inputs, their face models, and the files that they made."""

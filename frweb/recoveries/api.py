@@ -3,18 +3,22 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, status
+from rest_framework.exceptions import NotFound, ParseError
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
+from frweb.cases.services import require_examiner
 from frweb.evidence.selectors import faces
-from frweb.files.api import FileView, send
+from frweb.files.api import FileView, send, send_upload
 from frweb.recoveries import selectors, services
-from frweb.recoveries.models import Recovery
-from frweb.recoveries.serializers import RecoverySerializer
+from frweb.recoveries.models import Input, Recovery, Sidecar
+from frweb.recoveries.serializers import NewRecoverySerializer, RecoverySerializer, SidecarSerializer
+from recovery_engine.settings import Settings
 
 
 @extend_schema(tags=["recoveries"])
@@ -25,17 +29,41 @@ class RecoveryView(generics.GenericAPIView):
         return selectors.recoveries(user_of(self.request)).prefetch_related("outputs__file")
 
 
-@extend_schema(summary="List a case's recoveries")
+@extend_schema_view(get=extend_schema(summary="List a case's recoveries"))
 class RecoveryList(WithinCase, RecoveryView, generics.ListAPIView):
     def get_queryset(self) -> QuerySet[Recovery]:
         return super().get_queryset().filter(case=self.case)
 
+    @extend_schema(
+        summary="Recover one face from chosen inputs and settings",
+        request=NewRecoverySerializer,
+        responses={202: RecoverySerializer},
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        require_examiner(user_of(request), self.case)
+        form = NewRecoverySerializer(data=request.data, context=self.get_serializer_context())
+        form.is_valid(raise_exception=True)
+        asked = form.validated_data
+        recovery = services.start_recovery(
+            user_of(request),
+            self.case,
+            [Input(**fields) for fields in asked["inputs"]],
+            Settings(**asked.get("settings", {})),
+            confirmed=asked.get("same_person", False) and asked.get("known_kept_apart", False),
+        )
+        return Response(self.get_serializer(recovery).data, status.HTTP_202_ACCEPTED)
+
 
 class RecoveryStart(RecoveryView):
-    @extend_schema(summary="Recover a face in 3D", request=None, responses={202: RecoverySerializer})
+    @extend_schema(
+        summary="Recover a face with the default settings", request=None, responses={202: RecoverySerializer}
+    )
     def post(self, request: Request, pk: UUID) -> Response:
         user = user_of(request)
-        recovery = services.start_recovery(user, get_object_or_404(faces(user), pk=pk))
+        face = get_object_or_404(faces(user), pk=pk)
+        if request.data:
+            raise ParseError("This takes no settings. Post them to /api/cases/{id}/recoveries/.")
+        recovery = services.start_recovery(user, face.exhibit.case, [Input(face=face)], Settings())
         return Response(self.get_serializer(recovery).data, status.HTTP_202_ACCEPTED)
 
 
@@ -57,3 +85,47 @@ class RecoveryFile(FileView):
     def get(self, request: Request, pk: UUID, name: str) -> FileResponse:
         output = get_object_or_404(selectors.outputs(user_of(request)), recovery=pk, name=name)
         return send(output.file, output.name)
+
+
+@extend_schema(tags=["sidecars"])
+class SidecarView(generics.GenericAPIView):
+    serializer_class = SidecarSerializer
+
+    def get_queryset(self) -> QuerySet[Sidecar]:
+        return selectors.sidecars(user_of(self.request))
+
+
+class SidecarUpload(SidecarView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(summary="Add a mask or a .pts file for a face", responses={201: SidecarSerializer})
+    def post(self, request: Request, pk: UUID) -> Response:
+        user = user_of(request)
+        face = get_object_or_404(faces(user), pk=pk)
+        require_examiner(user, face.exhibit.case)
+        form = self.get_serializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        kind, upload = form.validated_data["kind"], form.validated_data["file"]
+        sidecar = services.add_sidecar(user, face, kind, upload.name, upload.file)
+        return Response(self.get_serializer(sidecar).data, status.HTTP_201_CREATED)
+
+
+@extend_schema(summary="Read the record of a mask or a .pts file")
+class SidecarDetail(SidecarView, generics.RetrieveAPIView):
+    pass
+
+
+class SidecarOriginal(FileView):
+    @extend_schema(summary="Download a mask or a .pts file, byte for byte")
+    def get(self, request: Request, pk: UUID) -> FileResponse:
+        sidecar = get_object_or_404(selectors.sidecars(user_of(request)), pk=pk)
+        return send_upload(sidecar.file, sidecar.name)
+
+
+class SidecarPreview(FileView):
+    @extend_schema(summary="Get a mask as it was read, in black and white")
+    def get(self, request: Request, pk: UUID) -> FileResponse:
+        sidecar = get_object_or_404(selectors.sidecars(user_of(request)), pk=pk)
+        if sidecar.preview is None:
+            raise NotFound("Only a mask has a preview.")
+        return send(sidecar.preview, "mask.png")

@@ -1,7 +1,7 @@
-from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.core.models import Record
 from frweb.evidence.models import Face
@@ -9,31 +9,79 @@ from frweb.files.models import StoredFile
 from frweb.jobs.models import JobOwner
 
 RECOVER = "recover"
+BUILT_IN = "Built-in"
 
-# The engine's stages, in order and in an examiner's words. The web process does not load the engine's own.
+# The web process does not load the engine's pipeline, so a test holds these two to it.
+MAX_INPUTS = 16
 STAGES = {
     "annotate": "Placing landmarks",
     "fit": "Fitting pose and shape",
-    "observe": "Reading the photo's surface",
+    "observe": "Reading the visible surface",
     "solve": "Recovering hidden areas",
     "texture": "Building the texture",
 }
+
+
+class InstalledModel(Record):
+    """A face model that an administrator added. While none is in use, the built-in one is."""
+
+    name = models.CharField(max_length=255, help_text="The file's name, as given.")
+    file = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+    manifest = models.JSONField()
+    installed_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    in_use = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("-created_at",)
+        constraints = (
+            models.UniqueConstraint(
+                fields=["in_use"], condition=models.Q(in_use=True), name="one_model_in_use"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SidecarKind(models.TextChoices):
+    MASK = "mask"
+    LANDMARKS = "landmarks"
+
+
+class Sidecar(Record):
+    """A mask or landmark file that an analyst gave for one face. Any recovery of that face may use it."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="sidecars")
+    kind = models.CharField(max_length=20, choices=SidecarKind)
+    name = models.CharField(max_length=255, help_text="The file's name, as given.")
+    file = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+    # A browser would read an uploaded mask in its own way, or not at all.
+    preview = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
+    points = models.JSONField(default=list, help_text="The landmarks as (x, y) image points.")
+    uploaded_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Recovery(JobOwner):
     """One run of the engine. Its result is never changed: another run is another row."""
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="recoveries")
-    face = models.ForeignKey(Face, models.PROTECT, related_name="recoveries")
-    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    summary = models.JSONField(null=True, blank=True, help_text="result.json without its recipe, once done.")
+    number = models.PositiveIntegerField(help_text="From 1, within the case.")
+    requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    settings = models.JSONField()
+    model = models.ForeignKey(InstalledModel, models.PROTECT, null=True, related_name="recoveries")
+    model_sha256 = models.CharField(max_length=64, help_text="Of the face model's file.")
+    summary = models.JSONField(null=True, blank=True, help_text="The content of result.json, once done.")
 
     class Meta:
         ordering = ("-created_at",)
         verbose_name_plural = "recoveries"
+        constraints = (models.UniqueConstraint(fields=["case", "number"], name="one_recovery_per_number"),)
 
     def __str__(self) -> str:
-        return f"Recovery {self.id}"
+        return f"Recovery {self.number}"
 
     def get_absolute_url(self) -> str:
         return reverse("recovery", args=[self.id])
@@ -42,12 +90,39 @@ class Recovery(JobOwner):
         return reverse("api-recovery-file", args=[self.id, name])
 
     @property
+    def model_name(self) -> str:
+        return self.model.name if self.model else BUILT_IN
+
+    @property
     def stages_done(self) -> int:
         return list(STAGES).index(self.job.stage) if self.job.stage in STAGES else 0
 
     @property
     def stage_label(self) -> str:
         return STAGES.get(self.job.stage, "Waiting for the worker")
+
+
+class Input(Record):
+    """A face that feeds a recovery, with all that the analyst said about it."""
+
+    recovery = models.ForeignKey(Recovery, models.CASCADE, related_name="inputs")
+    number = models.PositiveIntegerField()
+    face = models.ForeignKey(Face, models.PROTECT, related_name="inputs")
+    mask = models.ForeignKey(Sidecar, models.PROTECT, null=True, related_name="+")
+    landmarks = models.ForeignKey(Sidecar, models.PROTECT, null=True, related_name="+")
+    scribbles = models.JSONField(default=list)
+    pose = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (models.UniqueConstraint(fields=["recovery", "number"], name="one_input_per_number"),)
+
+    def __str__(self) -> str:
+        return f"{self.face.exhibit.name}, face {self.face.number}"
+
+    @property
+    def marks(self) -> tuple[object, ...]:
+        return self.mask_id, self.landmarks_id, self.scribbles, self.pose
 
 
 class Output(Record):

@@ -1,12 +1,23 @@
 from django.urls import path
 
-from frweb.recoveries import api, views
+from frweb.recoveries import api, face_model_api, views
 
 urlpatterns = [
+    path("cases/<uuid:pk>/combine/", views.combine_page, name="combine"),
+    path("cases/<uuid:pk>/recover/", views.new_recovery_page, name="new-recovery"),
     path("recoveries/<uuid:pk>/", views.recovery_page, name="recovery"),
+    path("recoveries/<uuid:pk>/adjust/", views.adjust_page, name="adjust"),
+    path("models/", views.face_models_page, name="face-models"),
     path("api/cases/<uuid:pk>/recoveries/", api.RecoveryList.as_view(), name="api-recoveries"),
     path("api/faces/<uuid:pk>/recoveries/", api.RecoveryStart.as_view(), name="api-recover"),
+    path("api/faces/<uuid:pk>/sidecars/", api.SidecarUpload.as_view(), name="api-sidecars"),
+    path("api/sidecars/<uuid:pk>/", api.SidecarDetail.as_view(), name="api-sidecar"),
+    path("api/sidecars/<uuid:pk>/original/", api.SidecarOriginal.as_view(), name="api-sidecar-original"),
+    path("api/sidecars/<uuid:pk>/preview/", api.SidecarPreview.as_view(), name="api-sidecar-preview"),
     path("api/recoveries/<uuid:pk>/", api.RecoveryDetail.as_view(), name="api-recovery"),
     path("api/recoveries/<uuid:pk>/retry/", api.RecoveryRetry.as_view(), name="api-recovery-retry"),
     path("api/recoveries/<uuid:pk>/files/<str:name>", api.RecoveryFile.as_view(), name="api-recovery-file"),
+    path("api/models/", face_model_api.FaceModelList.as_view(), name="api-models"),
+    path("api/models/in-use/", face_model_api.FaceModelInUse.as_view(), name="api-model-in-use"),
+    path("api/models/<uuid:pk>/", face_model_api.FaceModelDetail.as_view(), name="api-model"),
 ]

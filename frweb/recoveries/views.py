@@ -1,23 +1,130 @@
+from dataclasses import asdict
 from pathlib import PurePath
+from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 
 from frweb.accounts.authentication import user_of
-from frweb.cases.selectors import own_membership
-from frweb.core.results import page_context
-from frweb.recoveries import selectors
-from frweb.recoveries.models import STAGES
+from frweb.cases.models import Case
+from frweb.cases.selectors import case_or_404, own_membership
+from frweb.cases.services import require_examiner
+from frweb.core import wording
+from frweb.core.errors import RefusedError
+from frweb.core.results import Picture, page_context
+from frweb.evidence.models import Face
+from frweb.evidence.selectors import faces, photo_faces
+from frweb.recoveries import checks, face_models, selectors
+from frweb.recoveries.models import BUILT_IN, MAX_INPUTS, STAGES, Input, Recovery
+from frweb.recoveries.serializers import InputSerializer, SidecarSerializer
+from recovery_engine.io.images import MAX_FILE_BYTES
+from recovery_engine.settings import POSE_LIMITS, Settings
 
 
 def recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     recovery = get_object_or_404(selectors.recoveries(user), pk=pk)
-    context = {"recovery": recovery, "face": recovery.face, "exhibit": recovery.face.exhibit}
+    inputs = list(recovery.inputs.all())
+    context = {"recovery": recovery, "inputs": inputs, "membership": own_membership(user, recovery.case)}
     if recovery.summary is None:
-        waiting = {"stages": STAGES.values(), "membership": own_membership(user, recovery.case)}
-        return render(request, "recoveries/progress.html", context | waiting)
-    file_stem = f"{PurePath(recovery.face.exhibit.name).stem}-face{recovery.face.number}"
-    result = page_context(recovery.summary, file_stem, recovery.address_of)
-    return render(request, "recoveries/result.html", context | result)
+        return render(request, "recoveries/progress.html", context | {"stages": STAGES.values()})
+    face = inputs[0].face
+    file_stem = f"{PurePath(face.exhibit.name).stem}-face{face.number}-recovery{recovery.number}"
+    # A scan is shown as this recovery's model turned it.
+    pictures = [] if face.exhibit.is_scan else [_picture(each.face) for each in inputs]
+    result = page_context(recovery.summary, file_stem, recovery.address_of, pictures)
+    return render(request, "recoveries/result.html", context | result | {"model_name": recovery.model_name})
+
+
+def adjust_page(request: HttpRequest, pk: UUID) -> HttpResponse:
+    earlier = get_object_or_404(selectors.recoveries(user_of(request)), pk=pk)
+    require_examiner(user_of(request), earlier.case)
+    return _form(request, earlier.case, list(earlier.inputs.all()), earlier)
+
+
+def new_recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """The form for the faces that `?face=` names."""
+    user = user_of(request)
+    case, ids = case_or_404(user, pk), set(request.GET.getlist("face"))
+    require_examiner(user, case)
+    try:
+        chosen = list(faces(user).filter(exhibit__case=case, pk__in=ids).order_by("-size"))
+    except ValidationError as error:
+        raise Http404 from error
+    if len(chosen) != len(ids):
+        raise Http404
+    try:
+        checks.check_together(chosen)
+    except RefusedError as error:
+        return combine_page(request, pk, str(error))
+    return _form(request, case, [Input(face=face) for face in chosen], None)
+
+
+def combine_page(request: HttpRequest, pk: UUID, problem: str = "") -> HttpResponse:
+    user = user_of(request)
+    case = case_or_404(user, pk)
+    require_examiner(user, case)
+    context = {
+        "case": case,
+        "faces": photo_faces(user, case),
+        "chosen": request.GET.getlist("face"),
+        "most": MAX_INPUTS,
+        "problem": problem,
+    }
+    return render(request, "recoveries/combine.html", context, status=400 if problem else 200)
+
+
+def face_models_page(request: HttpRequest) -> HttpResponse:
+    context = {"models": face_models.listings(user_of(request)), "max_megabytes": MAX_FILE_BYTES // 10**6}
+    return render(request, "recoveries/face_models.html", context)
+
+
+def _form(request: HttpRequest, case: Case, inputs: list[Input], earlier: Recovery | None) -> HttpResponse:
+    is_scan, model = inputs[0].face.exhibit.is_scan, face_models.installed_in_use()
+    settings = earlier.settings if earlier else asdict(Settings())
+    shown: list[dict[str, Any]] = [{} for _ in inputs]
+    if earlier and earlier.summary:
+        shown = page_context(earlier.summary, "", earlier.address_of)["sources"]
+    context = {
+        "case": case,
+        "earlier": earlier,
+        "is_scan": is_scan,
+        "sources": [
+            _form_source(each, result, number)
+            for number, (each, result) in enumerate(zip(inputs, shown, strict=True), 1)
+        ],
+        "solver": settings["solver"],
+        "solvers": wording.SOLVERS,
+        "switches": [(name, words, settings[name]) for name, words in wording.switches_for(is_scan).items()],
+        "model_name": model.name if model else BUILT_IN,
+        "model_changed": earlier and earlier.model != model,
+    }
+    return render(request, "recoveries/form.html", context)
+
+
+def _form_source(given: Input, result: dict[str, Any], number: int) -> dict[str, Any]:
+    """`result` is what an earlier recovery made of this input, if one did."""
+    sidecars = {each.kind: SidecarSerializer(each).data for each in (given.mask, given.landmarks) if each}
+    return {
+        "number": number,
+        "face": given.face,
+        "picture": _picture(given.face),
+        "size": given.face.exhibit.pixel_size,
+        "mask_address": result.get("mask_address"),
+        "angles": [
+            (name, int(limit), given.pose.get(name), result.get(name)) for name, limit in POSE_LIMITS.items()
+        ],
+        "start": {"input": InputSerializer(given).data, "sidecars": sidecars, "face_size": given.face.size},
+    }
+
+
+def _picture(face: Face) -> Picture:
+    return Picture(
+        address=reverse("api-preview", args=[face.exhibit_id]),
+        name=f"{face.exhibit.name}, face {face.number}",
+        crop_address=reverse("api-crop", args=[face.id]),
+        crop_box=face.crop_box,
+    )

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from frweb.core.errors import RefusedError
-from frweb.core.results import RESULT_FILES
+from frweb.core.results import is_result_file
 from frweb.standalone.folders import read_context
 
 
@@ -29,7 +29,7 @@ def result_page(request: HttpRequest, number: int) -> HttpResponse:
 def result_file(request: HttpRequest, number: int, name: str) -> FileResponse:
     path = _folder(number) / name
     # A folder may have come from someone else, and a link in it could point at any file.
-    if name not in RESULT_FILES or path.is_symlink() or not path.is_file():
+    if not is_result_file(name) or path.is_symlink() or not path.is_file():
         raise Http404
     return FileResponse(path.open("rb"))
 

@@ -5,8 +5,9 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.doing import log_in
 from tests.web import photos
-from tests.web.running import FRWEB, PATIENCE_SECONDS
+from tests.web.running import FRWEB, PATIENCE_SECONDS, serving
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 
@@ -59,6 +60,21 @@ def open_page(playwright, chromium_path):
 @pytest.fixture
 def page(open_page):
     return open_page()
+
+
+@pytest.fixture
+def server(tmp_path, chromium_path):
+    with serving(tmp_path / "data") as server:
+        yield server
+
+
+@pytest.fixture
+def home(server, page):
+    server.set_up_administrator()
+    page.goto(server.address)
+    log_in(page)
+    page.wait_for_url(server.address + "/")
+    return page
 
 
 @pytest.fixture(scope="session")

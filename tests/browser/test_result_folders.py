@@ -50,6 +50,16 @@ def test_only_result_files_are_served(site, folder):
         assert site.get(path).status_code == 404, path
 
 
+def test_masks_are_served_and_every_source_is_named(site, folder):
+    summary = json.loads((folder / "collins" / "result.json").read_text())
+    summary["other_views"] = [summary | {"mask_source": "given"}]
+    summary["recipe"]["inputs"].append(summary["recipe"]["inputs"][0] | {"sha256": "feed" * 16})
+    (folder / "collins" / "result.json").write_text(json.dumps(summary))
+    (folder / "collins" / "mask-2.png").write_bytes(b"A mask")
+    assert all(text in site.get("/1/").text for text in ("feed" * 16, "/1/mask-2.png"))
+    assert site.get("/1/mask-2.png").content == b"A mask"
+
+
 def test_another_host_name_is_refused(site):
     assert site.get("/1/face.glb", headers={"Host": "rebound.example"}).status_code == 400
 

@@ -1,27 +1,11 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
+from tests.browser.doing import add_photos, create_case, press
 from tests.browser.looking import assert_accessible, canvas, facing, outline, slider
 from tests.web import photos
-from tests.web.running import PASSWORD, serving
-
-
-@pytest.fixture
-def server(tmp_path, chromium_path):
-    with serving(tmp_path / "data") as server:
-        yield server
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def log_in(page):
-    page.get_by_label("Username").fill("admin")
-    page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Log in")
+from tests.web.running import PASSWORD
 
 
 def choose_password(page):
@@ -30,17 +14,6 @@ def choose_password(page):
     assert_accessible(page)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="You have no cases yet")).to_be_visible()
-
-
-def create_case(page):
-    page.get_by_label("Title").fill("Harbour")
-    press(page, "Create case")
-    page.wait_for_url("**/cases/*/")
-
-
-def add_photos(page, contents):
-    files = [{"name": name, "mimeType": "image/jpeg", "buffer": each} for name, each in contents.items()]
-    page.get_by_label("Drop photos here").set_input_files(files)
 
 
 def drop(page, content):
@@ -52,16 +25,7 @@ def drop(page, content):
         }""",
         list(content),
     )
-    page.get_by_text("Drop photos here").dispatch_event("drop", {"dataTransfer": dragged})
-
-
-@pytest.fixture
-def home(server, page):
-    server.set_up_administrator()
-    page.goto(server.address)
-    log_in(page)
-    page.wait_for_url(server.address + "/")
-    return page
+    page.get_by_text("Drop photos").dispatch_event("drop", {"dataTransfer": dragged})
 
 
 def test_from_first_login_to_a_face_that_turns(server, page):
@@ -95,7 +59,7 @@ def test_each_bad_file_says_why_and_a_face_is_picked_on_the_photo(home, tmp_path
     create_case(home)
     with (tmp_path / "huge.jpg").open("wb") as huge:
         huge.truncate(100_000_001)
-    home.get_by_label("Drop photos here").set_input_files(tmp_path / "huge.jpg")
+    home.get_by_label("Drop photos").set_input_files(tmp_path / "huge.jpg")
     bad = {"<b>notes.jpg": b"Not a photo", "cut.jpg": photos.one_face()[:5000]}
     add_photos(home, bad | {"wall.jpg": photos.no_face(), "pair.jpg": photos.two_faces()})
 

@@ -70,3 +70,17 @@ def examine(owner, upload, work):
         return owner.get(f"/api/exhibits/{exhibit_id}/").json()
 
     return examine
+
+
+@pytest.fixture
+def finish(owner, work):
+    """Takes the reply that started a recovery, and returns the recovery's record once it is done."""
+
+    def finish(reply):
+        assert reply.status_code in (200, 202), reply.text
+        work()
+        recovery = owner.get(f"/api/recoveries/{reply.json()['id']}/").json()
+        assert recovery["job"]["state"] == "done", recovery["job"]
+        return recovery
+
+    return finish

@@ -3,6 +3,7 @@
 import io
 import uuid
 
+import numpy as np
 import pytest
 from django.urls import get_resolver, reverse
 
@@ -13,7 +14,15 @@ from tests.web import photos
 
 PUBLIC = {"health", "setup", "choose-password", "account_login", "account_logout", "account_inactive"}
 ANY_USER = {"home", "account_change_password", "api-page", "api-schema", "api-cases", "api-sample-case"}
-ADMINISTRATORS = {"users", "password-link"}
+ADMINISTRATORS = {
+    "users": "GET POST",
+    "password-link": "POST",
+    "face-models": "GET",
+    "api-models": "GET POST",
+    "api-model-in-use": "PUT",
+    "api-model": "DELETE",
+}
+EXAMINERS_PAGES = ("/combine/", "/recover/", "/adjust/")
 # The name of each address in a case: the kind of row that it takes, and its methods.
 IN_A_CASE = {
     "case": ("case", "GET"),
@@ -27,7 +36,14 @@ IN_A_CASE = {
     "api-preview": ("exhibit", "GET"),
     "api-crop": ("face", "GET"),
     "api-recover": ("face", "POST"),
-    "api-recoveries": ("case", "GET"),
+    "api-sidecars": ("face", "POST"),
+    "api-sidecar": ("sidecar", "GET"),
+    "api-sidecar-original": ("sidecar", "GET"),
+    "api-sidecar-preview": ("sidecar", "GET"),
+    "combine": ("case", "GET"),
+    "new-recovery": ("case", "GET"),
+    "adjust": ("recovery", "GET"),
+    "api-recoveries": ("case", "GET POST"),
     "recovery": ("recovery", "GET"),
     "api-recovery": ("recovery", "GET"),
     "api-recovery-retry": ("recovery", "POST"),
@@ -44,7 +60,10 @@ def rows(owner, case, examine):
     stored.save()
     Output.objects.create(recovery_id=recovery, name="face.glb", file=stored)
     member = case.memberships.get().id
-    return {"case": case.id, "member": member, "exhibit": exhibit["id"], "face": face, "recovery": recovery}
+    mask = io.BytesIO(photos.encode(np.zeros((512, 512), bool), "PNG"))
+    sidecar = owner.post(f"/api/faces/{face}/sidecars/", {"kind": "mask", "file": mask}).json()["id"]
+    rows = {"case": case.id, "member": member, "exhibit": exhibit["id"], "face": face}
+    return rows | {"recovery": recovery, "sidecar": sidecar}
 
 
 def requests_for(rows):
@@ -54,20 +73,35 @@ def requests_for(rows):
             yield method, path
 
 
+def administrators_requests():
+    for name, methods in ADMINISTRATORS.items():
+        path = reverse(name, args=[uuid.uuid4()] if name in ("password-link", "api-model") else [])
+        yield from ((method, path) for method in methods.split())
+
+
 def names_in(patterns):
     for pattern in patterns:
         yield from names_in(pattern.url_patterns) if hasattr(pattern, "url_patterns") else [pattern.name]
 
 
 def test_every_address_is_listed_here():
-    assert set(names_in(get_resolver().url_patterns)) == PUBLIC | ANY_USER | ADMINISTRATORS | set(IN_A_CASE)
+    assert set(names_in(get_resolver().url_patterns)) == {*PUBLIC, *ANY_USER, *ADMINISTRATORS, *IN_A_CASE}
 
 
 def test_everything_needs_a_login(client, rows):
-    general = [reverse(name) for name in ANY_USER] + ["/users/", f"/users/{uuid.uuid4()}/link/"]
-    for method, path in [*requests_for(rows), *(("GET", path) for path in general)]:
+    general = [reverse(name) for name in ANY_USER]
+    for method, path in [
+        *requests_for(rows),
+        *administrators_requests(),
+        *(("GET", path) for path in general),
+    ]:
         reply = client.generic(method, path)
         assert reply.status_code == 403 or reply.url.startswith("/accounts/login/"), path
+
+
+def test_an_analyst_cannot_administer(owner):
+    for method, path in administrators_requests():
+        assert owner.generic(method, path).status_code == 403, path
 
 
 def test_a_non_member_cannot_tell_that_a_case_exists(log_in, rows):
@@ -86,7 +120,7 @@ def test_a_viewer_reads_everything_and_changes_nothing(log_in, case, rows):
     viewer = log_in("viewer")
     Membership.objects.create(case=case, user=viewer.user, role="viewer")
     for method, path in requests_for(rows):
-        if method == "GET":
+        if method == "GET" and not path.endswith(EXAMINERS_PAGES):
             reply = viewer.get(path)
             assert reply.status_code == 200, path
             assert "no-store" in reply["Cache-Control"]

@@ -31,13 +31,15 @@ def test_the_picked_face_is_the_one_recovered(owner, examine, work):
     centre = np.mean(recovery["summary"]["landmarks"], axis=0)
     assert centre == pytest.approx((second["x"], second["y"]), abs=second["size"] / 3)
     contents = {file["name"]: owner.get(file["url"]).getvalue() for file in recovery["files"]}
-    assert set(contents) == RESULT_FILES
+    assert set(contents) - {"mask.png"} == RESULT_FILES
     assert all(
         hashlib.sha256(contents[file["name"]]).hexdigest() == file["sha256"] for file in recovery["files"]
     )
     assert exhibit["sha256"] in json.dumps(json.loads(contents["result.json"])["recipe"])
     page = owner.get(recovery["page"]).text
-    assert recovery["summary"]["notes"]
+    assert "The photo holds 2 faces" in page
+    assert json.loads(contents["result.json"]) == recovery["summary"]
+    assert recovery["summary"]["recipe"]["inputs"][0]["face_number"] == 2
     assert all(escape(note) in page for note in recovery["summary"]["notes"])
 
 

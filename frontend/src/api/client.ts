@@ -20,3 +20,10 @@ api.use({
 });
 
 export const withId = (id: string) => ({ params: { path: { id } } });
+
+/** The options of a call that uploads a file. The schema's types know a file only as a string. */
+export function multipart<Fields extends Record<string, string>>(fields: Fields, file: File) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries({ ...fields, file })) form.append(name, value);
+  return { body: { ...fields, file: file.name }, bodySerializer: () => form };
+}

@@ -1,7 +1,7 @@
 import { describeFailure, UNREACHABLE } from "../model/failures";
 import { csrfToken } from "./client";
 
-/** Adds a photo to a case. This is XMLHttpRequest because fetch cannot report an upload's progress. */
+/** Adds a photo or a scan to a case. This is XMLHttpRequest because fetch cannot report an upload's progress. */
 export function uploadPhoto(caseId: string, file: File, onProgress: (share: number) => void): Promise<void> {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();

@@ -9,14 +9,18 @@ export function describeFailure(status: number, body: string): string {
   return message || `The server failed (status ${status}). Try again; its log has the details.`;
 }
 
-/** The API sends {detail: "..."}, or {field: ["..."]} for a bad field. */
+/** The API sends {detail: "..."}, or {field: ["..."]} for a bad field, nested as the request was. */
 function messagesIn(body: string): string[] {
   try {
-    const values = Object.values(JSON.parse(body) as Record<string, unknown>).flat();
-    return values.filter((value) => typeof value === "string");
+    return stringsIn(JSON.parse(body));
   } catch {
     return [];
   }
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return value && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 export function messageOf(error: unknown): string {

@@ -1,11 +1,13 @@
 import { messageOf } from "../model/failures";
 import { STANDARD_VIEWS, type Look, type Surface, type View } from "../model/view";
-import { byId, download } from "../ui/elements";
+import { byId, download, within } from "../ui/elements";
 import { Slider } from "../ui/slider";
+import { Sources } from "../ui/sources";
 import { labelledPicture } from "../viewer/picture";
 import { Viewer } from "../viewer/viewer";
 
 const canvas = byId<HTMLCanvasElement>("viewer");
+const sources = new Sources();
 const chosen = (id: string) => byId(id).querySelector<HTMLInputElement>(":checked")!.value;
 
 function wirePose(viewer: Viewer): void {
@@ -15,11 +17,14 @@ function wirePose(viewer: Viewer): void {
   );
   viewer.onPose = (pose) => sliders.forEach(([name, slider]) => (slider.value = pose[name]));
 
-  const views = { ...STANDARD_VIEWS, photo: JSON.parse(byId("photo-view").textContent) as View };
+  const photoViews = JSON.parse(byId("photo-views").textContent) as View[];
   for (const button of document.querySelectorAll<HTMLElement>("[data-view]")) {
-    button.addEventListener("click", () => viewer.setView(views[button.dataset.view as keyof typeof views]));
+    button.addEventListener("click", () => {
+      const views = { ...STANDARD_VIEWS, photo: photoViews[sources.current]! };
+      viewer.setView(views[button.dataset.view as keyof typeof views]);
+    });
   }
-  viewer.setView(views.frontal);
+  viewer.setView(STANDARD_VIEWS.frontal);
 }
 
 function wireLook(viewer: Viewer): () => Look {
@@ -56,7 +61,17 @@ function wireSaving(viewer: Viewer, look: () => Look): void {
   button.disabled = false;
 }
 
-byId("framing").addEventListener("change", () => byId("photo").setAttribute("viewBox", chosen("framing")));
+for (const part of sources.parts) {
+  part.querySelector(".framing")?.addEventListener("change", () => {
+    const box = within<HTMLInputElement>(part, ".framing :checked").value;
+    part.querySelectorAll("svg").forEach((picture) => picture.setAttribute("viewBox", box));
+  });
+}
+
+// It may be 16 megapixels, so it loads when it is asked for.
+document.getElementById("show-restored")?.addEventListener("change", () => {
+  byId("restored").setAttribute("href", byId("restored").dataset.address!);
+});
 
 try {
   const viewer = await Viewer.open(canvas, canvas.dataset.model!);

@@ -1,8 +1,12 @@
-/** The element with this id. Its absence is a fault in the template. */
-export function byId<T extends Element = HTMLElement>(id: string): NoInfer<T> {
-  const element = document.querySelector<T>(`#${id}`);
-  if (!element) throw new Error(`The page has no #${id}`);
+/** The first such element. Its absence is a fault in the template. */
+export function within<T extends Element = HTMLElement>(root: ParentNode, selector: string): NoInfer<T> {
+  const element = root.querySelector<T>(selector);
+  if (!element) throw new Error(`The page has no ${selector}`);
   return element;
+}
+
+export function byId<T extends Element = HTMLElement>(id: string): NoInfer<T> {
+  return within<T>(document, `#${id}`);
 }
 
 export function download(content: Blob, name: string): void {

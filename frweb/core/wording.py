@@ -1,0 +1,48 @@
+"""The engine's settings in an examiner's words, for the form, the result page and the API's schema."""
+
+from typing import NamedTuple
+
+
+class Switch(NamedTuple):
+    label: str
+    meaning: str
+    when_on: str
+    when_off: str
+
+
+SOLVERS = {"l2": "Smooth fill (l2)", "l1": "Sparse fill (l1)"}
+SWITCHES = {
+    "find_occlusion": Switch(
+        "Find what hides the face",
+        "In photos that have no mask and no scribbles.",
+        "Hidden areas sought unless marked",
+        "No search for hidden areas",
+    ),
+    "even_light": Switch(
+        "Even out the light",
+        "Takes shading and shadows off the skin.",
+        "Light evened",
+        "Light as photographed",
+    ),
+    "refine": Switch(
+        "Refine against the pixels",
+        "Otherwise only landmarks set pose and shape.",
+        "Refined against the pixels",
+        "Fitted to landmarks only",
+    ),
+    "neutral": Switch(
+        "Neutral expression",
+        "An estimate of the face at rest.",
+        "Expression made neutral",
+        "Expression kept",
+    ),
+}
+MASK_SOURCES = {
+    "given": "from a mask file",
+    "scribbles": "grown from scribbles",
+    "found": "found automatically",
+}
+
+
+def switches_for(is_scan: bool) -> dict[str, Switch]:
+    return {"neutral": SWITCHES["neutral"]} if is_scan else SWITCHES

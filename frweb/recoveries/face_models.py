@@ -1,0 +1,119 @@
+"""The face models that an administrator installs and chooses among. They belong to no case."""
+
+import functools
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, BinaryIO
+from uuid import UUID
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from frweb.accounts.models import User
+from frweb.core.errors import RefusedError
+from frweb.files import services as files
+from frweb.recoveries.models import BUILT_IN, InstalledModel, Recovery
+from recovery_engine.errors import ModelError
+from recovery_engine.io.images import read_bytes
+from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, decode_model
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The built-in model, which has no row, or an installed one."""
+
+    name: str
+    sha256: str
+    size: int
+    manifest: dict[str, Any]
+    id: UUID | None = None
+    installed_by: str | None = None
+    installed_at: datetime | None = None
+    in_use: bool = False
+    removable: bool = False
+
+    @property
+    def manifest_text(self) -> str:
+        return json.dumps(self.manifest, indent=2, ensure_ascii=False)
+
+
+@functools.cache
+def built_in() -> Listing:
+    # The manifest alone: the arrays would stay in the web process's memory.
+    with np.load(DEFAULT_MODEL_FILE) as arrays:
+        manifest = json.loads(arrays["manifest"].item())
+    content = DEFAULT_MODEL_FILE.read_bytes()
+    return Listing(BUILT_IN, hashlib.sha256(content).hexdigest(), len(content), manifest)
+
+
+def listings(user: User) -> list[Listing]:
+    require_administrator(user)
+    rows = InstalledModel.objects.select_related("file", "installed_by")
+    installed = [
+        Listing(
+            id=row.id,
+            name=row.name,
+            sha256=row.file.sha256,
+            size=row.file.size,
+            manifest=row.manifest,
+            installed_by=str(row.installed_by),
+            installed_at=row.created_at,
+            in_use=row.in_use,
+            removable=not (row.in_use or row.was_used),
+        )
+        for row in rows.annotate(was_used=Exists(Recovery.objects.filter(model=OuterRef("pk"))))
+    ]
+    return [replace(built_in(), in_use=not any(each.in_use for each in installed)), *installed]
+
+
+def installed_in_use() -> InstalledModel | None:
+    return InstalledModel.objects.filter(in_use=True).first()
+
+
+def install(user: User, name: str, source: BinaryIO) -> Listing:
+    """Keep a model's file, without putting it in use. Bad input stores nothing."""
+    require_administrator(user)
+    content = read_bytes(source)
+    try:
+        model = decode_model(content, name)
+    except ModelError as error:
+        raise RefusedError(str(error)) from error
+    if twin := next((each for each in listings(user) if each.sha256 == model.sha256), None):
+        raise RefusedError(f"This model is already here, as “{twin.name}”.")
+    # Python's JSON allows NaN, and a database's does not.
+    manifest = json.loads(json.dumps(model.manifest), parse_constant=str)
+    file = files.write(content)
+    with transaction.atomic():
+        file.save()
+        row = InstalledModel.objects.create(name=name, file=file, manifest=manifest, installed_by=user)
+    return next(each for each in listings(user) if each.id == row.id)
+
+
+@transaction.atomic
+def put_in_use(user: User, model: InstalledModel | None) -> None:
+    """Choose the model of new recoveries. None is the built-in one."""
+    require_administrator(user)
+    InstalledModel.objects.update(in_use=False)
+    if model:
+        InstalledModel.objects.filter(pk=model.pk).update(in_use=True)
+
+
+@transaction.atomic
+def remove(user: User, model: InstalledModel) -> None:
+    require_administrator(user)
+    model.refresh_from_db(from_queryset=InstalledModel.objects.select_for_update())
+    if model.recoveries.exists():
+        raise RefusedError(f"A recovery has used “{model}”, so it is kept.")
+    if model.in_use:
+        raise RefusedError(f"“{model}” is in use. Choose another model first.")
+    model.delete()
+    files.discard(model.file)
+
+
+def require_administrator(user: User) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only an administrator can manage face models.")
