@@ -107,6 +107,8 @@ def test_scribbles_and_settings_make_a_new_recovery(home, portrait):
     expect(home.get_by_label("Neutral expression")).to_be_checked()
     expect(home.get_by_label("Yaw")).to_have_value("-4.5")
     home.get_by_role("link", name="Harbour").click()
+    expect(home.get_by_role("link", name="Recovery 1")).to_be_visible()
+    assert_accessible(home)
     home.get_by_role("link", name="Recovery 1").click()
     assert recovered(home, 1)["inputs"][0]["scribbles"] == []
 
