@@ -1,30 +1,30 @@
 """The stages of a recovery, in order."""
 
-import hashlib
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
-from recovery_engine.errors import InputError, NoFaceError
-from recovery_engine.fitting.landmarks import fit
-from recovery_engine.io import sidecars
-from recovery_engine.io.images import decode_image, read_bytes
+from recovery_engine.errors import InputError
+from recovery_engine.fitting.landmarks import Fit, fit
+from recovery_engine.fitting.pixels import refine
+from recovery_engine.fitting.second_look import second_look
+from recovery_engine.inputs import Photo, Source, View, prepare
+from recovery_engine.io.scans import Scan, is_scan, read_scan
 from recovery_engine.model.face_model import FaceModel, default_model
-from recovery_engine.perception import networks
-from recovery_engine.perception.annotation import annotate, conceal
-from recovery_engine.perception.detection import Detection, find_faces
-from recovery_engine.perception.landmarks import box_around
-from recovery_engine.representation.observation import observe
+from recovery_engine.perception.annotation import Annotation
+from recovery_engine.perception.detection import Detection
+from recovery_engine.perception.landmarks import face_box
+from recovery_engine.representation.observation import Observation, observe, reconciled, without_light
 from recovery_engine.representation.recovery import solve
-from recovery_engine.result import Recipe, Result
+from recovery_engine.representation.scan import observe_scan
+from recovery_engine.result import STEEPEST_YAW, Result
+from recovery_engine.settings import Settings
 from recovery_engine.texturing.atlas import texture
-from recovery_engine.version import VERSION
 
-Source = Path | str | BinaryIO | np.ndarray
+MAX_VIEWS = 16
 
 
 class Stage(StrEnum):
@@ -35,98 +35,110 @@ class Stage(StrEnum):
     TEXTURE = "texture"
 
 
-@dataclass(frozen=True)
-class Photo:
-    image: np.ndarray
-    sha256: str
-    mask: np.ndarray | None = None
-    points68: np.ndarray | None = None
-
-
-def load_photo(source: Source, mask: np.ndarray | None = None) -> Photo:
-    """A photo with its hash. For a path, the mask and landmark files beside it are read too."""
-    if isinstance(source, np.ndarray):
-        image = _as_rgb(source)
-        return Photo(image, hashlib.sha256(image).hexdigest(), _checked(mask, image))
-    source = Path(source) if isinstance(source, str) else source
-    content = read_bytes(source)
-    image, points68 = decode_image(content), None
-    if isinstance(source, Path):
-        mask, points68 = (
-            sidecars.mask_beside(source) if mask is None else mask,
-            sidecars.points_beside(source),
-        )
-    return Photo(image, hashlib.sha256(content).hexdigest(), _checked(mask, image), points68)
-
-
-def choose_face(photo: Photo, face: int | Detection) -> tuple[Detection, int]:
-    """The face to recover, and how many were found. A box or landmarks from the user need no search."""
-    if isinstance(face, Detection):
-        return face, 1
-    if photo.points68 is not None:
-        points = photo.points68
-        roll = networks.roll_of(points[36:42].mean(0), points[42:48].mean(0), points[60:].mean(0))
-        box = box_around(points, roll)
-        if box.size < 4 or not (0 <= box.x < photo.image.shape[1] and 0 <= box.y < photo.image.shape[0]):
-            raise InputError("The points of its .pts file do not outline a face inside the photo.")
-        return Detection(**asdict(box)), 1
-    faces = find_faces(conceal(photo.image, photo.mask))
-    if not 1 <= face <= len(faces):
-        raise NoFaceError(f"There is no face {face}: the photo holds {len(faces)}, numbered from 1.")
-    return faces[face - 1], len(faces)
-
-
 def recover(
-    source: Source,
+    source: Source | View | Sequence[Source | View] | Scan,
     *,
     face: int | Detection = 1,
     mask: np.ndarray | None = None,
+    settings: Settings | None = None,
     model: FaceModel | None = None,
     on_stage: Callable[[Stage], None] | None = None,
 ) -> Result:
-    """Recover a 3D face from a photo: a path, an open file, or an (h, w, 3) RGB or (h, w) grey uint8 array.
+    """Recover a 3D face from a photo, from a list of photos of one person, or from a scan.
 
-    `mask` is (h, w) and true where the face is hidden. `on_stage` is called as each stage
-    starts, and cancels the recovery by raising.
+    `face` and `mask` apply to each photo that is not given as a `View`. `on_stage` is called as
+    each stage starts, and cancels the recovery by raising.
     """
-    start = on_stage or (lambda _: None)
+    settings, model, start = settings or Settings(), model or default_model(), on_stage or (lambda _: None)
     start(Stage.ANNOTATE)
-    photo = load_photo(source, mask)
-    box, faces_found = choose_face(photo, face)
-    annotation = annotate(photo.image, box, photo.mask, photo.points68)
+    if isinstance(source, Scan):
+        return _from_scan(source, settings, model, start)
+    sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    views = [each if isinstance(each, View) else View(each, face, mask) for each in sources]
+    if len(views) == 1 and isinstance(path := views[0].source, Path | str) and is_scan(path):
+        return _from_scan(read_scan(Path(path)), settings, model, start)
+    return recover_photos(_prepare_all(views, settings), settings, model, start)
+
+
+def recover_photos(
+    photos: Sequence[Photo],
+    settings: Settings,
+    model: FaceModel,
+    start: Callable[[Stage], None] = lambda _: None,
+) -> Result:
+    """The stages after annotation."""
     start(Stage.FIT)
-    model = model or default_model()
-    fitted = fit([annotation], model.shape)
+    images = [photo.concealed for photo in photos]
+    annotations = [
+        second_look(image, photo.annotation, model) for image, photo in zip(images, photos, strict=True)
+    ]
+    photos = [
+        replace(photo, annotation=annotation) for photo, annotation in zip(photos, annotations, strict=True)
+    ]
+    fitted = fit(annotations, model.shape)
+    _refuse_profiles(fitted, annotations)
+    if settings.refine:
+        fitted = refine(fitted, images, annotations, model)
     start(Stage.OBSERVE)
-    observation = observe(photo.image, annotation, fitted, model.shape)
+    observations = [observe(images[i], annotations[i], fitted, model.shape, i) for i in range(len(photos))]
+    if settings.even_light:
+        observations = [without_light(view, model) for view in observations]
+    return _finish(photos, images, fitted, observations, settings, model, start, is_scan=False)
+
+
+def _refuse_profiles(fitted: Fit, annotations: Sequence[Annotation]) -> None:
+    """There the network's points fall beside the features, and the face that they give is nobody's."""
+    for number, (view, annotation) in enumerate(zip(fitted.views, annotations, strict=True), 1):
+        if abs(view.camera.yaw) > STEEPEST_YAW and annotation.is_uncertain:
+            subject = "The face" if len(annotations) == 1 else f"The face in photo {number}"
+            raise InputError(
+                f"{subject} is in profile, where its landmarks cannot be placed. "
+                "Use a photo that shows both eyes, or give the landmarks as a .pts file."
+            )
+
+
+def _prepare_all(views: list[View], settings: Settings) -> list[Photo]:
+    if not 1 <= len(views) <= MAX_VIEWS:
+        raise InputError(f"One recovery takes from 1 to {MAX_VIEWS} photos, not {len(views)}.")
+    photos = []
+    for number, view in enumerate(views, 1):
+        name = view.source if isinstance(view.source, Path | str) else f"Photo {number}"
+        if is_scan(name):
+            raise InputError(f"{name} is a scan, which is recovered on its own.")
+        try:
+            photos.append(prepare(view, settings.find_occlusion))
+        except InputError as error:
+            if len(views) == 1:
+                raise
+            raise type(error)(f"{name}: {error}") from error
+    return photos
+
+
+def _from_scan(scan: Scan, settings: Settings, model: FaceModel, start: Callable[[Stage], None]) -> Result:
+    views = observe_scan(scan, model.shape)
+    face = Detection(**asdict(face_box(views.annotation.points)))
+    front = Photo(views.images[0], scan.sha256, face, 1, 1, views.annotation, None, scan.is_reconstruction)
+    settings = replace(settings, find_occlusion=False, even_light=False, refine=False)
+    return _finish([front], views.images, views.fit, views.observations, settings, model, start, is_scan=True)
+
+
+def _finish(
+    photos: Sequence[Photo],
+    images: Sequence[np.ndarray],
+    fitted: Fit,
+    observations: Sequence[Observation],
+    settings: Settings,
+    model: FaceModel,
+    start: Callable[[Stage], None],
+    is_scan: bool,
+) -> Result:
     start(Stage.SOLVE)
-    recovery = solve([observation], model)
+    expression = observations[0].expression * (not settings.neutral)
+    observations = reconciled(observations, expression, model.shape)
+    recovery = solve(observations, model, settings.solver, expression)
+    if not is_scan:
+        lack = model.shape.missing_depth(fitted.identity, max(abs(view.camera.yaw) for view in fitted.views))
+        recovery = replace(recovery, vertices=recovery.vertices + np.outer(lack, [0, 0, 1]))
     start(Stage.TEXTURE)
-    surface = texture([photo.image], [annotation], [observation], recovery, model.template)
-    recipe = Recipe(
-        version=VERSION,
-        input_sha256=photo.sha256,
-        mask_sha256=None if photo.mask is None else hashlib.sha256(np.packbits(photo.mask)).hexdigest(),
-        annotation=annotation.to_json(),
-        settings={"solver": "l2", "face": face if isinstance(face, int) else asdict(face)},
-        model_sha256=model.sha256,
-        networks=networks.hashes(),
-    )
-    return Result(
-        photo.image, box, faces_found, annotation, fitted, observation, recovery, surface, model, recipe
-    )
-
-
-def _as_rgb(array: np.ndarray) -> np.ndarray:
-    if array.dtype != np.uint8 or array.size == 0 or not (array.ndim == 2 or array.shape[2:] == (3,)):
-        raise InputError(
-            f"An image array is uint8 and (h, w, 3) or (h, w), not {array.dtype} and {array.shape}."
-        )
-    return np.ascontiguousarray(np.dstack([array] * 3) if array.ndim == 2 else array)
-
-
-def _checked(mask: np.ndarray | None, image: np.ndarray) -> np.ndarray | None:
-    if mask is not None and mask.shape != image.shape[:2]:
-        sizes = (" x ".join(map(str, shape[::-1])) for shape in (mask.shape, image.shape[:2]))
-        raise InputError("The mask is {} pixels, but the upright photo is {}.".format(*sizes))
-    return None if mask is None or not mask.any() else mask.astype(bool)
+    surface = texture(images, observations, recovery, model)
+    return Result(tuple(photos), fitted, tuple(observations), recovery, surface, settings, model, is_scan)

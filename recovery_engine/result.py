@@ -1,7 +1,9 @@
-"""A finished recovery, and the files that it is saved as."""
+"""A finished recovery: its pictures, its summary and its files."""
 
+import hashlib
 import io
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,64 +11,56 @@ from typing import Any
 import numpy as np
 
 from recovery_engine.export.glb import encode_glb
-from recovery_engine.export.pictures import encode_png, labelled
+from recovery_engine.export.pictures import encode_mask, encode_png, labelled
 from recovery_engine.fitting.landmarks import Fit, expected_points
-from recovery_engine.geometry.fields import resize
+from recovery_engine.inputs import Photo
 from recovery_engine.io.images import encode_preview
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.perception.annotation import Annotation
-from recovery_engine.perception.detection import Detection
+from recovery_engine.occlusion.network import weights_sha256
+from recovery_engine.perception import networks
 from recovery_engine.rendering import views
 from recovery_engine.representation.observation import Observation
 from recovery_engine.representation.recovery import Recovery
+from recovery_engine.settings import Settings
 from recovery_engine.texturing import provenance
 from recovery_engine.texturing.atlas import Surface
 from recovery_engine.texturing.restoration import enlargement, restore
+from recovery_engine.version import VERSION
 
 PICTURE_SIDE = 512
-# Measured in docs/accuracy.md: below it, most frontal views are no longer recognised as the person.
-OBSERVED_FLOOR = 0.1
-_STEEPEST_YAW = 60
+# Below it, fewer than half of the frontal views are recognised as the person: see docs/accuracy.md.
+OBSERVED_FLOOR = 0.12
+STEEPEST_YAW = 65
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """What made a result."""
-
-    version: str
-    input_sha256: str
-    mask_sha256: str | None
-    annotation: dict[str, Any]
-    settings: dict[str, Any]
-    model_sha256: str
-    networks: dict[str, str]
-    device: str = "cpu"
+_FED_BACK = "The input is itself a reconstruction, so what is marked observed may never have been seen."
+_COLOURLESS = "The scan has no colour, or its texture file is missing. The skin shown is the average face's."
+_AVERAGE = "This is mostly the average face: the photo shows too little of the person."
+_OCCLUDED = "Something seemed to hide part of the face, and that part was filled in. Check the hidden area."
+_UNCERTAIN = "The landmarks are uncertain, so features may be out of place. Check them against the photo."
+_STEEP = f"The face is turned by more than {STEEPEST_YAW} degrees, where pose and shape are unreliable."
 
 
 @dataclass(frozen=True)
 class Result:
-    image: np.ndarray
-    face: Detection
-    faces_found: int
-    annotation: Annotation
+    """What concerns one photo, such as the pose and the restored picture, is of the first."""
+
+    photos: tuple[Photo, ...]
     fit: Fit
-    observation: Observation
+    observations: tuple[Observation, ...]
     recovery: Recovery
     surface: Surface
+    settings: Settings
     model: FaceModel
-    recipe: Recipe
+    is_scan: bool = False
 
-    @property
-    def landmarks(self) -> np.ndarray:
+    def landmarks(self, index: int = 0) -> np.ndarray:
         """(468, 2) photo pixels: as annotated, but from the fit where they are hidden."""
-        view, shape = self.fit.views[0], self.model.shape
+        view, shape, annotation = self.fit.views[index], self.model.shape, self.photos[index].annotation
         fitted = expected_points(
             shape.landmarks.points(self.fit.identity, view.expression), view.camera, shape
         )
-        return np.where(
-            (self.annotation.visible | self.annotation.given)[:, None], self.annotation.points, fitted
-        )
+        return np.where((annotation.visible | annotation.given)[:, None], annotation.points, fitted)
 
     def render(
         self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0, side: int = PICTURE_SIDE
@@ -77,75 +71,123 @@ class Result:
     def render_provenance(self, yaw: float = 0.0, side: int = PICTURE_SIDE) -> np.ndarray:
         """The face in pale grey, tinted where it is mirrored or inferred."""
         atlas = self.surface.atlas
-        tint = resize(self.model.template.to_picture(self.surface.provenance.colours), len(atlas), len(atlas))
+        tint = self.model.template.to_atlas(self.surface.provenance.colours, len(atlas))
         grey = atlas.mean(2, keepdims=True, dtype=np.float32)
-        return self._draw((tint * (0.4 + 0.6 * (grey / 255) ** 0.7)).astype(np.uint8), side, yaw)
+        return self._draw((tint * (0.3 + 0.7 * (grey / 255) ** 0.7)).astype(np.uint8), side, yaw)
 
     def restored(self) -> np.ndarray:
+        photo = self.photos[0]
         return restore(
-            self.image, self.annotation.mask, self.observation, self.surface.atlas, self.model.template
+            photo.image, photo.annotation.mask, self.observations[0], self.surface.atlas, self.model.template
         )
 
     def summary(self) -> dict[str, Any]:
         """The content of result.json."""
-        camera = self.fit.views[0].camera
+        photo, per_view = self.photos[0], [self._view_summary(index) for index in range(len(self.photos))]
         return {
-            "yaw": round(camera.yaw, 2),
-            "pitch": round(camera.pitch, 2),
-            "roll": round((camera.roll + 180) % 360 - 180, 2),
-            "camera_distance_m": round(1e-3 / max(camera.nearness, 1e-5), 2),
-            "eye_distance_px": round(schemes.eye_distance(self.landmarks), 2),
-            "restored_scale": enlargement(self.image.shape, self.observation.resolution),
+            "kind": "scan" if self.is_scan else "photo",
             **{
                 f"{kind}_fraction": round(share, 4)
                 for kind, share in self.surface.provenance.fractions.items()
             },
+            "restored_scale": enlargement(photo.image.shape, self.observations[0].sight.resolution),
             "notes": self.notes(),
-            "image_size": list(self.image.shape[1::-1]),
-            "face": asdict(self.face),
-            "faces_found": self.faces_found,
-            "landmarks": self.landmarks[schemes.IBUG].round(2).tolist(),
-            "recipe": asdict(self.recipe),
+            **per_view[0],
+            "other_views": per_view[1:],
+            "recipe": self.recipe(),
+        }
+
+    def recipe(self) -> dict[str, Any]:
+        """What made this result."""
+        inputs = [
+            {
+                "sha256": photo.sha256,
+                "face_number": photo.face_number,
+                "mask_sha256": None
+                if mask is None
+                else hashlib.sha256(np.packbits(mask).tobytes()).hexdigest(),
+                "annotation": photo.annotation.to_json(),
+            }
+            for photo in self.photos
+            for mask in [photo.annotation.mask]
+        ]
+        return {
+            "version": VERSION,
+            "device": "cpu",
+            "settings": asdict(self.settings),
+            "model_sha256": self.model.sha256,
+            "networks": networks.hashes() | {"occlusion": weights_sha256()},
+            "inputs": inputs,
         }
 
     def warnings(self) -> list[str]:
         """What an analyst must know about this result in particular."""
+        photos, observed = self.photos, self.surface.provenance.fractions["observed"]
+        colourless = self.is_scan and not any(view.seen.any() for view in self.observations)
         conditions = {
-            "This is mostly the average face: the photo shows too little of the person.": (
-                self.surface.provenance.fractions["observed"] < OBSERVED_FLOOR
-            ),
-            "The landmarks are uncertain, so features may be out of place. Check them against the photo.": (
-                self.annotation.belief < 0.5 and not self.annotation.given.any()
-            ),
-            f"The face is turned by more than {_STEEPEST_YAW} degrees, where pose and shape are unreliable.": (
-                abs(self.fit.views[0].camera.yaw) > _STEEPEST_YAW
-            ),
-            f"The photo holds {self.faces_found} faces, and this is one of them.": self.faces_found > 1,
+            _FED_BACK: any(photo.is_reconstruction for photo in photos),
+            _COLOURLESS: colourless,
+            _AVERAGE: observed < OBSERVED_FLOOR and not colourless,
+            _OCCLUDED: any(photo.mask_source == "found" for photo in photos),
+            _UNCERTAIN: any(photo.annotation.is_uncertain for photo in photos),
+            _STEEP: any(abs(view.camera.yaw) > STEEPEST_YAW for view in self.fit.views),
         }
+        for number, photo in enumerate(photos, 1):
+            subject, count = "The photo" if len(photos) == 1 else f"Photo {number}", photo.faces_found
+            conditions[f"{subject} holds {count} faces, and this is one of them."] = count > 1
         return [text for text, applies in conditions.items() if applies]
 
     def notes(self) -> list[str]:
-        return [*self.warnings(), "Depth is an estimate, and size assumes the mean eye distance of 63 mm."]
+        depth = "Depth is the scan's own" if self.is_scan else "Depth is an estimate"
+        return [*self.warnings(), f"{depth}, and size assumes the mean eye distance of 63 mm."]
 
     def files(self) -> dict[str, bytes]:
         template, coefficients = self.model.template, io.BytesIO()
         np.save(coefficients, self.recovery.coefficients)
         flat_map = template.to_picture(self.surface.provenance.colours).round().astype(np.uint8)
-        return {
+        masks = {
+            "mask.png" if number == 1 else f"mask-{number}.png": encode_mask(photo.annotation.mask)
+            for number, photo in enumerate(self.photos, 1)
+            if photo.annotation.mask is not None
+        }
+        return masks | {
             "face.glb": encode_glb(self.recovery.vertices, template, self.surface.atlas, flat_map),
             "frontal.png": encode_png(labelled(self.render())),
             "provenance.png": encode_png(labelled(self.render_provenance(), provenance.COLOURS)),
             "restored.png": encode_png(labelled(self.restored())),
-            "photo.jpg": encode_preview(self.image),
+            "photo.jpg": encode_preview(self.photos[0].image),
             "coefficients.npy": coefficients.getvalue(),
-            "result.json": json.dumps(self.summary(), indent=1).encode(),
+            "result.json": json.dumps(self.summary()).encode(),
         }
 
     def save(self, folder: Path | str) -> None:
         files = self.files()
         Path(folder).mkdir(parents=True, exist_ok=True)
+        for earlier in Path(folder).glob("mask*.png"):
+            if re.fullmatch(r"mask(-\d+)?", earlier.stem) and Path(folder, "result.json").exists():
+                earlier.unlink()
         for name, content in files.items():
             Path(folder, name).write_bytes(content)
+
+    def _view_summary(self, index: int) -> dict[str, Any]:
+        photo, camera, view = self.photos[index], self.fit.views[index].camera, self.observations[index]
+        landmarks = self.landmarks(index)
+        return {
+            "yaw": round(camera.yaw, 2),
+            "pitch": round(camera.pitch, 2),
+            "roll": round((camera.roll + 180) % 360 - 180, 2),
+            "camera_distance_m": round(1e-3 / max(camera.nearness, 1e-5), 2),
+            "eye_distance_px": round(schemes.eye_distance(landmarks), 2),
+            "pyramid_level": view.level,
+            "mask_source": photo.mask_source,
+            "hidden_fraction": round(float(1 - view.sight.seen.sum() / max(view.sight.facing.sum(), 1)), 4),
+            "light": view.light.harmonics.round(3).tolist(),
+            "cast_shadow": view.light.has_cast_shadow,
+            "image_size": list(photo.image.shape[1::-1]),
+            "face": asdict(photo.face),
+            "faces_found": photo.faces_found,
+            "landmarks": landmarks[schemes.IBUG].round(2).tolist(),
+        }
 
     def _draw(self, atlas: np.ndarray, side: int, *pose: float) -> np.ndarray:
         template, camera = self.model.template, views.portrait_camera(side, *pose)

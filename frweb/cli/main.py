@@ -3,6 +3,7 @@
 import typer
 
 from frweb.cli import models
+from frweb.cli.evaluate import evaluate
 from frweb.cli.recover import recover
 from frweb.cli.serve import serve
 from frweb.cli.train import train
@@ -14,6 +15,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, recover, view, train):
+for command in (serve, recover, view, train, evaluate):
     app.command()(command)
 app.add_typer(models.app, name="models")

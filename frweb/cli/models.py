@@ -1,11 +1,13 @@
 """`frweb models`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from frweb.cli.console import reporting_errors
+from frweb.cli.console import progress_bars, reporting_errors
+from recovery_engine.errors import ModelError
 from recovery_engine.perception import store
 
 app = typer.Typer(help="The pretrained networks.", no_args_is_help=True)
@@ -31,3 +33,17 @@ def list_networks() -> None:
         for network in (*store.REQUIRED, *store.OPTIONAL):
             missing = "missing" if network in store.REQUIRED else "missing (optional)"
             print(f"{network.name}: {store.find(network) or missing}")
+
+
+@app.command()
+def train_occlusion(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False)],
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The weights file to write.")],
+) -> None:
+    """For developers: learn the occlusion network again from photos of bare faces. Needs PyTorch."""
+    with reporting_errors(), progress_bars() as progress:
+        if not find_spec("torch"):
+            raise ModelError("Learning the occlusion network needs PyTorch: pip install torch")
+        from recovery_engine.training.occlusion import learn_occlusion
+
+        learn_occlusion(folders, out, progress)

@@ -12,7 +12,7 @@ from frweb.cli.console import progress_bars, reporting_errors, stderr
 def train(
     folders: Annotated[
         list[Path],
-        typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="Folders of face photos."),
+        typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="Folders of photos and scans."),
     ],
     out: Annotated[Path, typer.Option(dir_okay=False, help="The model file to write.")],
     components: Annotated[int, typer.Option(min=1, max=2000, help="Most texture components to learn.")] = 400,

@@ -9,8 +9,8 @@ from trimesh.exchange.gltf import export_glb
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
-from recovery_engine.export import STATEMENT
 from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.io.mark import STATEMENT
 from recovery_engine.model.template import Template
 
 _METRES_PER_MM = 1e-3
@@ -41,7 +41,7 @@ def encode_glb(vertices: np.ndarray, template: Template, atlas: np.ndarray, prov
 
 
 def _as_variants(tree: dict[str, Any]) -> None:
-    """trimesh writes one material to a mesh. Of the two meshes keep one, and let it choose either material."""
+    """trimesh writes one material to a mesh. Keep one of the two meshes, and give it both materials."""
     mesh = tree["meshes"][0]
     mappings = [{"material": index, "variants": [index]} for index in range(len(tree["materials"]))]
     mesh["primitives"][0]["extensions"] = {"KHR_materials_variants": {"mappings": mappings}}

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
-from recovery_engine.export import STATEMENT
+from recovery_engine.io.mark import STATEMENT
 
 _LABEL = "Reconstruction"
 _LABEL_SHARE = 1 / 40
@@ -19,6 +19,12 @@ def encode_png(picture: np.ndarray) -> bytes:
     metadata.add_text("Software", "frweb")
     buffer = io.BytesIO()
     Image.fromarray(picture).save(buffer, "PNG", pnginfo=metadata, compress_level=3)
+    return buffer.getvalue()
+
+
+def encode_mask(mask: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(mask).save(buffer, "PNG")
     return buffer.getvalue()
 
 

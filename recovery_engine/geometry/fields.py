@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 
-def ramp(values: np.ndarray, zero: float, one: float) -> np.ndarray:
+def ramp(values: np.ndarray | float, zero: float, one: float) -> np.ndarray:
     """0 at `zero`, 1 at `one`, and a smooth step between."""
     share = np.clip((values - zero) / (one - zero), 0, 1)
     return share * share * (3 - 2 * share)

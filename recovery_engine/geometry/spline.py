@@ -6,7 +6,7 @@ from scipy.special import xlogy
 
 
 class Spline:
-    """Carries values from (n, 2) `source` points to (m, 2) `target` points. Both stay fixed, so it is quick."""
+    """Carries values from (n, 2) `source` to (m, 2) `target` points. Both stay fixed, so it is quick."""
 
     def __init__(self, source: np.ndarray, target: np.ndarray) -> None:
         self._centre, self._size = source.mean(0), source.std(0).mean()

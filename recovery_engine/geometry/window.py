@@ -37,6 +37,11 @@ class Window:
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(part, matrix, (side, side), flags=flags, borderMode=border)
 
+    def paste(self, mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """A square boolean map of the window as a mask for a photo of `shape`."""
+        matrix = np.column_stack([self._axes / len(mask), self.to_photo(np.full(2, 0.5 / len(mask)))])
+        return cv2.warpAffine(mask.view(np.uint8) * np.uint8(255), matrix, shape[1::-1]) > 64
+
 
 def reduced_region(
     image: np.ndarray, points: np.ndarray, zoom: float

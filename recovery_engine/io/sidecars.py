@@ -1,71 +1,109 @@
-"""Finds photos in folders, and reads the mask and landmark files that lie beside them."""
+"""Finds photos and scans in folders, and reads the mask, scribble and landmark files beside a photo."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.io.images import read_bytes, read_image
+from recovery_engine.io.scans import MESH_SUFFIXES
 
 PHOTO_SUFFIXES = frozenset(
-    ".avif .bmp .gif .heic .heif .jfif .jpe .jpeg .jpg .pgm .png .pnm .ppm .tif .tiff .webp".split()
-)
-_MASK_SUFFIX = ".mask.png"
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".pnm",
+     ".ppm", ".tif", ".tiff", ".webp"}
+)  # fmt: skip
+HIDDEN, FACE = 1, 2
+"""In scribbles: a stroke over what hides the face, and one over the face itself. 0 is no stroke."""
+
+_MASK, _SCRIBBLES = ".mask.png", ".scribbles.png"
+
+
+def find_inputs(folder: Path) -> list[Path]:
+    """Every photo and scan under `folder`. Masks, textures, hidden files and earlier results are none."""
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if not (path.is_dir() or any(part.startswith(".") for part in path.relative_to(folder).parts))
+    ]
+    results = {
+        path.parent for path in files if path.name == "face.glb" and path.with_name("result.json").exists()
+    }
+    textures = {texture for path in files if path.suffix.lower() == ".mtl" for texture in _textures(path)}
+    return [
+        path
+        for path in files
+        if path.suffix.lower() in PHOTO_SUFFIXES | MESH_SUFFIXES
+        and not (is_sidecar(path) or path.parent in results or path in textures)
+    ]
 
 
 def find_photos(folder: Path) -> list[Path]:
-    """Every photo under `folder`, but no mask, no hidden file, and no picture of an earlier result."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in PHOTO_SUFFIXES
-        and not is_mask(path)
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not (path.with_name("result.json").exists() and path.with_name("face.glb").exists())
-        and not path.is_dir()
-    )
+    return [path for path in find_inputs(folder) if path.suffix.lower() in PHOTO_SUFFIXES]
 
 
-def is_mask(path: Path) -> bool:
-    return path.name.lower().endswith(_MASK_SUFFIX)
+def is_sidecar(path: Path) -> bool:
+    return path.name.lower().endswith((_MASK, _SCRIBBLES, ".pts"))
+
+
+def read_mask(source: Path | BinaryIO) -> np.ndarray:
+    """(h, w), True where the picture is white."""
+    image = read_image(source)
+    if image.max() == 1:
+        raise InputError("Its values are 0 and 1, which is all black. The hidden area must be white (255).")
+    return image.max(2) > 127
+
+
+def read_scribbles(source: Path | BinaryIO) -> np.ndarray:
+    """(h, w) strokes from pure red (hidden) and pure green (face), on any background, even the photo."""
+    red, green, blue = read_image(source).transpose(2, 0, 1)
+    strokes = [(red > 215) & (np.maximum(green, blue) < 50), (green > 160) & (np.maximum(red, blue) < 90)]
+    return np.select(strokes, [np.uint8(HIDDEN), np.uint8(FACE)], np.uint8(0))
+
+
+def read_points(source: Path | BinaryIO) -> np.ndarray:
+    """(68, 2) pixels from iBUG's .pts format, in which the top-left pixel is (1, 1)."""
+    text = read_bytes(source).decode("utf-8-sig", "replace")
+    rows = [line.split() for line in text.partition("{")[2].partition("}")[0].splitlines() if line.strip()]
+    if len(rows) != 68:
+        raise InputError(f"It must hold 68 points between braces, one a line, and holds {len(rows)}.")
+    return np.array([_point(row, number) for number, row in enumerate(rows, 1)]) - 1
 
 
 def mask_beside(photo: Path) -> np.ndarray | None:
-    """NAME.mask.png as an (h, w) array that is True where the face is hidden."""
-    path = _beside(photo, _MASK_SUFFIX)
-    try:
-        return None if path is None else read_image(path).mean(2) > 127
-    except InputError as error:
-        raise InputError(f"Its mask {photo.stem}{_MASK_SUFFIX} cannot be used. {error}") from error
+    return _beside(photo, _MASK, read_mask)
+
+
+def scribbles_beside(photo: Path) -> np.ndarray | None:
+    return _beside(photo, _SCRIBBLES, read_scribbles)
 
 
 def points_beside(photo: Path) -> np.ndarray | None:
-    """NAME.pts as (68, 2) pixels. In iBUG's format the top-left pixel is (1, 1)."""
-    path = _beside(photo, ".pts")
+    return _beside(photo, ".pts", read_points)
+
+
+def _beside(photo: Path, suffix: str, read: Callable[[Path], np.ndarray]) -> np.ndarray | None:
+    endings = (suffix, suffix.upper(), suffix[:-3] + suffix[-3:].upper())
+    path = next(filter(Path.is_file, (photo.with_name(photo.stem + ending) for ending in endings)), None)
     if path is None:
         return None
-    text = read_bytes(path).decode("utf-8-sig", "replace")
-    rows = [line.split() for line in text.partition("{")[2].partition("}")[0].splitlines() if line.strip()]
-    if len(rows) != 68:
-        raise InputError(
-            f"{path.name} must hold 68 points between braces, one a line, and holds {len(rows)}."
-        )
-    return np.array([_point(row, number, path) for number, row in enumerate(rows, 1)]) - 1
+    try:
+        return read(path)
+    except InputError as error:
+        raise InputError(f"{path.name} cannot be used. {error}") from error
 
 
-def _point(row: list[str], number: int, path: Path) -> tuple[float, float]:
+def _point(row: list[str], number: int) -> tuple[float, float]:
     try:
         x, y = np.asarray_chkfinite(row, float)
     except ValueError as error:
-        raise InputError(
-            f"Point {number} of {path.name} is '{' '.join(row)}', not two numbers like '12.5 40'."
-        ) from error
+        raise InputError(f"Point {number} is '{' '.join(row)}', not two numbers like '12.5 40'.") from error
     return x, y
 
 
-def _beside(photo: Path, suffix: str) -> Path | None:
-    spellings = (
-        photo.with_name(photo.stem + ending)
-        for ending in (suffix, suffix.upper(), suffix[:-3] + suffix[-3:].upper())
-    )
-    return next(filter(Path.is_file, spellings), None)
+def _textures(material: Path) -> list[Path]:
+    lines = (line.split(maxsplit=1) for line in material.read_text("utf-8", "replace").splitlines())
+    return [
+        material.parent / words[1].strip() for words in lines if words[1:] and words[0].startswith("map_")
+    ]

@@ -12,8 +12,11 @@ _TO_YCC = np.array(
     [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32
 )
 _TO_RGB = np.linalg.inv(_TO_YCC)
+LUMA = _TO_YCC[0]
 CHROMA_GAIN = 4.0
 """Chroma varies far less than luma and has a quarter of the entries. This keeps it from being drowned."""
+POSITION_GAIN = 0.04
+"""To a millimetre. In a joint basis it gives shape about as much variance as colour."""
 
 
 def to_ycc(rgb: np.ndarray) -> np.ndarray:
@@ -37,6 +40,15 @@ def unpack(vector: np.ndarray, template: Template) -> np.ndarray:
     return np.column_stack([luma, template.from_coarser @ chroma.reshape(2, -1).T / CHROMA_GAIN])
 
 
+def pack_position(values: np.ndarray, template: Template, gain: float = POSITION_GAIN) -> np.ndarray:
+    """(n, 3) millimetres from the mean face, or their weights with a gain of 1, as one (p,) vector."""
+    return (gain * values[template.level < N_LEVELS].T.ravel()).astype(np.float32)
+
+
+def unpack_position(vector: np.ndarray, template: Template) -> np.ndarray:
+    return template.from_coarser @ vector.reshape(3, -1).T / POSITION_GAIN
+
+
 def mirror_order(template: Template) -> np.ndarray:
     """The (d,) indices that swap the two sides of a packed face."""
     coarse = template.level < N_LEVELS
@@ -50,6 +62,12 @@ class TextureModel:
     """(d,)"""
     components: np.ndarray
     """(k, d), one standard deviation each."""
+    atoms: np.ndarray
+    """(a, k) the sparse dictionary. Each atom is a mixture of the components."""
+    detail: np.ndarray
+    """(side, side) the mean of sharp photos, where it is finer than the grid, as a share of luma."""
+    positions: np.ndarray | None = None
+    """(k, p) how each component moves the face, if the model has learnt that from textured scans."""
 
     @cached_property
     def basis(self) -> Basis:

@@ -8,21 +8,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 from zlib import error as ZlibError
 
 import numpy as np
 
 from recovery_engine.errors import ModelError
 from recovery_engine.model.colour import TextureModel
-from recovery_engine.model.shape import Drift, Modes, ShapeModel
-from recovery_engine.model.template import Template
+from recovery_engine.model.schemes import N_LANDMARKS
+from recovery_engine.model.shape import DRIFT_PITCHES, DRIFT_YAWS, Drift, Modes, ShapeModel
+from recovery_engine.model.template import N_LEVELS, SIDE, Template
 
 FORMAT, FORMAT_VERSION = "frweb face model", 1
+_MAX_UNPACKED_BYTES = 300_000_000
 DEFAULT_MODEL_FILE = Path(__file__).with_name("default.npz")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FaceModel:
     shape: ShapeModel
     texture: TextureModel
@@ -45,17 +47,23 @@ def load_model(path: Path) -> FaceModel:
         content = path.read_bytes()
     except OSError as error:
         raise ModelError(f"The face model {path} cannot be read: {error.strerror}.") from error
+    return decode_model(content, str(path))
+
+
+def decode_model(content: bytes, name: str = "The file") -> FaceModel:
     try:
+        with ZipFile(io.BytesIO(content)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
+                raise ModelError(f"{name} is over the limit of {_MAX_UNPACKED_BYTES // 10**6} MB unpacked.")
         with np.load(io.BytesIO(content), allow_pickle=False) as file:
             manifest = json.loads(file["manifest"].item())
             if manifest["format"] != FORMAT or manifest["format_version"] > FORMAT_VERSION:
-                raise ModelError(f"{path} was made by a later version of frweb. Upgrade to open it.")
-            texture = TextureModel(file["texture_mean"], _restored(file, "texture_components"))
-            return FaceModel(
-                _read_shape(file, manifest), texture, manifest, hashlib.sha256(content).hexdigest()
-            )
-    except (BadZipFile, ZlibError, EOFError, KeyError, TypeError, ValueError) as error:
-        raise ModelError(f"{path} is not a face model, or is damaged.") from error
+                raise ModelError(f"{name} was made by a later version of frweb. Upgrade to open it.")
+            shape, texture = _read_shape(file, manifest), _read_texture(file)
+        _check(shape, texture)
+        return FaceModel(shape, texture, manifest, hashlib.sha256(content).hexdigest())
+    except (BadZipFile, ZlibError, EOFError, LookupError, MemoryError, TypeError, ValueError) as error:
+        raise ModelError(f"{name} is not a face model, or is damaged.") from error
 
 
 def save_model(path: Path, shape: ShapeModel, texture: TextureModel, description: dict[str, Any]) -> None:
@@ -66,8 +74,12 @@ def save_model(path: Path, shape: ShapeModel, texture: TextureModel, description
         "triangles": shape.template.triangles,
         "landmark_cells": shape.template.landmarks,
         "drift": shape.drift.table,
+        "depth_correction": shape.depth_correction.astype(np.float32),
         "texture_mean": texture.mean,
         **_quantised("texture_components", texture.components),
+        "texture_detail": texture.detail.astype(np.float16),
+        "texture_atoms": texture.atoms.astype(np.float16),
+        **({} if texture.positions is None else _quantised("joint_positions", texture.positions)),
     }
     for name, modes in (("surface", shape.surface), ("landmark", shape.landmarks)):
         arrays[f"{name}_mean"] = modes.mean
@@ -79,22 +91,58 @@ def save_model(path: Path, shape: ShapeModel, texture: TextureModel, description
     partial.replace(path)
 
 
+def _read_texture(file: Mapping[str, np.ndarray]) -> TextureModel:
+    return TextureModel(
+        mean=file["texture_mean"],
+        components=_restored(file, "texture_components"),
+        atoms=file["texture_atoms"].astype(np.float32),
+        detail=file["texture_detail"].astype(np.float32),
+        positions=_restored(file, "joint_positions") if "joint_positions" in file else None,
+    )
+
+
 def _read_shape(file: Mapping[str, np.ndarray], manifest: dict[str, Any]) -> ShapeModel:
     surface, landmarks = (
         Modes(*(file[f"{name}_{part}"].astype(np.float32) for part in ("mean", "identity", "expression")))
         for name in ("surface", "landmark")
     )
     template = Template(file["cells"], file["triangles"], file["landmark_cells"])
-    # The rasteriser is compiled, and checks no index.
-    if (
-        not 0
-        <= template.triangles.min()
-        <= template.triangles.max()
-        < len(surface.mean)
-        == template.n_vertices
-    ):
-        raise ValueError("The triangles do not fit the vertices.")
-    return ShapeModel(template, surface, landmarks, Drift(file["drift"]), tuple(manifest["expression_names"]))
+    return ShapeModel(
+        template,
+        surface,
+        landmarks,
+        Drift(file["drift"]),
+        tuple(manifest["expression_names"]),
+        file["depth_correction"],
+    )
+
+
+def _check(shape: ShapeModel, texture: TextureModel) -> None:
+    """The arrays must fit each other. The rasteriser is compiled, and checks no index."""
+    template, n_components = shape.template, len(texture.components)
+    n_vertices, n_coarse = template.n_vertices, int((template.level < N_LEVELS).sum())
+    expected = [
+        (template.cells, (n_vertices, 2)),
+        (template.triangles, (len(template.triangles), 3)),
+        (template.landmarks, (N_LANDMARKS, 2)),
+        (shape.drift.table, (len(DRIFT_YAWS), len(DRIFT_PITCHES), N_LANDMARKS, 3)),
+        (shape.depth_correction, (2, len(shape.surface.identity) + 1, len(shape.surface.identity))),
+        (texture.mean, (n_vertices + 2 * n_coarse,)),
+        (texture.components, (n_components, n_vertices + 2 * n_coarse)),
+        (texture.atoms, (len(texture.atoms), n_components)),
+        (texture.detail, (len(texture.detail),) * 2),
+    ]
+    if texture.positions is not None:
+        expected.append((texture.positions, (n_components, 3 * n_coarse)))
+    for modes, n_points in ((shape.surface, n_vertices), (shape.landmarks, N_LANDMARKS)):
+        counts = (), (len(shape.surface.identity),), (len(shape.expression_names),)
+        expected += [
+            (array, (*count, n_points, 3)) for array, count in zip(vars(modes).values(), counts, strict=True)
+        ]
+    fitting = all(array.size and array.shape == size and np.isfinite(array).all() for array, size in expected)
+    limits = ((template.triangles, n_vertices), (template.cells, SIDE))
+    if not (fitting and all(0 <= indices.min() <= indices.max() < limit for indices, limit in limits)):
+        raise ValueError("The arrays do not fit each other.")
 
 
 def _quantised(name: str, rows: np.ndarray) -> dict[str, np.ndarray]:

@@ -8,16 +8,22 @@ from scipy import ndimage, sparse
 from scipy.spatial import KDTree
 from skimage.measure import points_in_poly
 
-from recovery_engine.geometry.fields import blur, extend, ramp
+from recovery_engine.geometry.fields import blur, extend, ramp, resize
 from recovery_engine.geometry.spline import Spline
 from recovery_engine.model import schemes
+from recovery_engine.model.components import RINGS
 
 N_LEVELS = 5
 SIDE = 161
 """Lattice points across the chart. One more than a multiple of 16, so that the five levels nest."""
 EYE_DISTANCE_MM = 63.0
-GRID_EYE_DISTANCE_PX = 48.0
-"""A photo with this many pixels between the eyes has about one pixel to a vertex."""
+CELL_MM = EYE_DISTANCE_MM / 48
+"""One step of the grid. So a photo with 48 pixels between the eyes has a pixel to each vertex."""
+PIXEL_BLUR = 0.4
+"""The Gaussian, in pixels, that best stands for a square pixel and bicubic enlargement."""
+
+# The spline's stiffness for a landmark of 1 mm spread, and for a hidden one, which it holds at the fit.
+_SMOOTHING, _HIDDEN_SMOOTHING = 0.004, 0.3
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Template:
     @cached_property
     def level(self) -> np.ndarray:
         """The coarsest level, 1 to 5, that holds each vertex."""
-        return N_LEVELS - sum((self.cells % 2**step == 0).all(1).astype(int) for step in range(1, N_LEVELS))
+        return N_LEVELS - np.sum([(self.cells % 2**step == 0).all(1) for step in range(1, N_LEVELS)], axis=0)
 
     @cached_property
     def mirror(self) -> np.ndarray:
@@ -60,6 +66,18 @@ class Template:
         """From landmarks to vertices. It lives in the chart, where a turned face cannot fold it."""
         return Spline(self.landmarks, self.cells)
 
+    def spline_offsets(self, offsets: np.ndarray, weight: np.ndarray) -> np.ndarray:
+        """Carry offsets from the landmarks to the vertices, each as closely as its 1 / variance deserves."""
+        return self.spline(offsets, _SMOOTHING / np.maximum(weight, _SMOOTHING / _HIDDEN_SMOOTHING))
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """Each vertex's `Component`."""
+        labels = np.zeros(self.n_vertices, np.uint8)
+        for component, ring in RINGS:
+            labels[self.inside(ring)] = component
+        return labels
+
     @cached_property
     def eyes(self) -> np.ndarray:
         return self.inside(schemes.RIGHT_EYE) | self.inside(schemes.LEFT_EYE)
@@ -79,6 +97,10 @@ class Template:
         return ramp(self.blur(self.eyes, 2.5), 0.02, 0.2)
 
     @cached_property
+    def near_nostrils(self) -> np.ndarray:
+        return ramp(self.blur(self.inside(schemes.UNDER_NOSE), 2.5), 0.05, 0.4)
+
+    @cached_property
     def to_border(self) -> np.ndarray:
         """Cells from each vertex to the edge of the face."""
         return self.from_picture(ndimage.distance_transform_edt(self.covered))
@@ -88,8 +110,11 @@ class Template:
         return points_in_poly(self.cells, self.landmarks[ring])
 
     def to_picture(self, values: np.ndarray) -> np.ndarray:
-        """(n, ...) vertex values as a (SIDE, SIDE, ...) picture. Beyond the face the nearest value repeats."""
+        """(n, ...) vertex values as a (SIDE, SIDE, ...) picture. Beyond the face the nearest repeats."""
         return values.take(self._nearest, axis=0).astype(np.float32, copy=False)
+
+    def to_atlas(self, values: np.ndarray, side: int) -> np.ndarray:
+        return resize(self.to_picture(values), side, side)
 
     def from_picture(self, picture: np.ndarray) -> np.ndarray:
         return picture[self.cells[:, 1], self.cells[:, 0]]
@@ -106,7 +131,8 @@ class Template:
         """Normals that pass over creases, which the fit does not place to the millimetre."""
         smooth = self.blur(np.where(self.near_mouth[:, None], self._across_mouth, normals), 2.0)
         # An eyeball shows its iris from well to the side.
-        smooth += self.near_eyes[:, None] * ([0, 0, 1] - smooth)
+        # So does a nostril its shadow.
+        smooth += np.maximum(self.near_eyes, 0.5 * self.near_nostrils)[:, None] * ([0, 0, 1] - smooth)
         return smooth / np.linalg.norm(smooth, axis=1, keepdims=True)
 
     @cached_property

@@ -1,6 +1,6 @@
 """What is known about one face in one photo before any 3D work: its points, and what hides it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import cv2
@@ -12,9 +12,10 @@ from recovery_engine.geometry.window import Window, reduced_region
 from recovery_engine.model import schemes
 from recovery_engine.perception.landmarks import find_landmarks
 from recovery_engine.perception.silhouette import Silhouette, find_silhouette
+from recovery_engine.settings import Pose
 
 # The network's points stray by about this much, however few pixels the face has.
-_SIGMA_PX = 0.5
+_SIGMA_PX = 0.8
 # Points this close to a hidden area, as a share of the face's size, are pulled about by its edge.
 _MASK_MARGIN = 0.015
 _SURVEY_SIDE = 400
@@ -35,6 +36,11 @@ class Annotation:
     silhouette: Silhouette | None
     mask: np.ndarray | None = None
     """(h, w), True where the face is hidden."""
+    pose: Pose = field(default_factory=Pose)
+
+    @property
+    def is_uncertain(self) -> bool:
+        return self.belief < 0.5 and not self.given.any()
 
     def to_json(self) -> dict[str, Any]:
         """All but the mask, which is a file of its own, and the silhouette, which follows from the points."""
@@ -44,6 +50,7 @@ class Annotation:
             "hidden": np.flatnonzero(~self.visible).tolist(),
             "sigma": self.sigma.round(3).tolist(),
             "belief": self.belief,
+            "pose": self.pose.fixed,
         }
 
 
@@ -63,9 +70,14 @@ def annotate(
         given[schemes.IBUG] = True
         points = points + Spline(points[schemes.IBUG], points)(points68 - points[schemes.IBUG], 1e-3)
         points[schemes.IBUG] = points68
-    visible = clearance(points, image.shape, mask, box.size) > _MASK_MARGIN * box.size
+    visible = visible_points(points, image.shape, mask)
     sigma = np.full(len(points), _SIGMA_PX)
     return Annotation(points, given, visible, sigma, belief, find_silhouette(image, points), mask)
+
+
+def visible_points(points: np.ndarray, shape: tuple[int, ...], mask: np.ndarray | None) -> np.ndarray:
+    size = float(np.ptp(points, axis=0).max())
+    return clearance(points, shape, mask, size) > _MASK_MARGIN * size
 
 
 def clearance(points: np.ndarray, shape: tuple[int, ...], mask: np.ndarray | None, size: float) -> np.ndarray:

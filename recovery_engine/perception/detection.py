@@ -9,7 +9,7 @@ import numpy as np
 from recovery_engine.errors import NoFaceError
 from recovery_engine.geometry.window import Window
 from recovery_engine.perception import networks
-from recovery_engine.perception.landmarks import landmark_window
+from recovery_engine.perception.landmarks import find_landmarks, landmark_window
 from recovery_engine.perception.networks import Detection
 
 __all__ = ["Detection", "find_faces"]
@@ -27,14 +27,18 @@ _SURE_DEGRADED = 0.8
 _PLAUSIBLE = 0.55
 # An upside-down face, read as upright, scores up to about 0.85.
 _SURELY_UPRIGHT = 0.87
-_UPRIGHT_BONUS = 0.08
+# How much better a turned reading must score: always, and if the landmark network believes both.
+_TURNED_LEAD, _CLEAR_TURNED_LEAD = 0.05, 0.18
 
 
-def find_faces(image: np.ndarray) -> list[Detection]:
-    """The faces of an (h, w, 3) photo, the most central large one first."""
+def find_faces(image: np.ndarray, masked: bool = False) -> list[Detection]:
+    """The faces of an (h, w, 3) photo, the most central large one first.
+
+    A forehead above a `masked` mouth passes for a face upside down, so then any upright reading wins.
+    """
     height, width = image.shape[:2]
     centre = np.array([width - 1, height - 1]) / 2
-    whole = [Window(*centre.tolist(), max(height, width) * padding) for padding in _PADDINGS]
+    whole = [Window((width - 1) / 2, (height - 1) / 2, max(height, width) * padding) for padding in _PADDINGS]
     boxes = _scan(image, whole)
     degraded = [box for window in whole[:2] for box in networks.detect_degraded(image, window)]
     if max((box.score for box in boxes), default=0) < _SURELY_UPRIGHT:
@@ -43,7 +47,14 @@ def find_faces(image: np.ndarray) -> list[Detection]:
         if level >= _TILE_LEVELS_ALWAYS and any(box.score >= _SURELY_UPRIGHT for box in boxes):
             break
         boxes += _scan(image, tiles)
-    faces = _confirmed(image, _merged(boxes), _merged(degraded))
+    upright, turned = (
+        _merged([box for box in boxes if _is_upright(box) == wanted]) for wanted in (True, False)
+    )
+    faces = _confirmed(image, upright, _merged(list(filter(_is_upright, degraded))))
+    for box in _confirmed(image, turned, []):
+        rivals = [face for face in faces if _overlap(box, face)]
+        if not rivals or (not masked and _is_truly_turned(image, box, rivals[0], upright)):
+            faces = [face for face in faces if face not in rivals] + [box]
     faces = [face for face in faces if 0 <= face.x < width and 0 <= face.y < height]
     if not faces:
         raise NoFaceError("No face was found in the photo.")
@@ -91,6 +102,18 @@ def _tile_levels(width: int, height: int) -> Iterator[list[Window]]:
         size /= _TILE_SHRINK
 
 
+def _is_upright(box: Detection) -> bool:
+    return abs(box.roll) < 50
+
+
+def _is_truly_turned(image: np.ndarray, box: Detection, rival: Detection, upright: list[Detection]) -> bool:
+    """Nearly all photos are upright, so a turned reading of the same face has to be clearly better."""
+    lead = box.score - max((other.score for other in upright if _overlap(box, other)), default=0)
+    if lead < _TURNED_LEAD or find_landmarks(image, box)[1] < 0.9:
+        return False
+    return lead > _CLEAR_TURNED_LEAD or find_landmarks(image, rival)[1] < 0.9
+
+
 def _overlap(first: Detection, second: Detection) -> bool:
     return bool(np.hypot(first.x - second.x, first.y - second.y) < 0.5 * max(first.size, second.size))
 
@@ -98,7 +121,7 @@ def _overlap(first: Detection, second: Detection) -> bool:
 def _merged(boxes: list[Detection]) -> list[Detection]:
     """The best box of each face."""
     kept: list[Detection] = []
-    for box in sorted(boxes, key=lambda box: -box.score - _UPRIGHT_BONUS * (abs(box.roll) < 45)):
+    for box in sorted(boxes, key=lambda box: -box.score):
         if not any(_overlap(box, better) for better in kept):
             kept.append(box)
     return kept

@@ -44,6 +44,5 @@ def find_landmarks(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
 
 def face_box(points: np.ndarray) -> Window:
     """The box of a face's 468 landmarks."""
-    return box_around(
-        points, networks.roll_of(*schemes.eye_centres(points), points[schemes.INNER_LIPS].mean(0))
-    )
+    right_eye, left_eye = schemes.eye_centres(points)
+    return box_around(points, networks.roll_of(right_eye, left_eye, points[schemes.INNER_LIPS].mean(0)))

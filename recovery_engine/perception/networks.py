@@ -29,7 +29,7 @@ class Detection(Window):
 
 
 def roll_of(right_eye: np.ndarray, left_eye: np.ndarray, mouth: np.ndarray) -> float:
-    """From the eye line and the midline together: on a turned face the eye line alone is short and slanted."""
+    """From the eye line and the midline together: on a turned face the eye line is short and slanted."""
     midline = mouth - (right_eye + left_eye) / 2
     across, down = left_eye - right_eye + np.array([midline[1], -midline[0]])
     return float(np.degrees(np.arctan2(-down, across)))

@@ -12,7 +12,7 @@ from recovery_engine.perception.landmarks import face_box
 
 _MARGIN = 2.0
 # If fewer of the landmarks than this lie on the person, the network has missed them.
-_SHARE_ON_PERSON = 0.8
+_SHARE_ON_PERSON = 0.6
 
 
 @dataclass(frozen=True)

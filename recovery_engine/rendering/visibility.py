@@ -38,7 +38,7 @@ def visibility(projected: np.ndarray, triangles: np.ndarray, scale: float, creas
     farthest = cv2.erode(depth, cross)
     in_crease = cv2.dilate((crease[triangles[raster.triangle, 0]] & raster.covered).view(np.uint8), cross) > 0
     depth_edge = (depth - farthest > _DEPTH_EDGE_MM) & (farthest > -1000) & ~in_crease
-    farthest[in_crease] -= 3 * _DEPTH_TOLERANCE_MM
+    farthest = farthest - in_crease * np.float32(3 * _DEPTH_TOLERANCE_MM)
 
     def millimetres_to(pixels: np.ndarray) -> np.ndarray:
         # Where there is no such pixel the transform gives the largest float.

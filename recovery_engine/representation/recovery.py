@@ -5,58 +5,123 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recovery_engine.geometry.fields import ramp
 from recovery_engine.model import colour, schemes
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import ShapeModel
-from recovery_engine.model.template import EYE_DISTANCE_MM
-from recovery_engine.representation.observation import Observation
+from recovery_engine.model.template import EYE_DISTANCE_MM, N_LEVELS
+from recovery_engine.representation.observation import DEPTH_CONFIDENCE, Observation
+from recovery_engine.representation.sensor import sensor
+from recovery_engine.settings import Solver
+from recovery_engine.solvers import Basis, lasso_from_gram, ridge_from_gram
 
-# The bases are scaled by each component's deviation, so a ridge is the variance of the model's error.
+# The bases are scaled by each component's deviation, so a ridge is the variance of the model's error,
+# times the number of neighbours that share it. Chosen by fill error on faces left out of training.
 SHAPE_RIDGE = 5.0
-TEXTURE_RIDGE = 0.05
+TEXTURE_RIDGE = 0.25
+TEXTURE_PENALTY = 0.1
+# Faces are more symmetric than the light in the training photos, so the far side is a weak witness.
 _SYMMETRY_WEIGHT = 0.5
+_EXPRESSION_MM = (12.0, 2.0)
 
 
 @dataclass(frozen=True)
 class Recovery:
     shape_coefficients: np.ndarray
     texture_coefficients: np.ndarray
+    """Of the components for the l2 solver, and of the atoms for l1."""
     vertices: np.ndarray
-    """(n, 3) millimetres, with the first view's expression."""
+    """(n, 3) millimetres."""
     colour: np.ndarray
     """(n, 3) the pure model's luma and chroma."""
 
     @property
     def coefficients(self) -> np.ndarray:
-        return np.concatenate([self.shape_coefficients, self.texture_coefficients])
+        return np.concatenate([self.shape_coefficients, self.texture_coefficients]).astype(np.float32)
 
 
-def solve(observations: Sequence[Observation], model: FaceModel) -> Recovery:
-    shape, texture, template = model.shape, model.texture, model.template
-    position, position_weight = _pooled([(view.position, view.position_weight) for view in observations])
-    identity = shape.basis.solve_l2(
-        (position - shape.surface.mean).ravel(), position_weight.ravel(), SHAPE_RIDGE
+def solve(
+    observations: Sequence[Observation],
+    model: FaceModel,
+    solver: Solver = Solver.L2,
+    expression: np.ndarray | None = None,
+) -> Recovery:
+    """The result wears `expression`, by default that of the first view."""
+    texture, template = model.texture, model.template
+    expression = observations[0].expression if expression is None else expression
+    positions = [
+        (view.position, view.position_weight * _at_rest(view, expression, model.shape))
+        for view in observations
+    ]
+    gram, target = (
+        np.sum(parts, axis=0) for parts in zip(*_equations(observations, positions, model), strict=True)
     )
-    neutral = shape.surface.neutral(identity)
-    vertices = neutral + _detail(position - neutral, position_weight, shape)
-    vertices *= EYE_DISTANCE_MM / schemes.eye_distance(vertices[template.landmark_vertices])
-
-    values, weight = _pooled([(view.colour, view.colour_weight) for view in observations])
-    # Faces are more symmetric than the light in the training photos, so the far side is a weak witness.
-    borrowed = _SYMMETRY_WEIGHT * weight[template.mirror] * (1 - np.minimum(weight, 1))
-    borrowed *= 1 - (template.eyes | template.mouth)[:, None]
-    values, weight = _pooled([(values, weight), (values[template.mirror], borrowed)])
-    m, w = colour.pack(values, template) - texture.mean, colour.pack(weight, template, 1)
-    coefficients = texture.basis.solve_l2(m, w, TEXTURE_RIDGE)
-    fitted = colour.unpack(texture.mean + coefficients @ texture.components, template)
-    if all(view.is_grey for view in observations):
+    if solver == Solver.L1:
+        coefficients = lasso_from_gram(
+            texture.atoms @ gram @ texture.atoms.T, texture.atoms @ target, TEXTURE_PENALTY
+        )
+        mixture = (coefficients @ texture.atoms).astype(np.float32)
+    else:
+        mixture = coefficients = ridge_from_gram(gram, target, TEXTURE_RIDGE).astype(np.float32)
+    fitted = colour.unpack(texture.mean + mixture @ texture.components, template)
+    if all(view.is_grey for view in observations) and any(view.seen.any() for view in observations):
         fitted[:, 1:] = 0
-    return Recovery(
-        identity, coefficients, vertices + shape.surface.movement(observations[0].expression), fitted
-    )
+    if texture.positions is not None:
+        # A joint basis gives a second estimate of depth, as weak as the fit's own.
+        joint = model.shape.surface.mean + colour.unpack_position(mixture @ texture.positions, template)
+        positions.append((joint, np.broadcast_to([0, 0, DEPTH_CONFIDENCE], joint.shape)))
+    identity, neutral = _solve_shape(*pooled(positions), model.shape)
+    return Recovery(identity, coefficients, neutral + model.shape.surface.movement(expression), fitted)
 
 
-def _pooled(views: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+def _at_rest(view: Observation, expression: np.ndarray, shape: ShapeModel) -> np.ndarray:
+    """(n, 1) less weight where another expression than the wanted one has moved the face."""
+    moved = np.linalg.norm(shape.surface.movement(view.expression - expression), axis=1, keepdims=True)
+    return 0.2 + 0.8 * ramp(moved, *_EXPRESSION_MM)
+
+
+def _equations(
+    observations: Sequence[Observation], positions: list[tuple[np.ndarray, np.ndarray]], model: FaceModel
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Normal equations for the texture components: of the sharp views together, and of each coarse one."""
+    texture, template, equations = model.texture, model.template, []
+    sharp = [(view.colour, view.colour_weight) for view in observations if view.level == N_LEVELS]
+    if sharp:
+        values, weight = pooled(sharp)
+        borrowed = _SYMMETRY_WEIGHT * weight[template.mirror] * (1 - np.minimum(weight, 1))
+        borrowed[template.eyes | template.mouth] = 0
+        values, weight = pooled([(values, weight), (values[template.mirror], borrowed)])
+        m, w = colour.pack(values, template), colour.pack(weight, template, 1)
+        equations.append(texture.basis.normal_equations(m - texture.mean, w))
+    for view in observations:
+        if view.level < N_LEVELS:
+            entries, average = sensor(view.sight, view.level, template)
+            m = colour.pack(view.colour, template)[entries] - average @ texture.mean
+            # An entry stands for all the vertices that its level leaves out. Chroma has a quarter as many.
+            step = 2 ** (N_LEVELS - view.level)
+            w = colour.pack(view.colour_weight * [step, step / 2, step / 2], template, 1)[entries]
+            equations.append(Basis(average @ texture.basis.matrix).normal_equations(m, w))
+    if texture.positions is not None:
+        position, weight = pooled(positions)
+        m, w = (
+            colour.pack_position(position - model.shape.surface.mean, template),
+            colour.pack_position(weight, template, 1),
+        )
+        equations.append(Basis(texture.positions.T).normal_equations(m, w))
+    return equations
+
+
+def _solve_shape(
+    position: np.ndarray, weight: np.ndarray, shape: ShapeModel
+) -> tuple[np.ndarray, np.ndarray]:
+    identity = shape.basis.solve_l2((position - shape.surface.mean).ravel(), weight.ravel(), SHAPE_RIDGE)
+    neutral = shape.surface.neutral(identity)
+    neutral = neutral + _detail(position - neutral, weight, shape)
+    eyes = schemes.eye_distance(neutral[shape.template.landmark_vertices])
+    return identity, neutral * EYE_DISTANCE_MM / eyes
+
+
+def pooled(views: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
     """One measurement and weight that give the same least-squares answer as all the views."""
     values, weights = np.array(views).swapaxes(0, 1)
     total = (weights**2).sum(0)
@@ -64,7 +129,7 @@ def _pooled(views: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.
 
 
 def _detail(residual: np.ndarray, weight: np.ndarray, shape: ShapeModel) -> np.ndarray:
-    """What the photo shows and the model cannot express, such as the height of a brow."""
+    """What the views show and the model cannot express, such as the height of a brow."""
     template = shape.template
     own = np.minimum(weight, 1) ** 2
     twin = own[template.mirror] * (1 - own)

@@ -38,7 +38,7 @@ def hebbian_step(subspace: Subspace, m: np.ndarray, w: np.ndarray, ridge: float 
     rate = min(1.0, _WARM_STEPS / (subspace.n_steps + 1))
     squared = w * w
     squared /= max(float(squared.max()), 1e-12)
-    coefficients = _project(subspace.directions, m, squared, ridge * float(squared.mean()))
+    coefficients = project(subspace.directions, m, squared, ridge * float(squared.mean()))
     error = squared * (m - coefficients @ subspace.directions)
     memory = min(rate, len(m) / (2 * len(subspace.covariance))) if subspace.n_steps else 1.0
     covariance = (1 - memory) * subspace.covariance + memory * (coefficients.T @ coefficients / len(m))
@@ -52,7 +52,7 @@ def hebbian_step(subspace: Subspace, m: np.ndarray, w: np.ndarray, ridge: float 
     return Subspace(directions, mixing @ covariance @ mixing.T, subspace.n_steps + 1)
 
 
-def _project(directions: np.ndarray, m: np.ndarray, squared: np.ndarray, ridge: float) -> np.ndarray:
+def project(directions: np.ndarray, m: np.ndarray, squared: np.ndarray, ridge: float) -> np.ndarray:
     """Weighted projection of a whole batch by conjugate gradients, with no k x k system for each face."""
     residual = (squared * m) @ directions.T
     solution, search = np.zeros_like(residual), residual.copy()

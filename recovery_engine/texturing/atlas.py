@@ -6,18 +6,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recovery_engine.geometry.fields import blur, ramp, resize
+from recovery_engine.geometry.fields import ramp, resize
 from recovery_engine.model import colour
+from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.template import SIDE, Template
-from recovery_engine.perception.annotation import Annotation
-from recovery_engine.representation.observation import Observation, photo_at
+from recovery_engine.representation.observation import Observation
 from recovery_engine.representation.recovery import Recovery
 from recovery_engine.texturing.mirroring import grain, mirror_weight, without_marks
 from recovery_engine.texturing.provenance import Provenance, trace
+from recovery_engine.texturing.residual import residual
 
 _SIDES = (512, 1024, 2048)
-# The Gaussian that best stands for a square pixel and bicubic enlargement, in pixels.
-_PIXEL_BLUR = 0.4
 
 
 @dataclass(frozen=True)
@@ -28,38 +27,35 @@ class Surface:
 
 
 def texture(
-    images: Sequence[np.ndarray],
-    annotations: Sequence[Annotation],
-    observations: Sequence[Observation],
-    recovery: Recovery,
-    template: Template,
+    images: Sequence[np.ndarray], observations: Sequence[Observation], recovery: Recovery, model: FaceModel
 ) -> Surface:
-    finest = max(view.resolution for view in observations)
+    """`images` have their hidden areas concealed."""
+    template, finest = model.template, max(view.sight.resolution for view in observations)
     side = next((side for side in _SIDES if side >= SIDE * finest), _SIDES[-1])
-    fitted = colour.to_rgb(template.to_picture(recovery.colour))
-    model = cv2.resize(fitted, (side, side), interpolation=cv2.INTER_CUBIC)
-
-    residual, votes = np.zeros_like(model), np.full((side, side, 1), 1e-12, np.float32)
-    for image, annotation, view in zip(images, annotations, observations, strict=True):
-        places = resize(template.to_picture(view.projected[:, :2]), side, side)
-        photo = photo_at(image, annotation, places, side / SIDE / view.resolution)
-        vote = resize(template.to_picture((view.seen * view.resolution / finest) ** 4), side, side)[..., None]
-        residual += vote * (photo - _as_the_sensor_sees(model, view.resolution))
-        votes += vote
-    residual /= votes
-
     seen = _feathered(np.max([view.seen for view in observations], axis=0), template)
     mirrored = mirror_weight(seen, template)
-    own = resize(template.to_picture(seen), side, side)[..., None]
-    atlas = model + own * residual + (1 - own) * _fill(residual, fitted, seen, mirrored, template)
-    provenance = trace(seen, mirrored, finest, recovery.vertices, template)
+    fitted = colour.to_rgb(template.to_picture(recovery.colour))
+    base = cv2.resize(fitted, (side, side), interpolation=cv2.INTER_CUBIC)
+    # The mean face's crisp edges are drawn only where no photo has edges of its own to give.
+    unresolved = 1 - np.maximum(seen, mirrored) * (finest > 0.5)
+    base *= 1 + resize(model.texture.detail, side, side)[..., None] * template.to_atlas(
+        unresolved[:, None], side
+    )
+
+    own, votes = np.zeros_like(base), np.full((side, side, 1), 1e-30, np.float32)
+    for image, view in zip(images, observations, strict=True):
+        # Views never align to the pore, so the best one all but wins.
+        merit = view.seen * view.sight.squareness * view.sight.resolution / finest
+        vote = template.to_atlas(merit[:, None] ** 6, side)
+        own += vote * residual(image, view, base, template)
+        votes += vote
+    own = own / votes
+
+    share = template.to_atlas(seen[:, None], side)
+    atlas = base + share * own + (1 - share) * _fill(own, fitted, seen, mirrored, template)
+    resolved = np.max([(view.seen > 0) * view.sight.resolution for view in observations], axis=0)
+    provenance = trace(seen, mirrored, resolved, recovery.vertices, template)
     return Surface(atlas.round().clip(0, 255).astype(np.uint8), provenance)
-
-
-def _as_the_sensor_sees(model: np.ndarray, resolution: float) -> np.ndarray:
-    """Against this the residual holds nothing finer than a pixel, so the model's own detail is left to show."""
-    cells = _PIXEL_BLUR * np.sqrt(max(resolution**-2 - 1, 0))
-    return blur(model, cells * len(model) / SIDE) if cells else model
 
 
 def _feathered(seen: np.ndarray, template: Template) -> np.ndarray:
@@ -68,14 +64,14 @@ def _feathered(seen: np.ndarray, template: Template) -> np.ndarray:
 
 
 def _fill(
-    residual: np.ndarray, fitted: np.ndarray, seen: np.ndarray, mirrored: np.ndarray, template: Template
+    own: np.ndarray, fitted: np.ndarray, seen: np.ndarray, mirrored: np.ndarray, template: Template
 ) -> np.ndarray:
     """A residual for the whole atlas: the other side's where that is seen, levelled to meet this side's."""
-    side = len(residual)
-    coarse = template.extend(template.from_picture(resize(residual, SIDE, SIDE)), seen)
+    side = len(own)
+    coarse = template.extend(template.from_picture(resize(own, SIDE, SIDE)), seen)
     plain = without_marks(coarse, template)
     borrowed = template.extend(plain[template.mirror], mirrored)
     level = template.extend(template.blur(plain - borrowed, 1.0), seen)
-    skin = grain(residual, resize(template.to_picture(plain), side, side), fitted)[:, ::-1]
-    layers = resize(template.to_picture(np.c_[borrowed + level, mirrored]), side, side)
+    skin = grain(own, template.to_atlas(plain, side), fitted)[:, ::-1]
+    layers = template.to_atlas(np.c_[borrowed + level, mirrored], side)
     return layers[..., :3] + layers[..., 3:] * skin

@@ -23,10 +23,11 @@ class Provenance:
 
 
 def trace(
-    seen: np.ndarray, mirrored: np.ndarray, resolution: float, vertices: np.ndarray, template: Template
+    seen: np.ndarray, mirrored: np.ndarray, resolution: np.ndarray, vertices: np.ndarray, template: Template
 ) -> Provenance:
     """Where a photo has fewer pixels than the grid has vertices, the detail between them is inferred."""
-    from_photo = np.column_stack([seen, (1 - seen) * mirrored]) * min(resolution, 1)
+    sharpness = np.minimum(resolution, 1)
+    from_photo = np.column_stack([seen * sharpness, (1 - seen) * mirrored * sharpness[template.mirror]])
     shares = np.column_stack([from_photo, 1 - from_photo.sum(1)])
     fractions = np.average(shares, 0, vertex_areas(vertices, template.triangles))
     return Provenance(shares, dict(zip(COLOURS, fractions.tolist(), strict=True)))

@@ -3,12 +3,13 @@
 import cv2
 import numpy as np
 
-from recovery_engine.geometry.fields import blur, ramp, resize, sample
+from recovery_engine.geometry.fields import blur, extend, ramp, resize
 from recovery_engine.model.template import Template
 from recovery_engine.representation.observation import Observation
-from recovery_engine.rendering.raster import rasterise
+from recovery_engine.texturing.projection import draw
 
 MAX_PIXELS = 16_000_000
+_CONTEXT_PX = 16
 
 
 def enlargement(shape: tuple[int, ...], resolution: float) -> int:
@@ -20,22 +21,31 @@ def restore(
     image: np.ndarray, mask: np.ndarray | None, view: Observation, atlas: np.ndarray, template: Template
 ) -> np.ndarray:
     """The photo, with the face drawn over its hidden area, and over all of it where it has been enlarged."""
-    factor = enlargement(image.shape, view.resolution)
+    factor = enlargement(image.shape, view.sight.resolution)
     restored = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
     if mask is None and factor == 1:
         return restored
-    pixels = (view.projected[:, :2] + 0.5) * factor - 0.5
-    low, high = np.clip([pixels.min(0), pixels.max(0) + 1], 0, restored.shape[1::-1]).astype(int)
-    region = np.s_[low[1] : high[1], low[0] : high[0]]
-    raster = rasterise(np.c_[pixels - low, view.projected[:, 2]], template.triangles, *(high - low))
-    face = sample(atlas, raster.interpolate(template.uv * len(atlas) - 0.5))
-    cell = view.resolution * factor
-    opacity = raster.interpolate(view.seen[:, None])[..., 0] * (factor > 1)
+    drawing = draw(atlas, view, image.shape, factor, template)
+    cell, region = view.sight.resolution * factor, drawing.enlarged_region(factor)
+    inside = ramp(blur(drawing.covered.astype(np.float32), cell), 0.5, 1) * drawing.covered
+    opacity = ramp(drawing.seen, 0, 0.6) * (factor > 1)
     if mask is not None:
-        hidden = resize(mask.astype(np.float32), *restored.shape[1::-1])[region]
-        opacity = np.maximum(opacity, ramp(blur(hidden, cell), 0, 0.3))
-    opacity *= ramp(blur(raster.covered.astype(np.float32), 0.7 * cell), 0.5, 1) * raster.covered
-    restored[region] = (
-        restored[region] + opacity[..., None] * (face.astype(np.float32) - restored[region])
-    ).round()
+        hidden = resize(mask.astype(np.float32), *restored.shape[1::-1]) if factor > 1 else mask
+        # A pixel beside the mask may be part occluder.
+        hidden = cv2.dilate((hidden > 0).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        opacity = np.maximum(opacity, ramp(blur(hidden[region].astype(np.float32), 0.7 * cell), 0.1, 0.5))
+        _smooth_over(restored, hidden, region, drawing.face, inside)
+    restored[region] = (restored[region] + (opacity * inside)[..., None] * (drawing.face - restored[region])).round()
     return restored
+
+
+def _smooth_over(
+    picture: np.ndarray, hidden: np.ndarray, region: tuple[slice, slice], face: np.ndarray, inside: np.ndarray
+) -> None:
+    """Beyond the face's outline nothing is known, so there the hidden area is a blur of what surrounds it."""
+    scene, known = picture.copy(), ~hidden
+    drawn = hidden[region] & (inside > 0)
+    scene[region][drawn], known[region][drawn] = face[drawn], True
+    x, y, width, height = cv2.boundingRect(hidden.view(np.uint8))
+    around = np.s_[max(y - _CONTEXT_PX, 0) : y + height + _CONTEXT_PX, max(x - _CONTEXT_PX, 0) : x + width + _CONTEXT_PX]
+    picture[around] = extend(scene[around], known[around]).round()

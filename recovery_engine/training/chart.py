@@ -21,7 +21,7 @@ _MOUTH_ROWS = 8.0
 class Chart:
     template: Template
     places: np.ndarray
-    """(n, 2) each vertex's cell, but moved onto the outline, lids or lips beside it, so that edges are smooth."""
+    """(n, 2) each vertex's cell, moved onto the outline, lid or lip beside it so that edges are smooth."""
     caps: np.ndarray
     """(n,) which vertices span the openings of the eyes and the mouth, clear of their rims."""
     rest: np.ndarray

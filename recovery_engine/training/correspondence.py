@@ -29,8 +29,9 @@ _N_RENDERS = 24
 _STEEPEST_RAY = 55.0
 _RIM_REACH_CELLS = 9.0
 _BENDING = 0.15
-_MOUTH_RECESS_MM = 3.0
-_EYE_BULGE_MM = 1.0
+_RIM_BLUR_CELLS = 1.0
+_MOUTH_RECESS_MM = 1.0
+_EYE_BULGE_MM = 1.5
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def attach_landmarks(head: Head, skin: Skin, chart: Chart, rng: np.random.Genera
 
 
 def _onto_rims(points: np.ndarray, head68: np.ndarray, template: Template) -> np.ndarray:
-    """Put the lids and inner lips on the head's own, which it marks exactly, and let their neighbours follow."""
+    """Put the lids and inner lips on the head's own, which it marks exactly. Their neighbours follow."""
     known = dict(zip(schemes.IBUG.tolist(), head68, strict=True))
     rims, places = [], []
     for ring in (schemes.RIGHT_EYE, schemes.LEFT_EYE, schemes.INNER_LIPS):
@@ -130,8 +131,14 @@ def carry_grid(head: Head, skin: Skin, chart: Chart, landmarks: np.ndarray) -> M
         attached = held @ skin.attach(points)
         points = relax(attached @ skin.vertices)
 
+    # The grid is too coarse for the curl of a lid or a lip, and would show it as a saw edge.
+    rims = ramp(template.blur(caps, 2.5), 0.0, 0.1)[:, None]
+
     def carried(modes: np.ndarray) -> np.ndarray:
-        return np.stack([relax(attached @ mode) for mode in modes]).astype(np.float32)
+        relaxed = (relax(attached @ mode) for mode in modes)
+        return np.array(
+            [mode + rims * (template.blur(mode, _RIM_BLUR_CELLS) - mode) for mode in relaxed], np.float32
+        )
 
     mean = carried(head.modes.mean[None])[0]
     dome = relax(caps.astype(float))

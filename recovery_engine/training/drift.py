@@ -51,9 +51,9 @@ def measure_drift(
     errors = np.empty((len(DRIFT_YAWS), len(DRIFT_PITCHES), RENDERS_PER_POSE, schemes.N_LANDMARKS, 2))
     for row, column in np.ndindex(errors.shape[:2]):
         for render in range(RENDERS_PER_POSE):
-            paint = paints[rng.integers(len(paints))]
+            paint = paints[int(rng.integers(len(paints)))]
             errors[row, column, render] = _error(
-                head, attachment, DRIFT_YAWS[row], DRIFT_PITCHES[column], paint, rng
+                head, attachment, float(DRIFT_YAWS[row]), float(DRIFT_PITCHES[column]), paint, rng
             )
         advance()
     # The network is very nearly symmetric, so the opposite yaw doubles the sample.
@@ -93,7 +93,7 @@ def scene(
         flat[1] < -70
     )
     paint = paint + hair[..., None].astype(np.float32) * (
-        np.float32([1, 0.8, 0.6]) * rng.uniform(15, 130) - paint
+        np.array([1, 0.8, 0.6], np.float32) * rng.uniform(15, 130) - paint
     )
     picture, raster = head.render(vertices, camera, paint, rng.normal([0, 0.2, 0.35], 0.13))
     background = rng.uniform(30, 240) + rng.normal(0, 30, (5, 5, 3))

@@ -12,6 +12,7 @@ from recovery_engine.errors import InputError
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import blur, sample
 from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.io.scans import Scan
 from recovery_engine.model.shape import Modes
 from recovery_engine.rendering.raster import Raster, rasterise
 
@@ -38,10 +39,6 @@ class Head:
     landmarks68: np.ndarray
     parts: dict[str, slice]
 
-    @property
-    def skin_triangles(self) -> np.ndarray:
-        return self.triangles[(self.triangles < self.parts["head_neck"].stop).all(1)]
-
     def expression(self, **strengths: float) -> np.ndarray:
         return np.array([strengths.get(name, 0.0) for name in self.expression_names])
 
@@ -58,6 +55,10 @@ class Head:
         layers = raster.interpolate(np.c_[PAINT_VIEW.project(self.modes.mean)[:, :2], shade, own_colour])
         painted = sample(paint, layers[..., :2])
         return (painted * (1 - layers[..., 6:]) + layers[..., 3:6]) * layers[..., 2:3], raster
+
+    def as_scan(self, vertices: np.ndarray, skin: np.ndarray) -> Scan:
+        uv = (PAINT_VIEW.project(self.modes.mean)[:, :2] + 0.5).clip(1, PAINT_SIDE - 1) / PAINT_SIDE
+        return Scan(vertices, self.triangles, "", uv=uv, texture=self.plain_paint(skin).astype(np.uint8))
 
     def plain_paint(self, skin: np.ndarray) -> np.ndarray:
         """Brows, lips, lashes and irises on an even skin colour."""

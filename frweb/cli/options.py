@@ -1,0 +1,16 @@
+"""Options that `recover` and `evaluate` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recovery_engine.settings import Solver
+
+ModelOption = Annotated[Path | None, typer.Option("--model", help="A face model made by 'frweb train'.")]
+SolverOption = Annotated[
+    Solver, typer.Option(help="Recover texture from all components (l2) or a few atoms (l1).")
+]
+OcclusionOption = Annotated[bool, typer.Option(help="Look for masks, sunglasses, hands and hair.")]
+LightOption = Annotated[bool, typer.Option(help="Take uneven light off the face.")]
+RefineOption = Annotated[bool, typer.Option(help="Refine the fit against the pixels.")]

@@ -1,0 +1,52 @@
+"""Reads a table that gives each photo a label."""
+
+import csv
+from collections.abc import Mapping
+from pathlib import Path
+
+from recovery_engine.errors import InputError
+from recovery_engine.io.images import read_bytes
+
+
+def read_labels(table: Path, keys: Mapping[Path, tuple[str, ...]]) -> dict[Path, str]:
+    """The label of each photo: the cell after those that hold its key. Titles and headers match no key."""
+    try:
+        lines = read_bytes(table).decode("utf-8-sig").splitlines()
+    except UnicodeDecodeError as error:
+        raise InputError(f"{table} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+    except InputError as error:
+        raise InputError(f"{table}: {error}") from error
+    photos = {tuple(map(_plain, key)): photo for photo, key in keys.items()}
+    labels = max((_matched(lines, separator, photos, table) for separator in ",;\t|"), key=len)
+    if missing := [photo for photo in keys if photo not in labels]:
+        raise InputError(
+            f"{table} gives no label for {len(missing)} of the photos. "
+            f"For {missing[0].name} it needs a row like: {','.join(keys[missing[0]])},LABEL"
+        )
+    spellings: dict[str, str] = {}
+    return {photo: spellings.setdefault(labels[photo].casefold(), labels[photo]) for photo in keys}
+
+
+def _matched(
+    lines: list[str], separator: str, photos: dict[tuple[str, ...], Path], table: Path
+) -> dict[Path, str]:
+    labels: dict[Path, str] = {}
+    n_key = len(next(iter(photos), ()))
+    for line in lines:
+        cells = [
+            cell.strip()
+            for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            if cell.strip()
+        ]
+        photo = photos.get(tuple(map(_plain, cells[:n_key])))
+        if photo is None or len(cells) <= n_key:
+            continue
+        if labels.setdefault(photo, cells[n_key]).casefold() != cells[n_key].casefold():
+            raise InputError(
+                f"{table} gives {photo.name} two labels: '{labels[photo]}' and '{cells[n_key]}'."
+            )
+    return labels
+
+
+def _plain(cell: str) -> str:
+    return cell.casefold().replace("\\", "/").lstrip("0")

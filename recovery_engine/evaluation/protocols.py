@@ -1,0 +1,23 @@
+"""The protocols of `frweb evaluate`, by name."""
+
+from collections.abc import Callable
+
+from recovery_engine.evaluation import depth, light, occlusion, pose, restoration, sweeps
+from recovery_engine.evaluation.low_rank import evaluate_low_rank
+from recovery_engine.evaluation.report import Report
+from recovery_engine.evaluation.trial import Trial
+
+PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
+    "restoration": restoration.restoration,
+    "sweeps": sweeps.sweeps,
+    "sheet": pose.sheet,
+    "frontal": pose.frontal,
+    "yaw": pose.yaw,
+    "profiles": depth.profiles,
+    "scans": depth.scans,
+    "heads": depth.heads,
+    "light": light.light,
+    "occlusion": occlusion.occlusion,
+    "groups": occlusion.groups,
+    "low-rank": lambda trial: Report(evaluate_low_rank(trial.folder)),
+}

@@ -1,0 +1,69 @@
+"""Where a fitted face falls in its photo, and how well each part of it is seen."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from recovery_engine.fitting.landmarks import ViewFit
+from recovery_engine.geometry.fields import ramp
+from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.model.shape import ShapeModel
+from recovery_engine.model.template import CELL_MM, EYE_DISTANCE_MM, Template
+from recovery_engine.perception.annotation import Annotation, clearance
+from recovery_engine.rendering.visibility import visibility
+
+GRAZING = (75.0, 60.0)
+"""Degrees of incidence at which trust in a pixel starts, and is whole."""
+# Near an edge a small misfit samples the wrong surface, so trust starts 3% of the eye distance in.
+_EDGE_MM = (0.03 * EYE_DISTANCE_MM, 0.07 * EYE_DISTANCE_MM)
+_MASK_EDGE_MM = (0.01 * EYE_DISTANCE_MM, 0.04 * EYE_DISTANCE_MM)
+# The eyes are placed better than the rest, and a far eye is often all but on the outline.
+_EYE_LENIENCE = 1.5
+_ISLAND_CELLS = 7
+
+
+@dataclass(frozen=True)
+class Sight:
+    projected: np.ndarray
+    """(n, 3) each vertex's pixel in the photo, and its depth."""
+    normals: np.ndarray
+    seen: np.ndarray
+    """(n,) confidence, 0 to 1, that this pixel shows this vertex."""
+    facing: np.ndarray
+    """(n,) the same, were nothing masked."""
+    squareness: np.ndarray
+    """(n,) the cosine of the incidence."""
+    resolution: float
+    """Photo pixels to a step of the grid."""
+
+
+def look(
+    identity: np.ndarray, view: ViewFit, annotation: Annotation, shape: tuple[int, ...], model: ShapeModel
+) -> Sight:
+    """The projected mesh, plus a spline of what the fit left over at the landmarks."""
+    camera, template = view.camera, model.template
+    surface = model.surface.points(identity, view.expression)
+    projected = camera.project(surface)
+    projected[:, :2] += template.spline_offsets(view.offsets, view.weight)
+    pixels, normals = projected[:, :2], template.smooth_normals(vertex_normals(surface, template.triangles))
+
+    sight = visibility(projected, template.triangles, camera.scale, template.near_mouth)
+    # A pixel that straddles an edge mixes both sides.
+    half_pixel = 0.5 / camera.scale
+    room = sight.to_outline
+    if annotation.silhouette:
+        room = np.minimum(room, annotation.silhouette.inset(pixels) / camera.scale)
+    room = np.minimum(room - half_pixel, sight.to_depth_edge) * (1 + _EYE_LENIENCE * template.near_eyes)
+    incidence = camera.incidence(surface, normals)
+    facing = _without_islands(ramp(room, *_EDGE_MM) * sight.unblocked * ramp(incidence, *GRAZING), template)
+    to_hidden = clearance(pixels, shape, annotation.mask, float(np.ptp(pixels, axis=0).max())) / camera.scale
+    seen = facing * ramp(to_hidden - half_pixel, *_MASK_EDGE_MM)
+    return Sight(projected, normals, seen, facing, np.cos(np.radians(incidence)), camera.scale * CELL_MM)
+
+
+def _without_islands(seen: np.ndarray, template: Template) -> np.ndarray:
+    """A sliver between two edges is as likely the wrong surface as the right one."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_ISLAND_CELLS,) * 2)
+    cores = cv2.morphologyEx(template.to_picture(seen), cv2.MORPH_OPEN, disc)
+    return np.minimum(seen, template.from_picture(cv2.dilate(cores, disc)))

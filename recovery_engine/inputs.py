@@ -1,0 +1,142 @@
+"""What a recovery starts from: a photo or a scan, with all that the analyst has said about it."""
+
+import hashlib
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from recovery_engine.errors import InputError, NoFaceError
+from recovery_engine.io import sidecars
+from recovery_engine.io.images import decode_image, read_bytes
+from recovery_engine.io.mark import is_marked
+from recovery_engine.occlusion.automatic import find_occlusion
+from recovery_engine.occlusion.scribbles import grow_scribbles
+from recovery_engine.perception import networks
+from recovery_engine.perception.annotation import Annotation, annotate, conceal
+from recovery_engine.perception.detection import Detection, find_faces
+from recovery_engine.perception.landmarks import box_around
+from recovery_engine.settings import Pose
+
+Source = Path | str | BinaryIO | np.ndarray
+"""A path, an open file, or an (h, w, 3) RGB or (h, w) grey uint8 array."""
+
+# A found or grown mask that leaves fewer landmarks than this has most likely taken skin for an occluder.
+_FEWEST_LEFT = 60
+
+
+@dataclass(frozen=True)
+class View:
+    """One photo of the person."""
+
+    source: Source
+    face: int | Detection = 1
+    mask: np.ndarray | None = None
+    """(h, w), true where the face is hidden."""
+    scribbles: np.ndarray | None = None
+    """(h, w) strokes: see `io.sidecars`. What they grow into is added to the mask."""
+    points68: np.ndarray | None = None
+    pose: Pose = field(default_factory=Pose)
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A view, read and annotated."""
+
+    image: np.ndarray
+    sha256: str
+    face: Detection
+    face_number: int | None
+    faces_found: int
+    annotation: Annotation
+    mask_source: str | None
+    """'given', 'scribbles' or 'found'."""
+    is_reconstruction: bool
+    """The file says that frweb made it."""
+
+    @property
+    def concealed(self) -> np.ndarray:
+        return conceal(self.image, self.annotation.mask)
+
+
+def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
+    image, content = _read(view.source)
+    view = _with_sidecars(view)
+    _check(view, image)
+    mask = None if view.mask is None or not view.mask.any() else view.mask.astype(bool)
+    face, faces_found = _choose_face(conceal(image, mask), view)
+    annotation, mask_source = annotate(image, face, mask, view.points68), None if mask is None else "given"
+    if view.scribbles is not None:
+        grown = grow_scribbles(conceal(image, mask), annotation.points, view.scribbles)
+        annotation = annotate(image, face, grown if mask is None else grown | mask, view.points68)
+        mask_source = "scribbles"
+        if annotation.visible.sum() < _FEWEST_LEFT:
+            raise InputError(
+                "The scribbles spread over the whole face. Add strokes on the skin that is visible."
+            )
+    elif (
+        look_for_occlusion
+        and view.mask is None
+        and (found := find_occlusion(image, annotation.points)) is not None
+    ):
+        masked = annotate(image, face, found, view.points68)
+        if masked.visible.sum() >= _FEWEST_LEFT:
+            annotation, mask_source = masked, "found"
+    number = view.face if isinstance(view.face, int) else None
+    annotation, sha256 = replace(annotation, pose=view.pose), hashlib.sha256(content).hexdigest()
+    return Photo(image, sha256, face, number, faces_found, annotation, mask_source, is_marked(content))
+
+
+def _read(source: Source) -> tuple[np.ndarray, bytes]:
+    if not isinstance(source, np.ndarray):
+        content = read_bytes(Path(source) if isinstance(source, str) else source)
+        return decode_image(content), content
+    if source.dtype != np.uint8 or source.size == 0 or not (source.ndim == 2 or source.shape[2:] == (3,)):
+        raise InputError(
+            f"An image array is uint8 and (h, w, 3) or (h, w), not {source.dtype} and {source.shape}."
+        )
+    image = np.ascontiguousarray(np.dstack([source] * 3) if source.ndim == 2 else source)
+    return image, image.tobytes()
+
+
+def _with_sidecars(view: View) -> View:
+    if not isinstance(view.source, Path | str):
+        return view
+    path = Path(view.source)
+    return replace(
+        view,
+        mask=sidecars.mask_beside(path) if view.mask is None else view.mask,
+        scribbles=sidecars.scribbles_beside(path) if view.scribbles is None else view.scribbles,
+        points68=sidecars.points_beside(path) if view.points68 is None else view.points68,
+    )
+
+
+def _check(view: View, image: np.ndarray) -> None:
+    for name, layer in (("mask", view.mask), ("scribble picture", view.scribbles)):
+        if layer is not None and layer.shape != image.shape[:2]:
+            own, wanted = (" x ".join(map(str, shape[::-1])) for shape in (layer.shape, image.shape[:2]))
+            raise InputError(f"The {name} is {own} pixels, but the upright photo is {wanted}.")
+    if view.points68 is not None and (view.points68.shape != (68, 2) or not np.isfinite(view.points68).all()):
+        raise InputError("The landmarks must be 68 pairs of numbers.")
+
+
+def _choose_face(image: np.ndarray, view: View) -> tuple[Detection, int]:
+    """The face to recover, and how many were found. A box or landmarks from the user need no search."""
+    if isinstance(view.face, Detection):
+        return view.face, 1
+    if (points := view.points68) is not None:
+        box = box_around(
+            points, networks.roll_of(points[36:42].mean(0), points[42:48].mean(0), points[60:].mean(0))
+        )
+        if not (
+            4 <= box.size <= 4 * max(image.shape)
+            and 0 <= box.x < image.shape[1]
+            and 0 <= box.y < image.shape[0]
+        ):
+            raise InputError("The given landmarks do not outline a face inside the photo.")
+        return Detection(**asdict(box)), 1
+    faces = find_faces(image, masked=view.mask is not None)
+    if not 1 <= view.face <= len(faces):
+        raise NoFaceError(f"There is no face {view.face}: the photo holds {len(faces)}, numbered from 1.")
+    return faces[view.face - 1], len(faces)

@@ -1,0 +1,127 @@
+"""Estimates how unevenly a face is lit, so that the light can be taken off and put back."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from recovery_engine.geometry.fields import ramp
+from recovery_engine.model import colour
+from recovery_engine.model.components import Component
+from recovery_engine.model.template import Template
+from recovery_engine.rendering.lighting import harmonics
+from recovery_engine.representation.dip import dip
+
+# Light from one side is plain to see. Light from above or in front looks much like a beard or like hair.
+_RIDGE = np.array([0, 12, 12, 0.3, 2, 30, 30, 2, 30]) * 1e-3
+_JAW_WEIGHT = 0.15
+_RIM_CELLS = (4, 14)
+# The dip depends on the size of the sample, so that is fixed.
+_DIP_SAMPLE, _DIP_THRESHOLD = 200, 0.012
+# Only light from the side casts the shadows that are lifted: the dim cheek's share of the bright one's.
+_SIDE_LIGHT = (0.8, 0.6)
+_DIMMEST = 0.15
+# Lifting stops short of this 8-bit level, so that a wrong estimate cannot burn the skin out.
+_BRIGHTEST = 235
+# In luma: below this a shadow holds only noise.
+_NOISE_FLOOR = (0.02, 0.08)
+
+
+@dataclass(frozen=True)
+class Light:
+    harmonics: np.ndarray
+    """(9,) relative to the even light of the model's mean face."""
+    shading: np.ndarray
+    """(n, 3) the photo's RGB over the evenly lit face's."""
+    legible: np.ndarray
+    """(n,) 0 where a shadow is too deep to lift."""
+    has_cast_shadow: bool = False
+
+
+def even_light(n_vertices: int) -> Light:
+    return Light(np.r_[np.sqrt(4 * np.pi), np.zeros(8)], np.ones((n_vertices, 3)), np.ones(n_vertices))
+
+
+def estimate_light(
+    rgb: np.ndarray, seen: np.ndarray, normals: np.ndarray, mean_luma: np.ndarray, template: Template
+) -> Light:
+    """Skin that is well lit keeps its brightness and its hue, and the rest is brought to match it."""
+    part, luma = template.components, colour.to_ycc(rgb)[:, 0]
+    skin = np.isin(part, (Component.SKIN, Component.NOSE)) + _JAW_WEIGHT * (part == Component.JAW)
+    weight = seen * skin * ramp(template.to_border, *_RIM_CELLS)
+    if weight.sum() < 200 or luma @ weight <= 0:
+        return even_light(len(luma))
+    relative = luma / mean_luma / np.average(luma / mean_luma, weights=weight)
+    basis = harmonics(normals)
+    coefficients, trust = _robust_fit(basis, relative, weight)
+    shadow, depth = _cast_shadow(relative, basis @ coefficients, weight, template), np.ones_like(luma)
+    smooth = coefficients
+    if shadow.any():
+        # Nine harmonics cannot follow a shadow's edge, so it is lifted first and they take what is left.
+        depth = _shadow_depth(relative, shadow, seen, template)
+        smooth, trust = _robust_fit(basis, relative / depth, weight * np.minimum(depth, 1))
+    # Harmonics run wild beyond the normals that they were fitted to.
+    limits = np.quantile(basis @ smooth, [0.01, 0.99], weights=trust, method="inverted_cdf")
+    shading = np.maximum((basis @ smooth).clip(*limits) * depth, 0.01)
+    shading = template.extend(shading[:, None], seen)[:, 0]
+    level = np.average(shading, weights=trust * shading)
+    brightness = template.blur(template.extend(rgb, seen).max(1), 3.0) / _BRIGHTEST
+    shading = np.maximum(shading / level, np.clip(brightness, _DIMMEST, 1))
+    legible = np.maximum(ramp(template.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
+    return Light(coefficients / level, _by_channel(shading, rgb, trust), legible, bool(shadow.any()))
+
+
+def _by_channel(shading: np.ndarray, rgb: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    """Shadows have a colour of their own, so each channel follows the shading at its own rate."""
+    logs = np.log(rgb + np.float32(4))
+    hue, depth = (
+        logs - logs @ colour.LUMA[:, None],
+        np.log(shading) - np.average(np.log(shading), weights=trust),
+    )
+    rates = (trust * depth) @ hue / (trust @ depth**2 + 0.02 * trust.sum())
+    return shading[:, None] ** (1 + rates.clip(-0.3, 0.3))
+
+
+def _robust_fit(basis: np.ndarray, values: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients, and weights that are low on hair, highlights and marks."""
+    trust = weight
+    for _ in range(4):
+        weighted = basis.T * (trust / trust.sum())
+        coefficients = np.linalg.solve(weighted @ basis + np.diag(_RIDGE), weighted @ values)
+        errors = values - basis @ coefficients
+        trust = weight / (1 + (errors / (1.5 * np.average(np.abs(errors), weights=trust) + 0.02)) ** 2)
+    return coefficients, trust
+
+
+def _cast_shadow(
+    relative: np.ndarray, shading: np.ndarray, weight: np.ndarray, template: Template
+) -> np.ndarray:
+    """(n,) the chance of shadow: 0 unless light comes from one side and splits the skin's histogram."""
+    skin = weight > 0.5
+    both = skin & skin[template.mirror]
+    left = both & (template.uv[:, 0] > 0.55)
+    if left.sum() < 100:
+        return np.zeros_like(relative)
+    sides = shading[left].mean(), shading[template.mirror][left].mean()
+    sideways = ramp(min(sides) / max(*sides, 1e-6), *_SIDE_LIGHT)
+    sample = np.quantile(relative[skin], np.linspace(0.02, 0.98, _DIP_SAMPLE))
+    if sideways == 0 or dip(sample) < _DIP_THRESHOLD:
+        return np.zeros_like(relative)
+    # Few photos get this far, and scikit-learn is slow to import.
+    from sklearn.mixture import GaussianMixture
+
+    mixture = GaussianMixture(2, covariance_type="tied", random_state=0).fit(sample[:, None])
+    dark = mixture.predict_proba(relative[:, None])[:, mixture.means_.argmin()]
+    return sideways * template.blur(dark, 1.0)
+
+
+def _shadow_depth(
+    relative: np.ndarray, shadow: np.ndarray, seen: np.ndarray, template: Template
+) -> np.ndarray:
+    """How much darker a shadow is than its twin. A beard is dark on both sides, and a median skips marks."""
+    levels = (
+        template.to_picture(template.extend(np.log(np.maximum(relative, 0.03))[:, None], seen)) * 36 + 128
+    )
+    broad = template.from_picture(cv2.medianBlur(levels.clip(0, 255).astype(np.uint8), 9)) / 36
+    lit_twin = (1 - shadow[template.mirror]) * seen[template.mirror]
+    return np.exp(template.blur((broad - broad[template.mirror]) * shadow * lit_twin, 1.0))

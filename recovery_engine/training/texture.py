@@ -1,0 +1,103 @@
+"""Learns both bases of the texture model: components by WGHA, then atoms within them by WK-SVD."""
+
+import hashlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from recovery_engine.geometry.fields import blur
+from recovery_engine.model.colour import TextureModel
+from recovery_engine.model.components import Component
+from recovery_engine.model.template import SIDE
+from recovery_engine.solvers.wgha import Subspace, hebbian_step, project
+from recovery_engine.solvers.wksvd import wksvd
+from recovery_engine.training.progress import Progress
+from recovery_engine.training.samples import DETAIL_SIDE, Samples, save
+
+_BATCH = 256
+_PASSES, _FEWEST_STEPS = 16, 40
+_STEPS_BETWEEN_SAVES = 10
+# Of these faces only the coefficients are held, so this bounds the memory of WK-SVD.
+_MOST_SPARSE_SAMPLES = 20_000
+_FEWEST_CLOSE_UPS, _DETAIL_CELLS = 30, 3.0
+_NONZERO, _SPARSE_PASSES = 20, 8
+
+
+def learn_texture(faces: Samples, n_components: int, work: Path, progress: Progress) -> TextureModel:
+    # With nearly as many vectors as faces, the model would learn the people themselves.
+    n_faces = len(faces.files)
+    subspace = _learn_subspace(faces, min(n_components, n_faces // 2), work, progress)
+    components = subspace.principal_components()
+    atoms = _learn_atoms(faces, components, min(3 * len(components) // 2, n_faces // 2), progress)
+    colours, positions = np.split(components, [faces.n_colours], axis=1)
+    return TextureModel(
+        faces.mean[: faces.n_colours],
+        colours,
+        atoms,
+        _learn_detail(faces),
+        positions if faces.joint else None,
+    )
+
+
+def _learn_detail(faces: Samples) -> np.ndarray:
+    """The edges of lids, irises and lips, which the mean on the grid has blurred."""
+    total, n_faces = np.zeros((DETAIL_SIDE, DETAIL_SIDE), np.float32), 0
+    for close_up in faces.close_ups():
+        total += close_up + close_up[:, ::-1]
+        n_faces += 1
+    # The mean of a few faces would show their own marks.
+    if n_faces < _FEWEST_CLOSE_UPS:
+        return np.zeros_like(total)
+    template = faces.template
+    coarse = cv2.resize(
+        template.to_picture(faces.mean[: template.n_vertices]), total.shape, interpolation=cv2.INTER_CUBIC
+    )
+    ratio = np.log(total / coarse + 1e-6)
+    features = template.blur(template.components >= Component.NOSE, 2.0)
+    return np.expm1(ratio - blur(ratio, _DETAIL_CELLS * DETAIL_SIDE / SIDE)) * template.to_atlas(
+        features, DETAIL_SIDE
+    )
+
+
+def _learn_subspace(faces: Samples, n_components: int, work: Path, progress: Progress) -> Subspace:
+    n_faces = len(faces.files)
+    n_steps = max(_PASSES * n_faces // _BATCH, _FEWEST_STEPS)
+    advance = progress("Learning texture (WGHA)", n_steps)
+    run = hashlib.sha256(
+        repr(([file.name for file in faces.files], faces.shares.tolist(), n_components)).encode()
+    )
+    checkpoint = work / f"wgha-{run.hexdigest()[:16]}.npz"
+    if checkpoint.exists():
+        with np.load(checkpoint) as saved:
+            subspace = Subspace(saved["directions"], saved["covariance"], int(saved["n_steps"]))
+    else:
+        subspace = Subspace.random(n_components, len(faces.mean), np.random.default_rng(0))
+    for step in range(n_steps):
+        if step >= subspace.n_steps:
+            drawn = np.random.default_rng(step).choice(n_faces, min(_BATCH, 2 * n_faces), p=faces.shares)
+            subspace = hebbian_step(subspace, *faces.batch(drawn))
+            if subspace.n_steps % _STEPS_BETWEEN_SAVES == 0:
+                save(checkpoint, {name: np.asarray(value) for name, value in vars(subspace).items()})
+        advance()
+    return subspace
+
+
+def _learn_atoms(faces: Samples, components: np.ndarray, n_atoms: int, progress: Progress) -> np.ndarray:
+    """(a, k) mixtures of the components. A coefficient weighs as much as is seen of its component."""
+    rng, n_faces = np.random.default_rng(0), len(faces.files)
+    deviations = np.linalg.norm(components, axis=1) + 1e-9
+    directions = components / deviations[:, None]
+    # Each face twice, as a batch mirrors every other one.
+    drawn = rng.permutation(n_faces)[: _MOST_SPARSE_SAMPLES // 2].repeat(2)
+    starts = range(0, len(drawn), _BATCH)
+    advance = progress("Learning the sparse dictionary (WK-SVD)", len(starts) + _SPARSE_PASSES)
+    coefficients, weights = [], []
+    for start in starts:
+        m, w = faces.batch(drawn[start : start + _BATCH])
+        coefficients.append(project(directions, m, w * w, 0.01) / deviations)
+        weights.append(np.sqrt((w * w) @ (directions * directions).T))
+        advance()
+    # In units of deviation, an l1 penalty is as sparing with each component as the faces are.
+    m, w = np.vstack(coefficients), np.vstack(weights)
+    return wksvd(m, w, n_atoms, min(_NONZERO, max(n_atoms // 4, 1)), _SPARSE_PASSES, rng, advance)

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from recovery_engine import recover
+from recovery_engine.model.face_model import load_model
+from recovery_engine.training import samples
+
+
+@pytest.fixture
+def photos(save, head):
+    """One face under twelve tints, which a model of it should learn."""
+    for index, tint in enumerate(np.random.default_rng(0).uniform(0.6, 1, (12, 3))):
+        save(f"faces/{index}.png", (head * tint).astype(np.uint8))
+    return "faces"
+
+
+def test_a_stopped_run_goes_on_and_gives_a_usable_model(frweb, photos, head, monkeypatch):
+    Path("faces/broken.jpg").write_text("no picture")
+    measure, measured = samples.measure, []
+
+    def stopping(path, shape):
+        measured.append(path)
+        if len(measured) == 6:
+            raise KeyboardInterrupt
+        return measure(path, shape)
+
+    monkeypatch.setattr(samples, "measure", stopping)
+    assert frweb("train", photos, "--out", "own.npz").exit_code != 0
+    run = frweb("train", photos, "--out", "own.npz")
+    assert (run.exit_code, len(measured)) == (0, 14)
+    assert "broken.jpg: The file is not an image" in run.stderr
+    assert not Path("own.npz.work").exists()
+    model = load_model(Path("own.npz"))
+    own, stock = recover(head, model=model), recover(head)
+    errors = [
+        np.abs(r.recovery.colour - r.observations[0].colour)[r.observations[0].seen > 0.9].mean()
+        for r in (own, stock)
+    ]
+    assert errors[0] < 1.5 * errors[1]
+    assert model.texture.positions is None
+
+
+def test_a_textured_scan_makes_the_basis_joint(frweb, photos, head):
+    Path("faces/scan.glb").write_bytes(recover(head).files()["face.glb"])
+    assert frweb("train", photos, "--out", "own.npz").exit_code == 0
+    model = load_model(Path("own.npz"))
+    assert model.manifest["scans"] == 1
+    assert np.abs(model.texture.positions).max() > 1e-3
+    assert np.abs(recover(head, model=model).recovery.vertices - recover(head).recovery.vertices).mean() < 2
+
+
+def test_too_few_photos_and_a_mistyped_weight_are_refused(frweb, photos, save, head):
+    assert (
+        "no photo is in a folder of that name"
+        in frweb("train", photos, "--out", "m.npz", "--weight", "x=2").stderr
+    )
+    save("few/a.png", head)
+    run = frweb("train", "few", "--out", "m.npz")
+    assert (run.exit_code, "needs 10" in run.stderr) == (1, True)

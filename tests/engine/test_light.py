@@ -1,0 +1,65 @@
+import diptest
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recovery_engine import recover
+from recovery_engine.evaluation.trial import on_grid, psnr
+from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.model.components import Component
+from recovery_engine.representation.dip import dip
+from recovery_engine.representation.light import estimate_light
+from recovery_engine.settings import Settings
+
+
+@given(st.integers(0, 10**6), st.floats(0, 6), st.integers(5, 150))
+def test_the_dip_agrees_with_the_reference(seed, gap, size):
+    rng = np.random.default_rng(seed)
+    sample = np.r_[rng.normal(0, 1, size), rng.normal(gap, 0.5, 60)]
+    assert dip(sample) == pytest.approx(diptest.dipstat(sample), abs=1e-6)
+
+
+@pytest.fixture
+def lit(model):
+    """The light that is found on the mean face, once each vertex is multiplied by a factor."""
+    template = model.template
+    normals = template.smooth_normals(vertex_normals(model.shape.surface.mean, template.triangles))
+    mean, seen = model.texture.mean[: template.n_vertices], (normals[:, 2] > 0.4).astype(float)
+    return lambda factor: (
+        estimate_light(np.outer(mean * factor(normals), [190, 150, 130]), seen, normals, mean, template),
+        normals,
+        seen > 0,
+    )
+
+
+@pytest.mark.parametrize("tone", [0.3, 1.2])
+def test_side_light_is_found_whatever_the_skin_tone(lit, tone):
+    light, normals, seen = lit(lambda normals: tone * (1 + 0.5 * normals[:, 0]))
+    left_over = ((1 + 0.5 * normals[:, 0]) / light.shading[:, 0])[seen]
+    assert left_over.std() < 0.02
+    assert left_over.mean() == pytest.approx(1, abs=0.1)
+
+
+def test_a_cast_shadow_is_lifted(lit, model):
+    factor = np.where(model.template.uv[:, 0] > 0.56, 0.35, 1)
+    light, _, seen = lit(lambda _: factor)
+    assert light.has_cast_shadow
+    assert (factor / light.shading[:, 0])[seen].std() < 0.45 * factor[seen].std()
+
+
+def test_a_beard_is_no_shadow(lit, model):
+    jaw = model.template.components == Component.JAW
+    light, _, seen = lit(lambda _: np.where(jaw, 0.3, 1))
+    assert not light.has_cast_shadow
+    assert light.shading[jaw & seen].mean() > 0.9
+
+
+def test_uneven_light_comes_off_and_the_hue_stays(head_shot, result):
+    slope = np.interp(np.arange(head_shot.shape[1]), [160, 320], [0.4, 1.05])[None, :, None]
+    photo, seen = (head_shot * slope).clip(0, 255).astype(np.uint8), result.observations[0].seen
+    even, plain = (on_grid(recover(photo, settings=Settings(even_light=choice))) for choice in (True, False))
+    truth = on_grid(result)
+    scaled = [each * (seen @ truth).sum() / (seen @ each).sum() for each in (even, plain)]
+    assert psnr(scaled[0], truth, seen) > psnr(scaled[1], truth, seen) + 4
+    assert seen @ scaled[0] == pytest.approx(seen @ truth, rel=0.015)

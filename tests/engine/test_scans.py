@@ -1,0 +1,83 @@
+import io
+import zipfile
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from recovery_engine import recover
+from recovery_engine.errors import InputError, NoFaceError
+from recovery_engine.evaluation.trial import on_grid, psnr
+from recovery_engine.io.scans import read_scan
+
+
+@pytest.fixture(scope="module")
+def mesh(result):
+    """The astronaut's face with a nose that no photo would give it, in inches, lying on its side."""
+    mesh = trimesh.load_mesh(io.BytesIO(result.files()["face.glb"]), "glb", process=False)
+    tip = mesh.vertices[result.model.template.landmark_vertices[4]]
+    mesh.vertices[:, 2] += 0.008 * np.exp(-((mesh.vertices - tip) ** 2).sum(1) / 0.015**2)
+    mesh.vertices = (
+        Rotation.from_euler("xyz", [100, 160, 40], degrees=True).apply(np.array(mesh.vertices)) * 39.37 + 500
+    )
+    return mesh
+
+
+def test_a_scan_in_any_unit_and_orientation_gives_its_own_shape(mesh, result, tmp_path):
+    mesh.export(tmp_path / "scan.glb")
+    scanned = recover(tmp_path / "scan.glb")
+    _, truth, _ = trimesh.registration.procrustes(mesh.vertices, scanned.recovery.vertices, reflection=False)
+    tip = result.model.template.landmark_vertices[4]
+    assert scanned.recovery.vertices[tip, 2] == pytest.approx(truth[tip, 2], abs=2)
+    assert np.median(np.abs(scanned.recovery.vertices - truth)[:, 2]) < 1.2
+    assert psnr(on_grid(scanned), on_grid(result), result.observations[0].seen) > 22
+    assert scanned.summary()["kind"] == "scan"
+
+
+def test_a_reconstruction_that_is_fed_back_says_so(result):
+    files = result.files()
+    assert read_scan(io.BytesIO(files["face.glb"]), "face.glb").is_reconstruction
+    assert "itself a reconstruction" in recover(io.BytesIO(files["restored.png"])).notes()[0]
+
+
+def test_each_format_brings_its_colour(mesh, tmp_path):
+    mesh.export(tmp_path / "scan.obj")
+    with zipfile.ZipFile(tmp_path / "scan.zip", "w") as archive:
+        for path in [path for path in tmp_path.iterdir() if path.suffix != ".zip"]:
+            archive.write(path, f"folder/{path.name}")
+    trimesh.Trimesh(mesh.vertices, mesh.faces, visual=mesh.visual.to_color(), process=False).export(
+        tmp_path / "scan.ply"
+    )
+    assert all(read_scan(tmp_path / f"scan.{suffix}").has_colour for suffix in ("obj", "zip", "ply"))
+    assert not read_scan(io.BytesIO((tmp_path / "scan.obj").read_bytes()), "alone.obj").has_colour
+
+
+def test_a_material_cannot_reach_outside_its_folder(mesh, tmp_path):
+    mesh.export(tmp_path / "scan.obj")
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/scan.obj").write_text(
+        (tmp_path / "scan.obj").read_text().replace("mtllib ", "mtllib ../")
+    )
+    assert not read_scan(tmp_path / "inner/scan.obj").has_colour
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.glb", b"glTF junk", "not a readable GLB"),
+        ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\n", "no triangles"),
+        ("a.obj", b"v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "damaged"),
+        ("a.zip", b"junk", "ZIP is damaged"),
+        ("a.stl", b"solid", "OBJ, PLY or GLB"),
+    ],
+)
+def test_bad_scans_name_their_fault(name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_scan(io.BytesIO(content), name)
+
+
+def test_a_mesh_without_a_face(tmp_path):
+    trimesh.creation.box().export(tmp_path / "box.ply")
+    with pytest.raises(NoFaceError, match="scan"):
+        recover(tmp_path / "box.ply")
