@@ -65,7 +65,7 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     view = _with_sidecars(view)
     _check(view, image)
     mask = None if view.mask is None or not view.mask.any() else view.mask.astype(bool)
-    face, faces_found = _choose_face(conceal(image, mask), view)
+    face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
     annotation, mask_source = annotate(image, face, mask, view.points68), None if mask is None else "given"
     if view.scribbles is not None:
         grown = grow_scribbles(conceal(image, mask), annotation.points, view.scribbles)
@@ -136,7 +136,7 @@ def _choose_face(image: np.ndarray, view: View) -> tuple[Detection, int]:
         ):
             raise InputError("The given landmarks do not outline a face inside the photo.")
         return Detection(**asdict(box)), 1
-    faces = find_faces(image, masked=view.mask is not None)
+    faces = find_faces(image, view.mask)
     if not 1 <= view.face <= len(faces):
         raise NoFaceError(f"There is no face {view.face}: the photo holds {len(faces)}, numbered from 1.")
     return faces[view.face - 1], len(faces)

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,12 @@ from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion.network import weights_sha256
 from recovery_engine.perception import networks
 from recovery_engine.rendering import views
+from recovery_engine.representation.light import even_light
 from recovery_engine.representation.observation import Observation
-from recovery_engine.representation.recovery import Recovery
+from recovery_engine.representation.recovery import Recovery, solve
 from recovery_engine.settings import Settings
 from recovery_engine.texturing import provenance
-from recovery_engine.texturing.atlas import Surface
+from recovery_engine.texturing.atlas import Surface, texture
 from recovery_engine.texturing.restoration import enlargement, restore
 from recovery_engine.version import VERSION
 
@@ -76,10 +77,16 @@ class Result:
         return self._draw((tint * (0.3 + 0.7 * (grey / 255) ** 0.7)).astype(np.uint8), side, yaw)
 
     def restored(self) -> np.ndarray:
-        photo = self.photos[0]
-        return restore(
-            photo.image, photo.annotation.mask, self.observations[0], self.surface.atlas, self.model.template
-        )
+        """The whole photo, with the face drawn over its hidden area, and enlarged if the face is small."""
+        photo, view, atlas = self.photos[0], self.observations[0], self.surface.atlas
+        if photo.annotation.mask is None and enlargement(photo.image.shape, view.sight.resolution) == 1:
+            return photo.image.copy()
+        if len(self.observations) == 1:
+            # The model knows how light falls on a face, and carries it into the hidden area best itself.
+            view = replace(view, light=even_light(len(view.seen)), seen=view.sight.seen)
+            as_lit = solve([view], self.model, self.settings.solver)
+            atlas = texture([photo.concealed], [view], as_lit, self.model).atlas
+        return restore(photo.image, photo.annotation.mask, view, atlas, self.model.template)
 
     def summary(self) -> dict[str, Any]:
         """The content of result.json."""

@@ -92,4 +92,6 @@ def _sheet(strips: list[list[np.ndarray]]) -> np.ndarray:
     joined = [np.pad(np.hstack(strip), ((0, 6), (0, 12), (0, 0))) for strip in strips]
     across = min(max(_SHEET_WIDTH_PX // joined[0].shape[1], 1), len(joined))
     joined += [np.zeros_like(joined[0])] * (-len(joined) % across)
-    return np.vstack([np.hstack(joined[start : start + across]) for start in range(0, len(joined), across)])
+    rows = [np.hstack(joined[start : start + across]) for start in range(0, len(joined), across)]
+    # The last, empty row is for the label.
+    return np.vstack([*rows, np.zeros_like(rows[0][: _SHEET_WIDTH_PX // 22])])

@@ -14,7 +14,7 @@ _SPACING_MM = 3.0
 # Further in than this, what lies beside the face is hair, an ear or a shoulder.
 _REACH_MM = (7.0, 3.0)
 # Chosen by depth error on rendered heads and on the profiles of the training people.
-_SIGMA_MM, _BIAS_MM = 1.2, 0.8
+_SIGMA_MM, _BIAS_MM = 1.2, 1.6
 # Only the far side of a turned face stands against the background. Ears flank a frontal one.
 _TURNED = (8.0, 20.0)
 

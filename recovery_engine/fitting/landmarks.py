@@ -28,10 +28,10 @@ _EXPRESSION_MEAN, _EXPRESSION_SIGMA = -1.5, 0.4
 # Portraits are taken from about 1.5 m, and selfies from no less than 0.25 m.
 _NEARNESS, _NEARNESS_SIGMA, _NEAREST = 1 / 1500, 1 / 700, 1 / 250
 # Yaw and pitch in degrees, then the rest, which are free. It tells only where little of the face is seen.
-_POSE_SIGMAS = (40.0, 10.0, 1e6, 1e6, 1e9, 1e9)
+_POSE_SIGMAS = (120.0, 10.0, 1e6, 1e6, 1e9, 1e9)
 # The network judges each point by the whole face, so the more is hidden, the worse are those that are not.
 _HIDDEN_PENALTY = 3.0
-_ROUNDS, _STEPS = 4, 2
+_ROUNDS, _STEPS = 5, 2
 _N_CAMERA = 7
 _IMMOVABLE = 1e12
 

@@ -17,7 +17,7 @@ from recovery_engine.model.template import N_LEVELS, PIXEL_BLUR
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.rendering.lighting import harmonics
 
-_STEPS = 4
+_STEPS = 6
 _N_COMPONENTS = 80
 # Cells of blur on photo and model alike, which widens the reach of a step.
 _SMOOTHING = 1.0

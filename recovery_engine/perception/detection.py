@@ -20,6 +20,7 @@ _TILE_SHRINK = 2.5
 _TILE_STEP = 0.75
 _SMALLEST_TILE_PX = 240
 _TILE_LEVELS_ALWAYS = 2
+_SMALLEST_FACE_PX = 7
 
 # On 100 scenes without a face the detector peaked at 0.70 and YuNet at 0.73. Clean faces start at 0.77.
 _SURE = 0.75
@@ -31,10 +32,11 @@ _SURELY_UPRIGHT = 0.87
 _TURNED_LEAD, _CLEAR_TURNED_LEAD = 0.05, 0.18
 
 
-def find_faces(image: np.ndarray, masked: bool = False) -> list[Detection]:
+def find_faces(image: np.ndarray, mask: np.ndarray | None = None) -> list[Detection]:
     """The faces of an (h, w, 3) photo, the most central large one first.
 
-    A forehead above a `masked` mouth passes for a face upside down, so then any upright reading wins.
+    A `mask` was drawn on a face, so one that it touches comes first and needs less proof. And since a
+    forehead above a masked mouth passes for a face upside down, any upright reading then wins.
     """
     height, width = image.shape[:2]
     centre = np.array([width - 1, height - 1]) / 2
@@ -51,17 +53,25 @@ def find_faces(image: np.ndarray, masked: bool = False) -> list[Detection]:
         _merged([box for box in boxes if _is_upright(box) == wanted]) for wanted in (True, False)
     )
     faces = _confirmed(image, upright, _merged(list(filter(_is_upright, degraded))))
+    if mask is not None and not any(_touches(face, mask) for face in faces):
+        faces += _merged([box for box in [*upright, *degraded] if _is_upright(box) and _touches(box, mask)])[
+            :1
+        ]
     for box in _confirmed(image, turned, []):
         rivals = [face for face in faces if _overlap(box, face)]
-        if not rivals or (not masked and _is_truly_turned(image, box, rivals[0], upright)):
+        if not rivals or (mask is None and _is_truly_turned(image, box, rivals[0], upright)):
             faces = [face for face in faces if face not in rivals] + [box]
-    faces = [face for face in faces if 0 <= face.x < width and 0 <= face.y < height]
+    faces = [
+        face
+        for face in faces
+        if 0 <= face.x < width and 0 <= face.y < height and face.size >= _SMALLEST_FACE_PX
+    ]
     if not faces:
         raise NoFaceError("No face was found in the photo.")
 
-    def prominence(face: Detection) -> float:
+    def prominence(face: Detection) -> tuple[bool, float]:
         off_centre = np.hypot(*(centre - (face.x, face.y))) / np.hypot(*centre + 0.5)
-        return face.size * np.exp(-2.5 * off_centre)
+        return mask is not None and _touches(face, mask), face.size * np.exp(-2.5 * off_centre)
 
     return sorted(faces, key=prominence, reverse=True)
 
@@ -100,6 +110,10 @@ def _tile_levels(width: int, height: int) -> Iterator[list[Window]]:
         )
         yield [Window(x, y, size) for x in xs for y in ys]
         size /= _TILE_SHRINK
+
+
+def _touches(box: Detection, mask: np.ndarray) -> bool:
+    return bool(0.03 < box.cut(mask.view(np.uint8) * np.uint8(255), 16).mean() / 255 < 0.85)
 
 
 def _is_upright(box: Detection) -> bool:

@@ -20,9 +20,11 @@ _RIM_CELLS = (4, 14)
 _DIP_SAMPLE, _DIP_THRESHOLD = 200, 0.012
 # Only light from the side casts the shadows that are lifted: the dim cheek's share of the bright one's.
 _SIDE_LIGHT = (0.8, 0.6)
-_DIMMEST = 0.15
-# Lifting stops short of this 8-bit level, so that a wrong estimate cannot burn the skin out.
-_BRIGHTEST = 235
+_DIMMEST, _BRIGHTEST = 0.15, 1.1
+# A broad part of a shadow that lifting leaves this much darker than lit skin is given up.
+_STILL_DARK = (0.75, 0.5)
+# The change in log brightness, from cell to cell, that marks the edge of a shadow.
+_EDGE_SLOPE = (0.09, 0.05)
 # In luma: below this a shadow holds only noise.
 _NOISE_FLOOR = (0.02, 0.08)
 
@@ -65,10 +67,27 @@ def estimate_light(
     shading = np.maximum((basis @ smooth).clip(*limits) * depth, 0.01)
     shading = template.extend(shading[:, None], seen)[:, 0]
     level = np.average(shading, weights=trust * shading)
-    brightness = template.blur(template.extend(rgb, seen).max(1), 3.0) / _BRIGHTEST
-    shading = np.maximum(shading / level, np.clip(brightness, _DIMMEST, 1))
-    legible = np.maximum(ramp(template.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
+    # Lifting stops a little above the lit skin, so that a misplaced shadow's edge leaves no bright patch.
+    brightness = template.blur(relative, 0.7) / level
+    shading = np.maximum(shading / level, np.clip(brightness / _BRIGHTEST, _DIMMEST, 1))
+    legible = _legible(luma, shading, brightness / shading, shadow, depth, template)
     return Light(coefficients / level, _by_channel(shading, rgb, trust), legible, bool(shadow.any()))
+
+
+def _legible(
+    luma: np.ndarray,
+    shading: np.ndarray,
+    lifted: np.ndarray,
+    shadow: np.ndarray,
+    depth: np.ndarray,
+    template: Template,
+) -> np.ndarray:
+    legible = np.maximum(ramp(template.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
+    legible *= 1 - shadow * ramp(template.blur(lifted, 2.0), *_STILL_DARK)
+    # Along a shadow's edge lifting leaves a thin line, which could pass for a scar.
+    steepness = np.hypot(*np.gradient(template.to_picture(np.log(depth))))
+    legible *= ramp(template.blur(template.from_picture(steepness), 1.5), *_EDGE_SLOPE)
+    return legible
 
 
 def _by_channel(shading: np.ndarray, rgb: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recovery_engine.geometry.fields import ramp, resize
+from recovery_engine.geometry.fields import blur, ramp, resize
 from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.template import SIDE, Template
@@ -17,6 +17,8 @@ from recovery_engine.texturing.provenance import Provenance, trace
 from recovery_engine.texturing.residual import residual
 
 _SIDES = (512, 1024, 2048)
+# In a tiny face the features are placed to about this share of a pixel, and are drawn no sharper.
+_PLACEMENT_PX = 0.15
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ def texture(
     base *= 1 + resize(model.texture.detail, side, side)[..., None] * template.to_atlas(
         unresolved[:, None], side
     )
+    if finest <= 0.5:
+        base = blur(base, _PLACEMENT_PX / finest * side / SIDE)
 
     own, votes = np.zeros_like(base), np.full((side, side, 1), 1e-30, np.float32)
     for image, view in zip(images, observations, strict=True):

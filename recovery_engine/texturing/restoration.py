@@ -10,6 +10,8 @@ from recovery_engine.texturing.projection import draw
 
 MAX_PIXELS = 16_000_000
 _CONTEXT_PX = 16
+# Skin that bleeds outwards would blur the jaw away, so it counts for little.
+_SKIN_SHARE = 0.1
 
 
 def enlargement(shape: tuple[int, ...], resolution: float) -> int:
@@ -23,29 +25,30 @@ def restore(
     """The photo, with the face drawn over its hidden area, and over all of it where it has been enlarged."""
     factor = enlargement(image.shape, view.sight.resolution)
     restored = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-    if mask is None and factor == 1:
-        return restored
     drawing = draw(atlas, view, image.shape, factor, template)
     cell, region = view.sight.resolution * factor, drawing.enlarged_region(factor)
-    inside = ramp(blur(drawing.covered.astype(np.float32), cell), 0.5, 1) * drawing.covered
+    inside = ramp(blur(drawing.covered.astype(np.float32), 0.7 * cell), 0.5, 1) * drawing.covered
     opacity = ramp(drawing.seen, 0, 0.6) * (factor > 1)
     if mask is not None:
         hidden = resize(mask.astype(np.float32), *restored.shape[1::-1]) if factor > 1 else mask
         # A pixel beside the mask may be part occluder.
         hidden = cv2.dilate((hidden > 0).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
         opacity = np.maximum(opacity, ramp(blur(hidden[region].astype(np.float32), 0.7 * cell), 0.1, 0.5))
-        _smooth_over(restored, hidden, region, drawing.face, inside)
-    restored[region] = (restored[region] + (opacity * inside)[..., None] * (drawing.face - restored[region])).round()
+        _smooth_over(restored, hidden, region, drawing.covered)
+    restored[region] = (
+        restored[region] + (opacity * inside)[..., None] * (drawing.face - restored[region])
+    ).round()
     return restored
 
 
 def _smooth_over(
-    picture: np.ndarray, hidden: np.ndarray, region: tuple[slice, slice], face: np.ndarray, inside: np.ndarray
+    picture: np.ndarray, hidden: np.ndarray, region: tuple[slice, slice], face: np.ndarray
 ) -> None:
-    """Beyond the face's outline nothing is known, so there the hidden area is a blur of what surrounds it."""
-    scene, known = picture.copy(), ~hidden
-    drawn = hidden[region] & (inside > 0)
-    scene[region][drawn], known[region][drawn] = face[drawn], True
+    """Beyond the face's outline nothing is known, so there the hidden area is a blur of the surroundings."""
+    known = (~hidden).astype(np.float32)
+    known[region][face] *= _SKIN_SHARE
     x, y, width, height = cv2.boundingRect(hidden.view(np.uint8))
-    around = np.s_[max(y - _CONTEXT_PX, 0) : y + height + _CONTEXT_PX, max(x - _CONTEXT_PX, 0) : x + width + _CONTEXT_PX]
-    picture[around] = extend(scene[around], known[around]).round()
+    around = np.s_[
+        max(y - _CONTEXT_PX, 0) : y + height + _CONTEXT_PX, max(x - _CONTEXT_PX, 0) : x + width + _CONTEXT_PX
+    ]
+    picture[hidden] = extend(picture[around], known[around])[hidden[around]].round()

@@ -55,9 +55,7 @@ def test_bare_faces_are_left_alone(result, second_portrait):
 def test_a_scar_and_a_tattoo_stay(head_shot, points):
     ink = np.full_like(head_shot, 255)
     cv2.line(ink, (points[41] + [0, 14]).tolist(), (points[48] + [-8, -16]).tolist(), (204, 128, 128), 3)
-    cv2.putText(
-        ink, "13", (points[46] + [-14, 46]).tolist(), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (50, 64, 77), 2
-    )
+    cv2.putText(ink, "13", (points[46] + [-14, 46]).tolist(), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (50, 64, 77), 2)
     result = recover((head_shot * (ink / 255)).astype(np.uint8))
     view = result.observations[0]
     inked = ink[tuple(view.sight.projected[:, 1::-1].round().astype(int).T)][:, 1] < 140
