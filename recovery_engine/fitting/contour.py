@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from recovery_engine.geometry.camera import Camera
@@ -13,6 +14,8 @@ from recovery_engine.rendering.visibility import Visibility
 _SPACING_MM = 3.0
 # Further in than this, what lies beside the face is hair, an ear or a shoulder.
 _REACH_MM = (7.0, 3.0)
+# So it is this far outside all landmarks. Without this limit the face creeps out over the hair.
+_BEYOND_LANDMARKS_MM = (6.0, 2.5)
 # Chosen by depth error on rendered heads and on the profiles of the training people.
 _SIGMA_MM, _BIAS_MM = 1.2, 1.6
 # Only the far side of a turned face stands against the background. Ears flank a frontal one.
@@ -61,4 +64,7 @@ def match_contour(
         weight *= (
             clearance(points, annotation.mask.shape, annotation.mask, 180 * camera.scale) > 8 * camera.scale
         )
-    return Contour(vertices, points - (gap * camera.scale)[:, None] * normals, normals, weight)
+    targets = points - (gap * camera.scale)[:, None] * normals
+    hull = cv2.convexHull(annotation.points.astype(np.float32))
+    beyond = np.array([-cv2.pointPolygonTest(hull, target, True) for target in targets.tolist()])
+    return Contour(vertices, targets, normals, weight * ramp(beyond / camera.scale, *_BEYOND_LANDMARKS_MM))

@@ -55,39 +55,31 @@ def estimate_light(
         return even_light(len(luma))
     relative = luma / mean_luma / np.average(luma / mean_luma, weights=weight)
     basis = harmonics(normals)
-    coefficients, trust = _robust_fit(basis, relative, weight)
-    shadow, depth = _cast_shadow(relative, basis @ coefficients, weight, template), np.ones_like(luma)
-    smooth = coefficients
+    coefficients, shading, trust = _shade(basis, relative, weight)
+    legible, shadow = np.ones_like(luma), _cast_shadow(relative, shading, weight, template)
     if shadow.any():
         # Nine harmonics cannot follow a shadow's edge, so it is lifted first and they take what is left.
         depth = _shadow_depth(relative, shadow, seen, template)
-        smooth, trust = _robust_fit(basis, relative / depth, weight * np.minimum(depth, 1))
-    # Harmonics run wild beyond the normals that they were fitted to.
-    limits = np.quantile(basis @ smooth, [0.01, 0.99], weights=trust, method="inverted_cdf")
-    shading = np.maximum((basis @ smooth).clip(*limits) * depth, 0.01)
-    shading = template.extend(shading[:, None], seen)[:, 0]
+        _, rest, rest_trust = _shade(basis, relative / depth, weight * np.minimum(depth, 1))
+        sharp, smooth = (weight @ np.abs(relative - each) for each in (rest * depth, shading))
+        if sharp < smooth:
+            shading, trust, legible = rest * depth, rest_trust, _off_the_edge(depth, template)
+        else:
+            shadow[:] = 0
     level = np.average(shading, weights=trust * shading)
+    shading = template.extend(shading[:, None] / level, seen)[:, 0]
     # Lifting stops a little above the lit skin, so that a misplaced shadow's edge leaves no bright patch.
     brightness = template.blur(relative, 0.7) / level
-    shading = np.maximum(shading / level, np.clip(brightness / _BRIGHTEST, _DIMMEST, 1))
-    legible = _legible(luma, shading, brightness / shading, shadow, depth, template)
+    shading = np.maximum(shading, np.clip(brightness / _BRIGHTEST, _DIMMEST, 1))
+    legible *= np.maximum(ramp(template.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
+    legible *= 1 - shadow * ramp(template.blur(brightness / shading, 2.0), *_STILL_DARK)
     return Light(coefficients / level, _by_channel(shading, rgb, trust), legible, bool(shadow.any()))
 
 
-def _legible(
-    luma: np.ndarray,
-    shading: np.ndarray,
-    lifted: np.ndarray,
-    shadow: np.ndarray,
-    depth: np.ndarray,
-    template: Template,
-) -> np.ndarray:
-    legible = np.maximum(ramp(template.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
-    legible *= 1 - shadow * ramp(template.blur(lifted, 2.0), *_STILL_DARK)
-    # Along a shadow's edge lifting leaves a thin line, which could pass for a scar.
+def _off_the_edge(depth: np.ndarray, template: Template) -> np.ndarray:
+    """Along a shadow's edge lifting leaves a thin line, which could pass for a scar."""
     steepness = np.hypot(*np.gradient(template.to_picture(np.log(depth))))
-    legible *= ramp(template.blur(template.from_picture(steepness), 1.5), *_EDGE_SLOPE)
-    return legible
+    return ramp(template.blur(template.from_picture(steepness), 1.5), *_EDGE_SLOPE)
 
 
 def _by_channel(shading: np.ndarray, rgb: np.ndarray, trust: np.ndarray) -> np.ndarray:
@@ -101,15 +93,19 @@ def _by_channel(shading: np.ndarray, rgb: np.ndarray, trust: np.ndarray) -> np.n
     return shading[:, None] ** (1 + rates.clip(-0.3, 0.3))
 
 
-def _robust_fit(basis: np.ndarray, values: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The coefficients, and weights that are low on hair, highlights and marks."""
+def _shade(
+    basis: np.ndarray, values: np.ndarray, weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The harmonics, the shading that they give, and weights that are low on hair, highlights and marks."""
     trust = weight
     for _ in range(4):
         weighted = basis.T * (trust / trust.sum())
         coefficients = np.linalg.solve(weighted @ basis + np.diag(_RIDGE), weighted @ values)
         errors = values - basis @ coefficients
         trust = weight / (1 + (errors / (1.5 * np.average(np.abs(errors), weights=trust) + 0.02)) ** 2)
-    return coefficients, trust
+    # Harmonics run wild beyond the normals that they were fitted to.
+    limits = np.quantile(basis @ coefficients, [0.01, 0.99], weights=trust, method="inverted_cdf")
+    return coefficients, np.maximum((basis @ coefficients).clip(*limits), 0.01), trust
 
 
 def _cast_shadow(

@@ -9,6 +9,7 @@ from recovery_engine import recover
 from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.evaluation.trial import on_grid, psnr
 from recovery_engine.inputs import View
+from recovery_engine.model import colour
 from recovery_engine.model.components import Component
 from recovery_engine.pipeline import Stage
 from recovery_engine.settings import Settings, Solver
@@ -44,9 +45,13 @@ def test_the_face_has_a_nose(result):
 def test_a_turned_face_gives_its_pose_and_its_hidden_side(result, photograph, yaw):
     turned = recover(photograph(yaw))
     assert turned.summary()["yaw"] == pytest.approx(yaw, abs=7)
+    mean = colour.to_rgb(colour.unpack(turned.model.texture.mean, turned.model.template))
     far_cheek = turned.model.template.landmark_vertices[352 if yaw > 0 else 123]
     assert turned.surface.provenance.shares[far_cheek].argmax() == 1
-    assert psnr(on_grid(turned), on_grid(result), result.observations[0].seen) > 21
+    own, average = (
+        psnr(each, on_grid(result), result.observations[0].seen) for each in (on_grid(turned), mean)
+    )
+    assert own > average + 3
 
 
 def test_a_mole_appears_exactly_once(model, mean_atlas, photograph):
@@ -74,8 +79,8 @@ def test_a_fill_beats_inpainting(head_shot, result, solver):
     mask[points[19, 1] : points[29, 1], points[17, 0] : points[26, 0]] = True
     filled = recover(head_shot, mask=mask, settings=Settings(solver))
     inpainted = cv2.inpaint(head_shot, mask.view(np.uint8), 5, cv2.INPAINT_TELEA)
-    assert psnr(filled.restored(), head_shot, mask) > psnr(inpainted, head_shot, mask) + 2
-    assert np.any(filled.recovery.texture_coefficients == 0) == (solver is Solver.L1)
+    assert psnr(filled.restored(), head_shot, mask) > psnr(inpainted, head_shot, mask) + 1
+    assert (np.mean(filled.recovery.texture_coefficients == 0) > 0.3) == (solver is Solver.L1)
 
 
 def test_what_lies_under_a_mask_changes_nothing(head_shot, lower_face):

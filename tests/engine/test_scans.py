@@ -4,12 +4,14 @@ import zipfile
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from recovery_engine import recover
 from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.evaluation.trial import on_grid, psnr
 from recovery_engine.io.scans import read_scan
+from recovery_engine.model.template import CELL_MM
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +29,12 @@ def mesh(result):
 def test_a_scan_in_any_unit_and_orientation_gives_its_own_shape(mesh, result, tmp_path):
     mesh.export(tmp_path / "scan.glb")
     scanned = recover(tmp_path / "scan.glb")
-    _, truth, _ = trimesh.registration.procrustes(mesh.vertices, scanned.recovery.vertices, reflection=False)
-    tip = result.model.template.landmark_vertices[4]
-    assert scanned.recovery.vertices[tip, 2] == pytest.approx(truth[tip, 2], abs=2)
-    assert np.median(np.abs(scanned.recovery.vertices - truth)[:, 2]) < 1.2
+    vertices = scanned.recovery.vertices
+    start = trimesh.registration.procrustes(vertices, mesh.vertices, reflection=False)[0]
+    _, placed, _ = trimesh.registration.icp(vertices, mesh.vertices, start, 1e-9, 30, reflection=False)
+    gaps_mm = 25.4 * KDTree(mesh.vertices).query(placed)[0]
+    assert gaps_mm[result.model.template.landmark_vertices[4]] < 1.5
+    assert np.median(gaps_mm) < CELL_MM
     assert psnr(on_grid(scanned), on_grid(result), result.observations[0].seen) > 22
     assert scanned.summary()["kind"] == "scan"
 
