@@ -1,5 +1,6 @@
 """What a recovery starts from: a photo or a scan, with all that the analyst has said about it."""
 
+import contextlib
 import hashlib
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -67,22 +68,19 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     mask = None if view.mask is None or not view.mask.any() else view.mask.astype(bool)
     face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
     annotation, mask_source = annotate(image, face, mask, view.points68), None if mask is None else "given"
+    if view.points68 is not None and annotation.belief < 0.5:
+        _refuse_scaled_points(conceal(image, mask), face)
+    bare, found = annotation, None
+    if look_for_occlusion and view.mask is None and (found := find_occlusion(image, bare.points)) is not None:
+        annotation, mask_source = annotate(image, face, found, view.points68), "found"
+        if annotation.visible.sum() < _FEWEST_LEFT:
+            annotation, mask_source, found = bare, None, None
     if view.scribbles is not None:
-        grown = grow_scribbles(conceal(image, mask), annotation.points, view.scribbles)
+        grown = grow_scribbles(conceal(image, mask), bare.points, view.scribbles, found)
         annotation = annotate(image, face, grown if mask is None else grown | mask, view.points68)
         mask_source = "scribbles"
         if annotation.visible.sum() < _FEWEST_LEFT:
-            raise InputError(
-                "The scribbles spread over the whole face. Add strokes on the skin that is visible."
-            )
-    elif (
-        look_for_occlusion
-        and view.mask is None
-        and (found := find_occlusion(image, annotation.points)) is not None
-    ):
-        masked = annotate(image, face, found, view.points68)
-        if masked.visible.sum() >= _FEWEST_LEFT:
-            annotation, mask_source = masked, "found"
+            raise InputError("The scribbles spread over the whole face. Add strokes on the visible skin.")
     number = view.face if isinstance(view.face, int) else None
     annotation, sha256 = replace(annotation, pose=view.pose), hashlib.sha256(content).hexdigest()
     return Photo(image, sha256, face, number, faces_found, annotation, mask_source, is_marked(content))
@@ -140,3 +138,18 @@ def _choose_face(image: np.ndarray, view: View) -> tuple[Detection, int]:
     if not 1 <= view.face <= len(faces):
         raise NoFaceError(f"There is no face {view.face}: the photo holds {len(faces)}, numbered from 1.")
     return faces[view.face - 1], len(faces)
+
+
+def _refuse_scaled_points(image: np.ndarray, marked: Detection) -> None:
+    """Landmarks that outline nothing, but would outline a face if scaled, were placed on a resized copy."""
+    with contextlib.suppress(NoFaceError):
+        for face in find_faces(image):
+            zoom = np.hypot(face.x, face.y) / max(np.hypot(marked.x, marked.y), 1)
+            off = np.hypot(face.x - zoom * marked.x, face.y - zoom * marked.y) + abs(
+                face.size - zoom * marked.size
+            )
+            if off < 0.4 * face.size and not 0.8 < zoom < 1.25:
+                raise InputError(
+                    f"The given landmarks miss the face, but would fit it at {zoom:.1f} times their size. "
+                    "They must be in the pixels of this photo, not of a resized copy."
+                )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from recovery_engine.cautions import STEEPEST_YAW
 from recovery_engine.errors import InputError
 from recovery_engine.fitting.landmarks import Fit, fit
 from recovery_engine.fitting.pixels import refine
@@ -17,10 +18,16 @@ from recovery_engine.model.face_model import FaceModel, default_model
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.perception.detection import Detection
 from recovery_engine.perception.landmarks import face_box
-from recovery_engine.representation.observation import Observation, observe, reconciled, without_light
+from recovery_engine.representation.observation import (
+    Observation,
+    observe,
+    reconciled,
+    with_lips_shut,
+    without_light,
+)
 from recovery_engine.representation.recovery import solve
 from recovery_engine.representation.scan import observe_scan
-from recovery_engine.result import STEEPEST_YAW, Result
+from recovery_engine.result import Result
 from recovery_engine.settings import Settings
 from recovery_engine.texturing.atlas import texture
 
@@ -82,7 +89,7 @@ def recover_photos(
     start(Stage.OBSERVE)
     observations = [observe(images[i], annotations[i], fitted, model.shape, i) for i in range(len(photos))]
     if settings.even_light:
-        observations = [without_light(view, model) for view in observations]
+        observations = [without_light(*pair, model) for pair in zip(observations, images, strict=True)]
     return _finish(photos, images, fitted, observations, settings, model, start, is_scan=False)
 
 
@@ -135,6 +142,8 @@ def _finish(
     start(Stage.SOLVE)
     expression = observations[0].expression * (not settings.neutral)
     observations = reconciled(observations, expression, model.shape)
+    if settings.neutral:
+        observations = [with_lips_shut(view, model.template) for view in observations]
     recovery = solve(observations, model, settings.solver, expression)
     if not is_scan:
         lack = model.shape.missing_depth(fitted.identity, max(abs(view.camera.yaw) for view in fitted.views))

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from recovery_engine.cautions import cautions
 from recovery_engine.export.glb import encode_glb
 from recovery_engine.export.pictures import encode_mask, encode_png, labelled
 from recovery_engine.fitting.landmarks import Fit, expected_points
@@ -30,16 +31,6 @@ from recovery_engine.texturing.restoration import enlargement, restore
 from recovery_engine.version import VERSION
 
 PICTURE_SIDE = 512
-# Below it, fewer than half of the frontal views are recognised as the person: see docs/accuracy.md.
-OBSERVED_FLOOR = 0.12
-STEEPEST_YAW = 65
-
-_FED_BACK = "The input is itself a reconstruction, so what is marked observed may never have been seen."
-_COLOURLESS = "The scan has no colour, or its texture file is missing. The skin shown is the average face's."
-_AVERAGE = "This is mostly the average face: the photo shows too little of the person."
-_OCCLUDED = "Something seemed to hide part of the face, and that part was filled in. Check the hidden area."
-_UNCERTAIN = "The landmarks are uncertain, so features may be out of place. Check them against the photo."
-_STEEP = f"The face is turned by more than {STEEPEST_YAW} degrees, where pose and shape are unreliable."
 
 
 @dataclass(frozen=True)
@@ -129,24 +120,13 @@ class Result:
 
     def warnings(self) -> list[str]:
         """What an analyst must know about this result in particular."""
-        photos, observed = self.photos, self.surface.provenance.fractions["observed"]
-        colourless = self.is_scan and not any(view.seen.any() for view in self.observations)
-        conditions = {
-            _FED_BACK: any(photo.is_reconstruction for photo in photos),
-            _COLOURLESS: colourless,
-            _AVERAGE: observed < OBSERVED_FLOOR and not colourless,
-            _OCCLUDED: any(photo.mask_source == "found" for photo in photos),
-            _UNCERTAIN: any(photo.annotation.is_uncertain for photo in photos),
-            _STEEP: any(abs(view.camera.yaw) > STEEPEST_YAW for view in self.fit.views),
-        }
-        for number, photo in enumerate(photos, 1):
-            subject, count = "The photo" if len(photos) == 1 else f"Photo {number}", photo.faces_found
-            conditions[f"{subject} holds {count} faces, and this is one of them."] = count > 1
-        return [text for text, applies in conditions.items() if applies]
+        observed = self.surface.provenance.fractions["observed"]
+        return cautions(self.photos, self.fit, self.observations, observed, self.is_scan)
 
     def notes(self) -> list[str]:
         depth = "Depth is the scan's own" if self.is_scan else "Depth is an estimate"
-        return [*self.warnings(), f"{depth}, and size assumes the mean eye distance of 63 mm."]
+        neutral = ["The expression at rest is an estimate, and creases may remain."] * self.settings.neutral
+        return [*self.warnings(), *neutral, f"{depth}, and size assumes the mean eye distance of 63 mm."]
 
     def files(self) -> dict[str, bytes]:
         template, coefficients = self.model.template, io.BytesIO()
@@ -187,7 +167,7 @@ class Result:
             "eye_distance_px": round(schemes.eye_distance(landmarks), 2),
             "pyramid_level": view.level,
             "mask_source": photo.mask_source,
-            "hidden_fraction": round(float(1 - view.sight.seen.sum() / max(view.sight.facing.sum(), 1)), 4),
+            "hidden_fraction": round(view.sight.hidden_fraction, 4),
             "light": view.light.harmonics.round(3).tolist(),
             "cast_shadow": view.light.has_cast_shadow,
             "image_size": list(photo.image.shape[1::-1]),

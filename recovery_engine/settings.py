@@ -17,7 +17,7 @@ class Solver(StrEnum):
 class Settings:
     solver: Solver = Solver.L2
     find_occlusion: bool = True
-    """Look for what hides the face, in photos that come with no mask and no scribbles."""
+    """Look for what hides the face, in photos that come with no mask."""
     even_light: bool = True
     refine: bool = True
     """Refine the fit against the pixels."""

@@ -70,8 +70,10 @@ def recover(
                 print(f"{typer.format_filename(first)} -> {typer.format_filename(folder)}")
                 for warning in result.warnings():
                     stderr.print(f"{first}: {warning}")
+                if result.photos[0].faces_found > 1:
+                    stderr.print(f"{first}: This is face {face}. Choose another with --face.")
             except InputError as error:
-                stderr.print(str(error) if others else f"{first}: {error}")
+                stderr.print(f"{error} Nothing was written." if others else f"{first}: {error}")
                 failed = True
             advance()
     raise typer.Exit(int(failed))

@@ -19,7 +19,7 @@ RESULT_FILES = {*DOWNLOADS, "photo.jpg"}
 PROVENANCE = {
     "observed": "The photo's own pixels",
     "mirrored": "Copied from the other side",
-    "inferred": "Estimated, not seen",
+    "inferred": "Not seen, such as the sides",
 }
 
 

@@ -14,8 +14,8 @@ SOLVERS = {"l2": "Smooth fill (l2)", "l1": "Sparse fill (l1)"}
 SWITCHES = {
     "find_occlusion": Switch(
         "Find what hides the face",
-        "In photos that have no mask and no scribbles.",
-        "Hidden areas sought unless marked",
+        "In photos that have no mask file.",
+        "Hidden areas sought",
         "No search for hidden areas",
     ),
     "even_light": Switch(

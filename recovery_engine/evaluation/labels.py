@@ -9,7 +9,7 @@ from recovery_engine.io.images import read_bytes
 
 
 def read_labels(table: Path, keys: Mapping[Path, tuple[str, ...]]) -> dict[Path, str]:
-    """The label of each photo: the cell after those that hold its key. Titles and headers match no key."""
+    """Each label: the cell after its key, or before a key that ends the row. Titles match no key."""
     try:
         lines = read_bytes(table).decode("utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
@@ -38,13 +38,13 @@ def _matched(
             for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
             if cell.strip()
         ]
-        photo = photos.get(tuple(map(_plain, cells[:n_key])))
-        if photo is None or len(cells) <= n_key:
+        keys = [tuple(map(_plain, cells[start : start + n_key])) for start in range(len(cells))]
+        start = next((start for start, key in enumerate(keys) if key in photos), None)
+        if start is None or len(cells) == n_key:
             continue
-        if labels.setdefault(photo, cells[n_key]).casefold() != cells[n_key].casefold():
-            raise InputError(
-                f"{table} gives {photo.name} two labels: '{labels[photo]}' and '{cells[n_key]}'."
-            )
+        photo, label = photos[keys[start]], cells[start + n_key if start + n_key < len(cells) else start - 1]
+        if labels.setdefault(photo, label).casefold() != label.casefold():
+            raise InputError(f"{table} gives {photo.name} two labels: '{labels[photo]}' and '{label}'.")
     return labels
 
 

@@ -13,6 +13,7 @@ from recovery_engine.geometry.fields import blur, sample
 from recovery_engine.geometry.window import reduced_region
 from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel
+from recovery_engine.model.shape import Modes
 from recovery_engine.model.template import N_LEVELS, PIXEL_BLUR
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.rendering.lighting import harmonics
@@ -35,7 +36,7 @@ class _Target:
     zoom: np.ndarray
     shift: np.ndarray
     """A vertex that the mesh puts at photo pixel p is read at p * zoom + shift."""
-    vertices: np.ndarray
+    modes: Modes
     weight: np.ndarray
     appearance: np.ndarray
     """(n, 9 + k) the mean face under each harmonic, and the first texture components."""
@@ -48,7 +49,7 @@ def refine(
     views = zip(fit.views, images, annotations, strict=True)
     targets = [_target(fit.identity, *view, model) for view in views]
     for _ in range(_STEPS):
-        terms = [_terms(fit.identity, *pair, model) for pair in zip(fit.views, targets, strict=True)]
+        terms = [_terms(fit.identity, *pair) for pair in zip(fit.views, targets, strict=True)]
         fit = step(fit, annotations, model.shape, terms)
     return fit
 
@@ -72,8 +73,8 @@ def _target(
     softness = np.hypot(_SMOOTHING, PIXEL_BLUR * np.sqrt(max(resolution**-2 - 1, 0)))
     mean, *components = _blurred(model, round(4 * np.log2(softness)))[:, vertices]
     appearance = np.column_stack([mean[:, None] * harmonics(sight.normals[vertices]), *components])
-    weight = sight.seen[vertices] / _SIGMA
-    return _Target(picture, zoom, (offsets - origin + 0.5) * zoom - 0.5, vertices, weight, appearance)
+    modes, weight = model.shape.surface.at(vertices), sight.seen[vertices] / _SIGMA
+    return _Target(picture, zoom, (offsets - origin + 0.5) * zoom - 0.5, modes, weight, appearance)
 
 
 @functools.lru_cache(maxsize=16)
@@ -82,14 +83,11 @@ def _blurred(model: FaceModel, quarter_octaves: int) -> np.ndarray:
     return model.template.blur(rows[:, : model.template.n_vertices].T, 2 ** (quarter_octaves / 4)).T
 
 
-def _terms(
-    identity: np.ndarray, view: ViewFit, target: _Target, model: FaceModel
-) -> tuple[np.ndarray, np.ndarray]:
+def _terms(identity: np.ndarray, view: ViewFit, target: _Target) -> tuple[np.ndarray, np.ndarray]:
     """The normal equations for shape and pose, with texture and light solved for and eliminated."""
-    modes = model.shape.surface.at(target.vertices)
-    pixels = view.camera.project(modes.points(identity, view.expression))[:, :2]
+    pixels = view.camera.project(target.modes.points(identity, view.expression))[:, :2]
     values = sample(target.picture, pixels * target.zoom + target.shift)
-    moves = jacobian(identity, view, modes)
+    moves = jacobian(identity, view, target.modes)
     slopes = np.einsum("knd,nd->nk", moves, values[:, 1:])
     prior = np.diag(np.r_[1e-3, np.ones(target.appearance.shape[1] - 1)])
     weight = target.weight

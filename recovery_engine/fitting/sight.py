@@ -37,6 +37,11 @@ class Sight:
     resolution: float
     """Photo pixels to a step of the grid."""
 
+    @property
+    def hidden_fraction(self) -> float:
+        """The share of the face in view that the mask or the frame's edge cuts off."""
+        return float(1 - self.seen.sum() / max(self.facing.sum(), 1))
+
 
 def look(
     identity: np.ndarray, view: ViewFit, annotation: Annotation, shape: tuple[int, ...], model: ShapeModel
@@ -51,10 +56,12 @@ def look(
     sight = visibility(projected, template.triangles, camera.scale, template.near_mouth)
     # A pixel that straddles an edge mixes both sides.
     half_pixel = 0.5 / camera.scale
+    # The length of a nose is uncertain, and the further the face turns, the more that moves its edge.
+    to_depth_edge = sight.to_depth_edge / (1 + ramp(abs(camera.yaw), 15, 35) * (1 - template.near_eyes))
     room = sight.to_outline
     if annotation.silhouette:
         room = np.minimum(room, annotation.silhouette.inset(pixels) / camera.scale)
-    room = np.minimum(room - half_pixel, sight.to_depth_edge) * (1 + _EYE_LENIENCE * template.near_eyes)
+    room = np.minimum(room - half_pixel, to_depth_edge) * (1 + _EYE_LENIENCE * template.near_eyes)
     incidence = camera.incidence(surface, normals)
     facing = _without_islands(ramp(room, *_EDGE_MM) * sight.unblocked * ramp(incidence, *GRAZING), template)
     to_hidden = clearance(pixels, shape, annotation.mask, float(np.ptp(pixels, axis=0).max())) / camera.scale

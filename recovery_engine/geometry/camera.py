@@ -47,9 +47,11 @@ class Camera:
 
     def displacements(self, points: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """(k, n, 2) pixels that (n, 3) points travel under each of k small (k, n, 3) moves."""
-        turned, moved = points @ self.rotation.T, moves @ self.rotation.T
+        turned = points @ self.rotation.T
         looming = turned[:, :2] * (self.nearness / (1 - self.nearness * turned[:, 2:]))
-        return (moved[..., :2] + looming * moved[..., 2:]) * _Y_DOWN * self.magnification(turned[:, 2:])
+        slopes = self.rotation[:2].T + self.rotation[2][:, None] * looming[:, None]
+        slopes *= _Y_DOWN * self.magnification(turned[:, 2])[:, None, None]
+        return (moves.swapaxes(0, 1) @ slopes.astype(moves.dtype)).swapaxes(0, 1)
 
     def magnification(self, depth: np.ndarray) -> np.ndarray:
         return self.scale / (1 - self.nearness * depth)

@@ -72,7 +72,10 @@ def _to_srgb(image: Image.Image) -> Image.Image:
     if image.mode == "F":
         raise InputError("Floating-point images are not supported. Save it with 8 or 16 bits a channel.")
     if image.mode.startswith("I"):
-        image = Image.fromarray((np.asarray(image) / 257).round().clip(0, 255).astype(np.uint8))
+        levels = np.asarray(image)
+        # Cameras often put 12 bits in a 16-bit file.
+        white = 4095 if levels.max() <= 4095 else 65535
+        image = Image.fromarray((levels * np.float32(255 / white)).round().clip(0, 255).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
     if image.mode not in ("L", "CMYK"):

@@ -25,7 +25,7 @@ class Modes:
     """(e, n, 3), each at full strength."""
 
     def at(self, indices: np.ndarray) -> "Modes":
-        return Modes(self.mean[indices], self.identity[:, indices], self.expression[:, indices])
+        return Modes(self.mean[indices], self.identity.take(indices, 1), self.expression.take(indices, 1))
 
     def neutral(self, identity: np.ndarray) -> np.ndarray:
         return self.mean + np.tensordot(identity.astype(np.float32), self.identity, 1)

@@ -18,13 +18,26 @@ _SIDE, _MARGIN, _ITERATIONS = 256, 1.5, 4
 _REACH_PX = 10
 
 
-def grow_scribbles(image: np.ndarray, landmarks: np.ndarray, scribbles: np.ndarray) -> np.ndarray:
-    """An (h, w) mask from (h, w) strokes on the face with these 468 landmarks."""
+def grow_scribbles(
+    image: np.ndarray, landmarks: np.ndarray, scribbles: np.ndarray, found: np.ndarray | None
+) -> np.ndarray:
+    """An (h, w) mask from (h, w) strokes on the face with these 468 landmarks.
+
+    The strokes add to a `found` mask. A patch of it that a face stroke crosses is dropped.
+    """
     box = face_box(landmarks)
     window = replace(box, size=box.size * _MARGIN)
     hidden, shown = (_strokes(window, scribbles == kind) for kind in (HIDDEN, FACE))
     if not hidden.any():
         raise InputError("The scribbles have no stroke over a hidden part of this face.")
+    trusted = np.zeros_like(hidden)
+    if found is not None:
+        patches, _ = ndimage.label(_strokes(window, found))
+        # Its edge was drawn generously, and would teach the cut that skin is hidden too.
+        trusted = (patches > 0) & ~np.isin(
+            patches, patches[shown & ndimage.binary_erosion(patches, iterations=6)]
+        )
+        hidden |= ndimage.binary_erosion(trusted, iterations=8)
     labels = np.full((_SIDE, _SIDE), cv2.GC_PR_BGD, np.uint8)
     labels[ndimage.distance_transform_edt(~hidden) < _REACH_PX] = cv2.GC_PR_FGD
     # Only the face and what lies close around it is in question.
@@ -39,7 +52,7 @@ def grow_scribbles(image: np.ndarray, landmarks: np.ndarray, scribbles: np.ndarr
         crop, labels, (0, 0, 1, 1), np.zeros((1, 65)), np.zeros((1, 65)), _ITERATIONS, cv2.GC_INIT_WITH_MASK
     )
     cut = ndimage.binary_propagation(hidden, mask=np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD)))
-    grown = ndimage.binary_dilation(ndimage.binary_fill_holes(cut), iterations=2)
+    grown = ndimage.binary_dilation(ndimage.binary_fill_holes(cut), iterations=2) | trusted
     return (window.paste(grown, image.shape) | (scribbles == HIDDEN)) & (scribbles != FACE)
 
 

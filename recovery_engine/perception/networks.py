@@ -1,8 +1,10 @@
 """One call of each pretrained network on a window of a photo."""
 
 import functools
+import os
 import threading
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -95,7 +97,15 @@ def _run(network: store.Network, pixels: np.ndarray) -> list[np.ndarray]:
 @functools.cache
 def _interpreter(network: store.Network) -> Interpreter:
     interpreter = Interpreter(model_content=store.require(network).read_bytes(), num_threads=1)
-    interpreter.allocate_tensors()
+    # LiteRT announces its delegate straight to descriptor 2, among the messages about bad inputs.
+    saved = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        interpreter.allocate_tensors()
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
     return interpreter
 
 

@@ -25,6 +25,8 @@ _DIMMEST, _BRIGHTEST = 0.15, 1.1
 _STILL_DARK = (0.75, 0.5)
 # The change in log brightness, from cell to cell, that marks the edge of a shadow.
 _EDGE_SLOPE = (0.09, 0.05)
+# The 8-bit level that something in nearly every well-exposed photo reaches.
+_HIGHLIGHT = 190
 # In luma: below this a shadow holds only noise.
 _NOISE_FLOOR = (0.02, 0.08)
 
@@ -38,10 +40,18 @@ class Light:
     legible: np.ndarray
     """(n,) 0 where a shadow is too deep to lift."""
     has_cast_shadow: bool = False
+    exposure: float = 1.0
+    """Below 1 where the whole photo is too dark. It is part of `shading`."""
 
 
 def even_light(n_vertices: int) -> Light:
     return Light(np.r_[np.sqrt(4 * np.pi), np.zeros(8)], np.ones((n_vertices, 3)), np.ones(n_vertices))
+
+
+def exposure_of(image: np.ndarray) -> float:
+    """From the brightest part of the frame. Skin is no guide: dark skin is not underexposed light skin."""
+    step = max(min(image.shape[:2]) // 250, 1)
+    return float(np.clip(np.percentile(image[::step, ::step].max(2), 99.9) / _HIGHLIGHT, 0.1, 1))
 
 
 def estimate_light(

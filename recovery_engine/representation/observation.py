@@ -11,17 +11,19 @@ from recovery_engine.fitting.landmarks import Fit
 from recovery_engine.fitting.sight import Sight, look
 from recovery_engine.geometry.fields import ramp, sample
 from recovery_engine.geometry.window import reduced_region
-from recovery_engine.model import colour
+from recovery_engine.model import colour, schemes
+from recovery_engine.model.components import Component
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import ShapeModel
-from recovery_engine.model.template import N_LEVELS
+from recovery_engine.model.template import N_LEVELS, Template
 from recovery_engine.perception.annotation import Annotation
-from recovery_engine.representation.light import Light, estimate_light, even_light
+from recovery_engine.representation.light import Light, estimate_light, even_light, exposure_of
 
 DEPTH_CONFIDENCE = 0.1
+_SHUT_MM = 1.5
 _GREY_CHROMA = 1 / 255
 # Millimetres that an expression may move the skin before its colour no longer suits another expression.
-_EXPRESSION_MM = (7.0, 2.5)
+_EXPRESSION_MM = (4.0, 1.5)
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,11 @@ def photo_at(image: np.ndarray, points: np.ndarray, zoom: float) -> np.ndarray:
     return sample(part, places, cv2.INTER_CUBIC)
 
 
-def without_light(view: Observation, model: FaceModel) -> Observation:
+def without_light(view: Observation, image: np.ndarray, model: FaceModel) -> Observation:
     mean_luma = model.texture.mean[: model.template.n_vertices]
     light = estimate_light(view.rgb, view.seen, view.sight.normals, mean_luma, model.template)
+    exposure = exposure_of(image)
+    light = replace(light, shading=light.shading * exposure, exposure=exposure)
     return replace(view, light=light, seen=view.seen * light.legible)
 
 
@@ -105,3 +109,13 @@ def reconciled(views: Sequence[Observation], expression: np.ndarray, model: Shap
         light = replace(view.light, shading=view.light.shading * gain)
         agreed.append(replace(view, light=light, seen=view.seen * alike))
     return agreed
+
+
+def with_lips_shut(view: Observation, template: Template) -> Observation:
+    """Lips that are still parted with the fitted expression off say nothing of the mouth at rest."""
+    upper, lower = view.position[template.landmark_vertices[schemes.IBUG[[62, 66]]]]
+    if upper[1] - lower[1] < _SHUT_MM:
+        return view
+    around = ramp(template.blur(template.components >= Component.LIPS, 4.0), 0.3, 0.02)
+    weight = view.position_weight * np.maximum(around, 0.02)[:, None]
+    return replace(view, position_weight=weight, seen=view.seen * ~template.mouth)

@@ -22,7 +22,8 @@ TEXTURE_RIDGE = 0.25
 TEXTURE_PENALTY = 0.1
 # Faces are more symmetric than the light in the training photos, so the far side is a weak witness.
 _SYMMETRY_WEIGHT = 0.5
-_EXPRESSION_MM = (12.0, 2.0)
+# Millimetres of movement at which a position is given up, and up to which it counts in full.
+_EXPRESSION_MM = (4.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def solve(
 def _at_rest(view: Observation, expression: np.ndarray, shape: ShapeModel) -> np.ndarray:
     """(n, 1) less weight where another expression than the wanted one has moved the face."""
     moved = np.linalg.norm(shape.surface.movement(view.expression - expression), axis=1, keepdims=True)
-    return 0.2 + 0.8 * ramp(moved, *_EXPRESSION_MM)
+    return 0.1 + 0.9 * ramp(shape.template.blur(moved, 4.0), *_EXPRESSION_MM)
 
 
 def _equations(

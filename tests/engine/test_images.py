@@ -51,10 +51,13 @@ def test_other_encodings_give_the_same_picture(small, kind, mode):
     assert np.abs(decode_image(saved(image, kind, quality=95)).astype(int) - small).mean() < 4
 
 
-@pytest.mark.parametrize("kind", ["PNG", "TIFF"])
-def test_sixteen_bits_are_scaled_not_clipped(small, kind):
+@pytest.mark.parametrize(("kind", "white"), [("PNG", 65535), ("TIFF", 65535), ("TIFF", 4095)])
+def test_sixteen_bits_are_scaled_not_clipped(small, kind, white):
     grey = small[..., 1]
-    assert np.array_equal(decode_image(saved(Image.fromarray(grey * np.uint16(257)), kind))[..., 0], grey)
+    assert np.array_equal(
+        decode_image(saved(Image.fromarray((grey * (white / 255)).round().astype(np.uint16)), kind))[..., 0],
+        grey,
+    )
 
 
 def test_a_colour_profile_is_applied_and_a_broken_one_ignored(small):
@@ -85,6 +88,7 @@ def test_what_is_no_photo_is_refused(content, cause):
         decode_image(content)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [10_001, 60_000])
 def test_too_many_pixels_are_refused_from_the_header(side):
     content = bytearray(saved(Image.new("RGB", (1, 1)), "PNG"))

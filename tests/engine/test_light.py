@@ -63,3 +63,12 @@ def test_uneven_light_comes_off_and_the_hue_stays(head_shot, result):
     scaled = [each * (seen @ truth).sum() / (seen @ each).sum() for each in (even, plain)]
     assert psnr(scaled[0], truth, seen) > psnr(scaled[1], truth, seen) + 4
     assert seen @ scaled[0] == pytest.approx(seen @ truth, rel=0.015)
+
+
+def test_a_dark_photo_is_brightened_but_dark_skin_is_not(head_shot, result):
+    dim = (head_shot * 0.3).astype(np.uint8)
+    dark_skin = np.vstack([dim, np.full_like(dim[:20], 230)])
+    lifted, kept = recover(dim), recover(dark_skin)
+    assert lifted.surface.atlas.mean() == pytest.approx(0.8 * result.surface.atlas.mean(), rel=0.15)
+    assert kept.surface.atlas.mean() == pytest.approx(0.3 * result.surface.atlas.mean(), rel=0.15)
+    assert "brightened" in " ".join(lifted.warnings())

@@ -3,33 +3,64 @@
 import os
 import sys
 
+import cv2
 import numpy as np
+import pytest
 
 from recovery_engine import recover
+from recovery_engine.cautions import OBSERVED_FLOOR
 from recovery_engine.errors import InputError
 from recovery_engine.export.pictures import encode_png, labelled
+from recovery_engine.inputs import View, prepare
+from recovery_engine.model import schemes
 
 SAME_PERSON = 0.363
+FULL = bool(os.environ.get("FRWEB_FULL_BENCHMARK"))
 
 
-def test_the_frontal_view_is_recognised(shared, tmp_path, monkeypatch):
+@pytest.fixture
+def likeness(shared, tmp_path, monkeypatch):
+    """The cosine between a photo and the face recovered from it or from a copy, and the observed share."""
     monkeypatch.syspath_prepend(shared / "tools")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     from stock_matcher import StockMatcher
 
-    matcher, photos = StockMatcher(), sorted(shared.glob("data/lfw/*/*_0002.jpg"))
-    photos = photos if os.environ.get("FRWEB_FULL_BENCHMARK") else photos[::26]
-    scores = []
-    for photo in photos:
+    matcher = StockMatcher()
+
+    def measure(photo, copy=None):
         try:
-            (tmp_path / "frontal.png").write_bytes(encode_png(labelled(recover(photo).render())))
-            scores.append(matcher.template(photo) @ matcher.template(tmp_path / "frontal.png"))
+            result = recover(photo if copy is None else copy)
         except InputError:
-            scores.append(np.nan)
-    recovered, recognised = np.mean(np.isfinite(scores)), np.mean(np.array(scores) > SAME_PERSON)
+            return np.nan, np.nan
+        (tmp_path / "frontal.png").write_bytes(encode_png(labelled(result.render())))
+        cosine = matcher.template(photo) @ matcher.template(tmp_path / "frontal.png")
+        return cosine, result.surface.provenance.fractions["observed"]
+
+    return measure
+
+
+def test_the_frontal_view_is_recognised(shared, likeness):
+    photos = sorted(shared.glob("data/lfw/*/*_0002.jpg"))[:: 1 if FULL else 26]
+    scores = np.array([likeness(photo)[0] for photo in photos])
+    recovered, recognised = np.mean(np.isfinite(scores)), np.mean(scores > SAME_PERSON)
     print(
-        f"{len(photos)} photos: {recovered:.1%} recovered, {recognised:.1%} recognised, "
-        f"median cosine {np.nanmedian(scores):.2f}"
+        f"{len(photos)}: {recovered:.1%} recovered, {recognised:.1%} recognised, {np.nanmedian(scores):.2f}"
     )
     assert recovered >= 0.99
     assert recognised >= 0.97
+
+
+def test_under_the_floor_most_faces_are_no_longer_the_person(shared, likeness):
+    measured = []
+    for path in sorted(shared.glob("data/portraits/train/fairface/*.jpg"))[:: 22 if FULL else 70]:
+        photo = prepare(View(path))
+        for eyes_px in (5, 7, 9, 12, 16) if FULL else (5, 16):
+            zoom = eyes_px / schemes.eye_distance(photo.annotation.points)
+            measured.append(likeness(path, cv2.resize(photo.image, None, None, zoom, zoom, cv2.INTER_AREA)))
+    cosines, observed = np.transpose(measured)
+    below, above = (
+        np.mean(cosines[side] > SAME_PERSON)
+        for side in (observed < OBSERVED_FLOOR, observed >= OBSERVED_FLOOR)
+    )
+    print(f"Recognised: {below:.0%} under the floor, {above:.0%} over it")
+    assert below < 0.5 < above

@@ -69,11 +69,21 @@ def test_scribbles_grow_to_the_edge_of_the_cloth(masked, points):
     scribbles = np.zeros(hidden.shape, np.uint8)
     cv2.line(scribbles, points[48].tolist(), points[54].tolist(), HIDDEN, 3)
     cv2.line(scribbles, points[19].tolist(), points[24].tolist(), FACE, 3)
-    photo = prepare(View(image, scribbles=scribbles))
+    photo = prepare(View(image, scribbles=scribbles), look_for_occlusion=False)
     assert photo.mask_source == "scribbles"
     assert overlap(photo.annotation.mask, hidden) > 0.85
     with pytest.raises(InputError, match="no stroke"):
         prepare(View(image, scribbles=scribbles * (scribbles == FACE)))
+
+
+def test_scribbles_add_to_what_is_found_unless_they_cross_it_out(masked, points):
+    image, hidden = masked
+    cv2.circle(image, (points[27] - [0, 45]).tolist(), 9, (200, 30, 200), -1)
+    scribbles = np.zeros(hidden.shape, np.uint8)
+    cv2.circle(scribbles, (points[27] - [0, 45]).tolist(), 5, HIDDEN, -1)
+    assert prepare(View(image, scribbles=scribbles)).annotation.mask[hidden].mean() > 0.9
+    cv2.line(scribbles, points[48].tolist(), points[54].tolist(), FACE, 3)
+    assert prepare(View(image, scribbles=scribbles)).annotation.mask[hidden].mean() < 0.1
 
 
 def test_an_empty_mask_means_that_nothing_is_hidden(masked):

@@ -139,6 +139,16 @@ def test_given_landmarks_are_kept(head_shot, result):
     assert np.allclose(recover(View(head_shot, points68=points)).summary()["landmarks"], points)
 
 
+def test_landmarks_from_a_resized_copy_are_refused(head_shot, result):
+    with pytest.raises(InputError, match=r"would fit it at 2\.\d times"):
+        recover(View(head_shot, points68=np.array(result.summary()["landmarks"]) / 2.2))
+
+
+def test_a_face_cut_by_the_frame_says_so(head_shot, result):
+    assert not result.warnings()
+    assert "beyond the frame" in " ".join(recover(head_shot[:, :270]).warnings())
+
+
 def test_stages_are_reported_in_order(head_shot):
     stages = []
     recover(head_shot, on_stage=stages.append)

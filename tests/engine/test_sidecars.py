@@ -57,6 +57,7 @@ def test_a_folder_yields_photos_and_scans_only(tmp_path):
     "text",
     [
         "a.jpg,Old\nb.jpg,Young\n",
+        "group\tfile\nOld\ta.jpg\nYoung\tb.jpg\n",
         '\ufeffOur test set\r\n\r\nFile;Group\r\n;\r\nA.JPG; Old\r\n"b.jpg";Young;extra\r\n',
     ],
 )

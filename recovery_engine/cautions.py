@@ -1,0 +1,52 @@
+"""The ways in which one result is weaker than it may look."""
+
+from collections.abc import Sequence
+
+from recovery_engine.fitting.landmarks import Fit
+from recovery_engine.inputs import Photo
+from recovery_engine.model.template import N_LEVELS
+from recovery_engine.representation.observation import Observation
+
+# Under it, fewer than half of the frontal views are recognised as the person: see docs/accuracy.md.
+OBSERVED_FLOOR = 0.12
+STEEPEST_YAW = 65
+_MUCH_HIDDEN = 0.15
+_UNDEREXPOSED = 0.7
+
+_FED_BACK = "The input is itself a reconstruction, so what is marked observed may never have been seen."
+_COLOURLESS = "The scan has no colour, or its texture file is missing. The skin shown is the average face's."
+_AVERAGE = "This is mostly the average face: the photo shows too little of the person."
+_OCCLUDED = "Something seemed to hide part of the face, and that part was filled in. Check the hidden area."
+_FILLED = "Part of the face is hidden or beyond the frame. What stands in for it may not resemble the person."
+_SMALL = "The face has few pixels, so its sharp edges are the model's and not the person's."
+_SHADOWED = "A hard shadow was lifted. Lines and blotches near its edge may not be on the skin."
+_DARK = "The photo is very dark and was brightened, so the skin tone is a guess."
+_UNCERTAIN = "The landmarks are uncertain, so features may be out of place. Check them against the photo."
+_UNCONFIRMED = "No face could be confirmed at the given landmarks. Check that they lie on one."
+_STEEP = f"The face is turned by more than {STEEPEST_YAW} degrees, where pose and shape are unreliable."
+
+
+def cautions(
+    photos: Sequence[Photo], fit: Fit, views: Sequence[Observation], observed: float, is_scan: bool
+) -> list[str]:
+    """Sentences to show with the result, the gravest first."""
+    colourless = is_scan and not any(view.seen.any() for view in views)
+    found = any(photo.mask_source == "found" for photo in photos)
+    doubted = [photo.annotation for photo in photos if photo.annotation.belief < 0.5]
+    conditions = {
+        _FED_BACK: any(photo.is_reconstruction for photo in photos),
+        _COLOURLESS: colourless,
+        _AVERAGE: observed < OBSERVED_FLOOR and not colourless,
+        _OCCLUDED: found,
+        _FILLED: not (found or is_scan) and all(view.sight.hidden_fraction > _MUCH_HIDDEN for view in views),
+        _SMALL: observed >= OBSERVED_FLOOR and all(view.level < N_LEVELS for view in views),
+        _SHADOWED: any(view.light.has_cast_shadow for view in views),
+        _DARK: views[0].light.exposure < _UNDEREXPOSED,
+        _UNCERTAIN: any(annotation.is_uncertain for annotation in doubted),
+        _UNCONFIRMED: any(annotation.given.any() for annotation in doubted),
+        _STEEP: any(abs(view.camera.yaw) > STEEPEST_YAW for view in fit.views),
+    }
+    for number, photo in enumerate(photos, 1):
+        subject, count = "The photo" if len(photos) == 1 else f"Photo {number}", photo.faces_found
+        conditions[f"{subject} holds {count} faces, and this is one of them."] = count > 1
+    return [text for text, applies in conditions.items() if applies]
