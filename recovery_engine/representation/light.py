@@ -25,8 +25,8 @@ _DIMMEST, _BRIGHTEST = 0.15, 1.1
 _STILL_DARK = (0.75, 0.5)
 # The change in log brightness, from cell to cell, that marks the edge of a shadow.
 _EDGE_SLOPE = (0.09, 0.05)
-# The 8-bit level that something in nearly every well-exposed photo reaches.
-_HIGHLIGHT = 190
+# Something in nearly every well-exposed photo reaches level 200. A darker one has its highlight put at 230.
+_HIGHLIGHTS, _EXPOSURES = (23, 138, 200), (0.1, 0.6, 1.0)
 # In luma: below this a shadow holds only noise.
 _NOISE_FLOOR = (0.02, 0.08)
 
@@ -51,7 +51,7 @@ def even_light(n_vertices: int) -> Light:
 def exposure_of(image: np.ndarray) -> float:
     """From the brightest part of the frame. Skin is no guide: dark skin is not underexposed light skin."""
     step = max(min(image.shape[:2]) // 250, 1)
-    return float(np.clip(np.percentile(image[::step, ::step].max(2), 99.9) / _HIGHLIGHT, 0.1, 1))
+    return float(np.interp(np.percentile(image[::step, ::step].max(2), 99.9), _HIGHLIGHTS, _EXPOSURES))
 
 
 def estimate_light(

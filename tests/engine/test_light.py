@@ -69,6 +69,6 @@ def test_a_dark_photo_is_brightened_but_dark_skin_is_not(head_shot, result):
     dim = (head_shot * 0.3).astype(np.uint8)
     dark_skin = np.vstack([dim, np.full_like(dim[:20], 230)])
     lifted, kept = recover(dim), recover(dark_skin)
-    assert lifted.surface.atlas.mean() == pytest.approx(0.8 * result.surface.atlas.mean(), rel=0.15)
+    assert lifted.surface.atlas.mean() == pytest.approx(0.9 * result.surface.atlas.mean(), rel=0.15)
     assert kept.surface.atlas.mean() == pytest.approx(0.3 * result.surface.atlas.mean(), rel=0.15)
     assert "brightened" in " ".join(lifted.warnings())
