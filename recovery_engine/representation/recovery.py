@@ -22,6 +22,7 @@ TEXTURE_RIDGE = 0.25
 TEXTURE_PENALTY = 0.1
 # Faces are more symmetric than the light in the training photos, so the far side is a weak witness.
 _SYMMETRY_WEIGHT = 0.5
+_RIM_CELLS = (10, 24)
 # Millimetres of movement at which a position is given up, and up to which it counts in full.
 _EXPRESSION_MM = (4.0, 1.0)
 
@@ -64,8 +65,9 @@ def solve(
         mixture = (coefficients @ texture.atoms).astype(np.float32)
     else:
         mixture = coefficients = ridge_from_gram(gram, target, TEXTURE_RIDGE).astype(np.float32)
-    fitted = colour.unpack(texture.mean + mixture @ texture.components, template)
-    if all(view.is_grey for view in observations) and any(view.seen.any() for view in observations):
+    seen = np.max([view.seen for view in observations], axis=0)
+    fitted = _toned_rim(colour.unpack(texture.mean + mixture @ texture.components, template), seen, model)
+    if all(view.is_grey for view in observations) and seen.any():
         fitted[:, 1:] = 0
     if texture.positions is not None:
         # A joint basis gives a second estimate of depth, as weak as the fit's own.
@@ -73,6 +75,17 @@ def solve(
         positions.append((joint, np.broadcast_to([0, 0, DEPTH_CONFIDENCE], joint.shape)))
     identity, neutral = _solve_shape(*pooled(positions), model.shape)
     return Recovery(identity, coefficients, neutral + model.shape.surface.movement(expression), fitted)
+
+
+def _toned_rim(fitted: np.ndarray, seen: np.ndarray, model: FaceModel) -> np.ndarray:
+    """Few training photos show the rim, so there the model stays near the mean, a halo on a dark face.
+
+    Where no view shows it either, the rim takes the tone of the skin beside it.
+    """
+    template = model.template
+    mean = colour.to_rgb(colour.unpack(model.texture.mean, template)).clip(1)
+    known = np.maximum(np.maximum(seen, seen[template.mirror]), ramp(template.to_border, *_RIM_CELLS))
+    return colour.to_ycc(mean * template.extend(colour.to_rgb(fitted) / mean, known))
 
 
 def _at_rest(view: Observation, expression: np.ndarray, shape: ShapeModel) -> np.ndarray:
