@@ -145,9 +145,6 @@ def _finish(
     if settings.neutral:
         observations = [with_lips_shut(view, model.template) for view in observations]
     recovery = solve(observations, model, settings.solver, expression)
-    if not is_scan:
-        lack = model.shape.missing_depth(fitted.identity, max(abs(view.camera.yaw) for view in fitted.views))
-        recovery = replace(recovery, vertices=recovery.vertices + np.outer(lack, [0, 0, 1]))
     start(Stage.TEXTURE)
     surface = texture(images, observations, recovery, model)
     return Result(tuple(photos), fitted, tuple(observations), recovery, surface, settings, model, is_scan)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from trimesh.registration import procrustes
 
+from recovery_engine.evaluation.profiles import mesh_profile, profile_edges, profile_gaps
 from recovery_engine.evaluation.report import Plot, Report, interval
 from recovery_engine.evaluation.trial import TILE, Trial, face_tile
 from recovery_engine.geometry.camera import Camera
@@ -19,7 +20,6 @@ from recovery_engine.rendering.scans import photograph
 from recovery_engine.representation.scan import upright
 from recovery_engine.result import Result
 from recovery_engine.training.head import read_head
-from recovery_engine.training.profiles import mesh_profile, profile_edges, profile_gaps
 
 _YAWS = {"frontal": (0,), "turned 30": (-30, 30), "turned 45": (-45, 45)}
 _SIDE, _PX_PER_MM = 512, 1.6

@@ -74,7 +74,6 @@ def save_model(path: Path, shape: ShapeModel, texture: TextureModel, description
         "triangles": shape.template.triangles,
         "landmark_cells": shape.template.landmarks,
         "drift": shape.drift.table,
-        "depth_correction": shape.depth_correction.astype(np.float32),
         "texture_mean": texture.mean,
         **_quantised("texture_components", texture.components),
         "texture_detail": texture.detail.astype(np.float16),
@@ -107,14 +106,7 @@ def _read_shape(file: Mapping[str, np.ndarray], manifest: dict[str, Any]) -> Sha
         for name in ("surface", "landmark")
     )
     template = Template(file["cells"], file["triangles"], file["landmark_cells"])
-    return ShapeModel(
-        template,
-        surface,
-        landmarks,
-        Drift(file["drift"]),
-        tuple(manifest["expression_names"]),
-        file["depth_correction"],
-    )
+    return ShapeModel(template, surface, landmarks, Drift(file["drift"]), tuple(manifest["expression_names"]))
 
 
 def _check(shape: ShapeModel, texture: TextureModel) -> None:
@@ -126,7 +118,6 @@ def _check(shape: ShapeModel, texture: TextureModel) -> None:
         (template.triangles, (len(template.triangles), 3)),
         (template.landmarks, (N_LANDMARKS, 2)),
         (shape.drift.table, (len(DRIFT_YAWS), len(DRIFT_PITCHES), N_LANDMARKS, 3)),
-        (shape.depth_correction, (2, len(shape.surface.identity) + 1, len(shape.surface.identity))),
         (texture.mean, (n_vertices + 2 * n_coarse,)),
         (texture.components, (n_components, n_vertices + 2 * n_coarse)),
         (texture.atoms, (len(texture.atoms), n_components)),

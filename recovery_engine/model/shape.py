@@ -10,7 +10,6 @@ from recovery_engine.solvers import Basis
 
 DRIFT_YAWS = np.arange(-75, 76, 15)
 DRIFT_PITCHES = np.arange(-40, 41, 20)
-TURNED_YAW = 40.0
 
 
 @dataclass(frozen=True)
@@ -64,14 +63,6 @@ class ShapeModel:
     landmarks: Modes
     drift: Drift
     expression_names: tuple[str, ...]
-    depth_correction: np.ndarray
-    """(2, k + 1, k) from an identity and a 1 to the modes whose depth a frontal and a turned fit lack."""
-
-    def missing_depth(self, identity: np.ndarray, yaw: float) -> np.ndarray:
-        """(n,) millimetres to add to the depth of a face that was fitted to a photo at this yaw."""
-        frontal, turned = np.r_[identity, 1] @ self.depth_correction
-        share = min(abs(yaw) / TURNED_YAW, 1)
-        return (frontal + share * (turned - frontal)) @ self.surface.identity[..., 2]
 
     @cached_property
     def basis(self) -> Basis:

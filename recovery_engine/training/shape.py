@@ -44,10 +44,7 @@ def learn_shape(
             "Learning shape needs some sharp, frontal photos with the mouth shut, and found none."
         )
     table = drift.measure_drift(head, attachment, chart.template.landmark_mirror, paints, rng, advance)
-    uncorrected = np.zeros((2, N_IDENTITY_MODES + 1, N_IDENTITY_MODES))
-    return ShapeModel(
-        chart.template, *_principal(surface, landmarks), table, head.expression_names, uncorrected
-    )
+    return ShapeModel(chart.template, *_principal(surface, landmarks), table, head.expression_names)
 
 
 def _principal(surface: Modes, landmarks: Modes) -> tuple[Modes, Modes]:

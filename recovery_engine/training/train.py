@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,6 @@ from recovery_engine.io.sidecars import find_inputs
 from recovery_engine.model.face_model import default_model, save_model
 from recovery_engine.model.shape import ShapeModel
 from recovery_engine.training import samples
-from recovery_engine.training.depth import learn_depth_correction
 from recovery_engine.training.progress import Progress, silent
 from recovery_engine.training.shape import learn_shape
 from recovery_engine.training.texture import learn_texture
@@ -49,7 +48,6 @@ def train(
     if plan.shape_files:
         rng = np.random.default_rng(0)
         shape = learn_shape(*plan.shape_files, samples.landmarked(list(folders), rng), rng, progress)
-        shape = replace(shape, depth_correction=learn_depth_correction(list(folders), shape, progress))
     else:
         shape = default_model().shape
     kept = _measure_all(list(folders), shape, work, progress, on_skip)

@@ -15,7 +15,7 @@ from recovery_engine.io.sidecars import find_photos
 from recovery_engine.model.template import Template
 from recovery_engine.rendering.raster import rasterise
 
-_BROW, NOSE_TIP, _CHIN = 9, 4, 175
+_BROW, _NOSE_TIP, _CHIN = 9, 4, 175
 _PX_PER_MM = 6
 _BACKGROUND_LEVELS = 22
 
@@ -42,7 +42,7 @@ def mesh_profile(vertices: np.ndarray, template: Template) -> np.ndarray:
     """(n, 2) millimetres from the nose tip, a millimetre apart from brow to chin, facing left with y down."""
     projected = Camera(-90, scale=_PX_PER_MM, x=120 * _PX_PER_MM, y=130 * _PX_PER_MM).project(vertices)
     covered = rasterise(projected, template.triangles, 160 * _PX_PER_MM, 260 * _PX_PER_MM).covered
-    brow, tip, chin = projected[template.landmark_vertices[[_BROW, NOSE_TIP, _CHIN]], :2]
+    brow, tip, chin = projected[template.landmark_vertices[[_BROW, _NOSE_TIP, _CHIN]], :2]
     rows = np.arange(int(brow[1]), int(chin[1]), _PX_PER_MM)
     return (np.column_stack([covered[rows].argmax(1), rows]) - tip) / _PX_PER_MM
 
