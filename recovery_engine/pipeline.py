@@ -90,7 +90,7 @@ def recover_photos(
     observations = [observe(images[i], annotations[i], fitted, model.shape, i) for i in range(len(photos))]
     if settings.even_light:
         observations = [without_light(*pair, model) for pair in zip(observations, images, strict=True)]
-    return _finish(photos, images, fitted, observations, settings, model, start, is_scan=False)
+    return _finish(photos, images, fitted, observations, settings, model, start)
 
 
 def _refuse_profiles(fitted: Fit, annotations: Sequence[Annotation]) -> None:
@@ -126,7 +126,8 @@ def _from_scan(scan: Scan, settings: Settings, model: FaceModel, start: Callable
     face = Detection(**asdict(face_box(views.annotation.points)))
     front = Photo(views.images[0], scan.sha256, face, 1, 1, views.annotation, None, scan.is_reconstruction)
     settings = replace(settings, find_occlusion=False, even_light=False, refine=False)
-    return _finish([front], views.images, views.fit, views.observations, settings, model, start, is_scan=True)
+    result = _finish([front], views.images, views.fit, views.observations, settings, model, start)
+    return replace(result, is_scan=True)
 
 
 def _finish(
@@ -137,7 +138,6 @@ def _finish(
     settings: Settings,
     model: FaceModel,
     start: Callable[[Stage], None],
-    is_scan: bool,
 ) -> Result:
     start(Stage.SOLVE)
     expression = observations[0].expression * (not settings.neutral)
@@ -147,4 +147,4 @@ def _finish(
     recovery = solve(observations, model, settings.solver, expression)
     start(Stage.TEXTURE)
     surface = texture(images, observations, recovery, model)
-    return Result(tuple(photos), fitted, tuple(observations), recovery, surface, settings, model, is_scan)
+    return Result(tuple(photos), fitted, tuple(observations), recovery, surface, settings, model)

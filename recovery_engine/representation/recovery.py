@@ -16,7 +16,7 @@ from recovery_engine.settings import Solver
 from recovery_engine.solvers import Basis, lasso_from_gram, ridge_from_gram
 
 # The bases are scaled by each component's deviation, so a ridge is the variance of the model's error,
-# times the number of neighbours that share it. Chosen by fill error on faces left out of training.
+# times the number of neighbours that share it. The texture's was chosen by fill error on held-out faces.
 SHAPE_RIDGE = 5.0
 TEXTURE_RIDGE = 0.25
 TEXTURE_PENALTY = 0.1
