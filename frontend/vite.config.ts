@@ -1,6 +1,8 @@
+/// <reference types="node" />
+import { readdirSync } from "node:fs";
 import { defineConfig } from "vite";
 
-const pages = ["api", "case", "combine", "form", "home", "models", "progress", "result"];
+const pages = readdirSync("src/pages").map((file) => file.replace(/\.ts$/, ""));
 
 export default defineConfig({
   base: "./",

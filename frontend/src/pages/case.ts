@@ -26,7 +26,7 @@ onAction("remove-member", (id) => api.DELETE("/api/members/{id}/", withId(id)).t
 
 onSubmit(document.getElementById("add-member"), async () => {
   const username = byId<HTMLInputElement>("username");
-  const role = byId<HTMLSelectElement>("role").value as components["schemas"]["RoleEnum"];
+  const role = byId<HTMLSelectElement>("role").value as components["schemas"]["Member"]["role"];
   await api.POST("/api/cases/{id}/members/", { ...withId(caseId), body: { username: username.value, role } });
   username.value = "";
   await refresh();

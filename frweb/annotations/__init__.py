@@ -1,0 +1,1 @@
+"""The landmarks and hidden area of each face, revision by revision."""

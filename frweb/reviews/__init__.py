@@ -1,0 +1,1 @@
+"""Teamwork on annotations: assignment, review, comments, consensus and exchange."""
