@@ -37,7 +37,7 @@ export async function refresh(): Promise<void> {
 
 function refreshIn(delay: number): void {
   clearTimeout(timer);
-  timer = setTimeout(() => void refresh(), delay);
+  timer = window.setTimeout(() => void refresh(), delay);
 }
 
 async function fetchPage(): Promise<Document | null> {
