@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frweb.reviews import views
+
+urlpatterns = [
+    path("cases/<uuid:pk>/tasks/", views.case_tasks, name="case-tasks"),
+]
