@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frweb.annotations import views
+
+urlpatterns = [
+    path("faces/<uuid:pk>/annotate/", views.annotator_page, name="annotator"),
+]

@@ -1,0 +1,52 @@
+/** Pixels of the upright photo. (0, 0) is the centre of the top-left one. */
+export interface Spot {
+  x: number;
+  y: number;
+}
+
+export interface Pin extends Spot {
+  id: string;
+  /** A character or two. */
+  label: string;
+  active?: boolean;
+}
+
+export interface Ellipse extends Spot {
+  rx: number;
+  ry: number;
+  /** Degrees from the x axis towards the y axis, which is clockwise on screen. */
+  angle: number;
+  colour?: string;
+}
+
+export interface Dot extends Spot {
+  colour: string;
+}
+
+/** What the annotator offers to the team's panel. */
+export interface Host {
+  readonly faceId: string;
+  /** The id of this user's independent line, or null on the shared one. */
+  readonly lineId: string | null;
+  /** The newest saved revision that is on screen. */
+  readonly revision: { id: string; number: number };
+  readonly canEdit: boolean;
+  /** Saves now, and gives the id of the revision on screen. Throws a message fit to show if it cannot. */
+  flush(): Promise<string>;
+  /** Fetches the line and its newest revision again, after an import or a change of round. */
+  reload(): Promise<void>;
+  /** Called whenever `revision` or `lineId` changes, by this user's save or another's. */
+  onSaved(listener: () => void): void;
+  /** Stops editing, and shows the reason. Null allows it again. */
+  setReadOnly(reason: string | null): void;
+  /** The next click on the photo, or Enter for the chosen point. Null after Escape. */
+  pickSpot(): Promise<Spot | null>;
+  setPins(pins: Pin[], onClick: (id: string) => void): void;
+  setEllipses(ellipses: Ellipse[]): void;
+  setDots(dots: Dot[]): void;
+  centreOn(x: number, y: number): void;
+  /** Brings the team's tab of the side column to the front. */
+  showPanel(): void;
+  /** Binds a key, as KeyboardEvent.key names it, and lists it in the help sheet. C, N and P are free. */
+  addShortcut(key: string, label: string, action: () => void): void;
+}

@@ -1,0 +1,39 @@
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from frweb.accounts.models import User
+from frweb.annotations.models import Line, Origin, Revision
+from frweb.evidence.models import ExhibitKind, Face
+from frweb.evidence.selectors import faces
+
+
+def annotatable_faces(user: User) -> QuerySet[Face]:
+    return faces(user).exclude(exhibit__kind=ExhibitKind.SCAN)
+
+
+def revisions(user: User) -> QuerySet[Revision]:
+    """An open line is its user's alone, and of that face they see nothing else that a person made."""
+    is_blind = Exists(Line.objects.filter(face=OuterRef("face"), user=user, is_open=True))
+    common = (Q(line=None) | Q(line__is_open=False)) & ~is_blind
+    own = Q(line__user=user, line__is_open=True)
+    visible = Revision.objects.filter(common | own | Q(origin=Origin.AUTOMATIC), face__in=faces(user))
+    return visible.select_related("author", "checked_by")
+
+
+def working_line(user: User, face: Face) -> Line | None:
+    """The user's open line on this face. None is the shared one."""
+    return Line.objects.filter(face=face, user=user, is_open=True).first()
+
+
+def history(face: Face, line: Line | None) -> QuerySet[Revision]:
+    """The newest first, back to the automatic one. The caller has checked who may see this line."""
+    rows = Revision.objects.filter(Q(line=line) | Q(origin=Origin.AUTOMATIC), face=face)
+    return rows.select_related("author", "checked_by")
+
+
+def head_of(face: Face, line: Line | None) -> Revision | None:
+    """None if nobody has opened the face yet."""
+    return history(face, line).select_related("mask__drawn_by", "face__exhibit").first()
+
+
+def head(user: User, face: Face) -> Revision | None:
+    return head_of(face, working_line(user, face))

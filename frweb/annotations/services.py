@@ -1,0 +1,253 @@
+from dataclasses import asdict, replace
+from datetime import timedelta
+
+import numpy as np
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from frweb.accounts.models import User
+from frweb.annotations import assistance, selectors
+from frweb.annotations.content import N_POINTS, Content, Point, merge, runs_of
+from frweb.annotations.models import Line, Mask, Origin, Revision
+from frweb.audit.services import record
+from frweb.cases.services import require_annotator
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import Face
+
+# Saves by one person with no longer pause than this are one entry of the history.
+SITTING_PAUSE = timedelta(minutes=10)
+# A brush makes two runs a row. Only noise, such as a dithered picture, makes this many.
+MAX_RUNS = 200_000
+
+_VERBS = {
+    Origin.EDIT: "Edited",
+    Origin.RESTORE: "Restored",
+    Origin.IMPORT: "Imported",
+    Origin.CONSENSUS: "Took the consensus as",
+}
+
+
+class ConflictError(Exception):
+    """Someone else has changed the same points since. Nothing was saved."""
+
+    def __init__(self, head: Revision, points: list[int]) -> None:
+        super().__init__("Someone else has changed some of the same points. Nothing was saved.")
+        self.head, self.points = head, points
+
+
+def automatic_revision(face: Face) -> Revision:
+    """The model's annotation, made when first needed. That takes a second, so call it outside a transaction."""
+    if face.exhibit.is_scan:
+        raise RefusedError("A scan has no landmarks or hidden area to edit.")
+    existing = face.revisions.filter(origin=Origin.AUTOMATIC)
+    if revision := existing.first():
+        return revision
+    content = assistance.automatic(face)
+    with transaction.atomic():
+        _take_turn(face)
+        return existing.first() or Revision.objects.create(
+            face=face,
+            number=1,
+            origin=Origin.AUTOMATIC,
+            points=[asdict(point) for point in content.points],
+            mask=Mask.objects.create(face=face, runs=list(content.runs)),
+        )
+
+
+def current_revision(user: User, face: Face) -> Revision:
+    """The head of the line that this user works on."""
+    return selectors.head(user, face) or automatic_revision(face)
+
+
+@transaction.atomic
+def save_edit(user: User, base: Revision, edited: Content, line: Line | None) -> Revision:
+    """Merge an edit of `base` into what has been saved since."""
+    head = _writable_head(user, base.face, line)
+    check_content(edited, base.face)
+    merged, conflicts = merge(base.content, edited, head.content)
+    if conflicts:
+        raise ConflictError(head, conflicts)
+    return _append(user, head, line, _signed(user, merged, head), Origin.EDIT)
+
+
+def save_whole(
+    user: User,
+    face: Face,
+    origin: str,
+    points68: np.ndarray | None = None,
+    hidden: np.ndarray | None = None,
+    sigma: np.ndarray | None = None,
+    mask: np.ndarray | None = None,
+    by_person: np.ndarray | None = None,
+    note: str = "",
+) -> Revision:
+    """Replace the landmarks, the (h, w) mask or both on the user's line. None keeps what is there.
+
+    `hidden`, `sigma` (pixels) and `by_person` are (68,) and describe `points68`. By default a person placed
+    them all, and none is hidden. Returns the present revision if nothing differs.
+    """
+    require_annotator(user, face.exhibit.case)
+    automatic_revision(face)
+    if mask is not None and mask.shape[::-1] != face.exhibit.pixel_size:
+        raise RefusedError(
+            f"The mask is {mask.shape[1]} x {mask.shape[0]} pixels, "
+            f"but the upright photo is {face.exhibit.width} x {face.exhibit.height}."
+        )
+    with transaction.atomic():
+        head = _writable_head(user, face, line := selectors.working_line(user, face))
+        content = Content(
+            head.landmarks if points68 is None else _points(points68, hidden, by_person, sigma),
+            head.content.runs if mask is None else runs_of(mask),
+        )
+        check_content(content, face)
+        return _append(user, head, line, _signed(user, content, head), Origin(origin), note)
+
+
+@transaction.atomic
+def restore(user: User, earlier: Revision) -> Revision:
+    """Save an earlier revision's content again, with its authors. What came between stays in the history."""
+    head = _writable_head(user, earlier.face, line := selectors.working_line(user, earlier.face))
+    source = str(earlier.line) if earlier.line and earlier.line != line else str(earlier).lower()
+    return _append(user, head, line, earlier.content, Origin.RESTORE, f"From {source}", earlier.mask)
+
+
+@transaction.atomic
+def mark_checked(user: User, revision: Revision) -> None:
+    """Record that this person has looked over all the landmarks and the hidden area. The first one stays."""
+    require_annotator(user, revision.face.exhibit.case)
+    keep(revision)
+    if Revision.objects.filter(pk=revision.pk, checked_by=None).update(checked_by=user):
+        revision.checked_by = user
+        _log(user, "annotation.checked", revision, "Checked")
+
+
+def keep(revision: Revision) -> None:
+    """Call this when a row cites the revision, so that the history always lists it."""
+    Revision.objects.filter(pk=revision.pk).update(is_kept=True, is_interim=False)
+
+
+def open_line(face: Face, user: User) -> Line:
+    """From now on this user works on the face alone. The caller checks roles, and logs it."""
+    return Line.objects.get_or_create(face=face, user=user, is_open=True)[0]
+
+
+def lock_line(line: Line, is_locked: bool = True) -> None:
+    line.is_locked = is_locked
+    line.save(update_fields=["is_locked"])
+
+
+def close_line(line: Line) -> None:
+    """Its user returns to the shared line, and every member may read this one."""
+    line.is_open = False
+    line.save(update_fields=["is_open"])
+
+
+def check_content(content: Content, face: Face) -> None:
+    width, height = face.exhibit.pixel_size
+    if len(content.points) != N_POINTS:
+        raise RefusedError(f"An annotation has {N_POINTS} points, not {len(content.points)}.")
+    # A face may run off the frame, and its points with it.
+    reach = 2 * face.size
+    for number, point in enumerate(content.points, 1):
+        if not (-reach <= point.x <= width + reach and -reach <= point.y <= height + reach):
+            raise RefusedError(f"Point {number} is far outside the photo of {width} x {height} pixels.")
+        if point.sigma is not None and not 0 <= point.sigma <= max(width, height):
+            raise RefusedError(f"The sigma of point {number} must be from 0 to {max(width, height)} pixels.")
+    if len(content.runs) > MAX_RUNS:
+        raise RefusedError("The hidden area is too speckled to store. Give it as solid patches.")
+    if sum(content.runs) > width * height:
+        raise RefusedError(f"The hidden area runs past the end of the photo of {width} x {height} pixels.")
+
+
+def _take_turn(face: Face) -> None:
+    Face.objects.select_for_update().get(pk=face.pk)
+
+
+def _writable_head(user: User, face: Face, line: Line | None) -> Revision:
+    require_annotator(user, face.exhibit.case)
+    _take_turn(face)
+    working = selectors.working_line(user, face)
+    if working != line:
+        raise RefusedError(
+            "An independent round on this face has begun or ended since you opened it. Open it again."
+        )
+    if working and working.is_locked:
+        raise RefusedError("You have handed in your independent annotation, so it cannot be changed.")
+    return selectors.head_of(face, line) or automatic_revision(face)
+
+
+def _points(
+    points68: np.ndarray, hidden: np.ndarray | None, placed: np.ndarray | None, sigma: np.ndarray | None
+) -> tuple[Point, ...]:
+    return tuple(
+        Point(
+            x,
+            y,
+            hidden=hidden is not None and bool(hidden[index]),
+            placed=placed is None or bool(placed[index]),
+            sigma=None if sigma is None or np.isnan(sigma[index]) else round(float(sigma[index]), 2),
+        )
+        for index, (x, y) in enumerate(np.round(points68, 2).tolist())
+    )
+
+
+def _signed(user: User, content: Content, head: Revision) -> Content:
+    points = list(head.landmarks)
+    for index in content.points_that_differ(head.content):
+        point = content.points[index]
+        points[index] = replace(point, by="" if point.is_the_models else user.username)
+    return replace(content, points=tuple(points))
+
+
+def _append(
+    user: User,
+    head: Revision,
+    line: Line | None,
+    content: Content,
+    origin: Origin,
+    note: str = "",
+    mask: Mask | None = None,
+) -> Revision:
+    moved, repainted = content.points_that_differ(head.content), content.runs != head.content.runs
+    if not (moved or repainted):
+        return head
+    if repainted and mask is None:
+        mask = Mask.objects.create(face=head.face, runs=list(content.runs), drawn_by=user)
+    goes_on = origin == Origin.EDIT and _fold(head, user)
+    revision = Revision.objects.create(
+        face=head.face,
+        line=line,
+        number=head.number + 1,
+        author=user,
+        origin=origin,
+        note=note[:255],
+        points=[asdict(point) for point in content.points],
+        mask=mask or head.mask,
+        changed_points=sorted({*moved, *(head.changed_points if goes_on else ())}),
+        changed_mask=repainted or (goes_on and head.changed_mask),
+    )
+    _log(user, "annotation.saved", revision, "" if goes_on else _VERBS[origin])
+    return revision
+
+
+def _fold(head: Revision, user: User) -> bool:
+    """Fold the last save into the next, if that continues it."""
+    recent = Revision.objects.filter(pk=head.pk, created_at__gt=timezone.now() - SITTING_PAUSE)
+    return bool(recent.filter(author=user, origin=Origin.EDIT, is_kept=False).update(is_interim=True))
+
+
+def _log(user: User, action: str, revision: Revision, verb: str) -> None:
+    """Without a verb the event is logged, but stays off the timeline."""
+    face, whose = revision.face, "an independent" if revision.line_id else "the"
+    record(
+        user,
+        action,
+        face.exhibit.case_id,
+        revision.id,
+        text=verb and f"{verb} {whose} annotation of {face.exhibit.name}, face {face.number}",
+        url=reverse("annotator", args=[face.id]),
+        face=str(face.id),
+        revision=revision.number,
+        origin=str(revision.origin),
+    )
