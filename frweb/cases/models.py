@@ -1,12 +1,27 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
 from frweb.core.models import Record
+from frweb.core.searching import folded
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    ON_HOLD = "on_hold", "On hold"
+    CLOSED = "closed"
 
 
 class Case(Record):
+    # Not unique: refusing a number that is in use would tell a non-member of that case.
+    reference = models.CharField(max_length=60, blank=True, help_text="Made up, if you give none.")
     title = models.CharField(max_length=200)
+    purpose = models.TextField(max_length=2000, blank=True, help_text="Why these faces are examined.")
+    status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
+    notes = models.TextField(max_length=20_000, blank=True)
+    search_text = models.TextField(editable=False, default="")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
     class Meta:
@@ -15,14 +30,46 @@ class Case(Record):
     def __str__(self) -> str:
         return self.title
 
+    def save(self, **options: Any) -> None:  # type: ignore[override]  # noqa: ANN401
+        self.search_text = folded("\n".join([self.reference, self.title, self.purpose, self.notes]))
+        super().save(**options)
+
     def get_absolute_url(self) -> str:
         return reverse("case", args=[self.id])
 
+    @property
+    def is_closed(self) -> bool:
+        return self.status == Status.CLOSED
+
+    @property
+    def tag_names(self) -> list[str]:
+        return [tag.name for tag in self.tags.all()]
+
+
+class Tag(Record):
+    case = models.ForeignKey(Case, models.CASCADE, related_name="tags")
+    name = models.CharField(max_length=40, help_text="In lower case.")
+    search_text = models.TextField(editable=False)
+
+    class Meta:
+        ordering = ("name",)
+        constraints = (models.UniqueConstraint(fields=["case", "name"], name="one_tag_per_name"),)
+
+    def __str__(self) -> str:
+        return self.name
+
 
 class Role(models.TextChoices):
+    """Each role may do all that those below it may."""
+
     OWNER = "owner"
     EXAMINER = "examiner"
+    ANNOTATOR = "annotator"
     VIEWER = "viewer"
+
+
+EXAMINING_ROLES = (Role.OWNER, Role.EXAMINER)
+ANNOTATING_ROLES = (*EXAMINING_ROLES, Role.ANNOTATOR)
 
 
 class Membership(Record):
@@ -38,8 +85,12 @@ class Membership(Record):
         return f"{self.user} ({self.role})"
 
     @property
+    def can_annotate(self) -> bool:
+        return self.role in ANNOTATING_ROLES and not self.case.is_closed
+
+    @property
     def can_examine(self) -> bool:
-        return self.role in (Role.OWNER, Role.EXAMINER)
+        return self.role in EXAMINING_ROLES and not self.case.is_closed
 
     @property
     def can_manage(self) -> bool:

@@ -34,9 +34,23 @@ def remove_member(user: User, membership: Membership) -> None:
     membership.delete()
 
 
-def require_examiner(user: User, case: Case) -> None:
-    if not own_membership(user, case).can_examine:
+def require_annotator(user: User, case: Case) -> None:
+    """For a change to annotations or comments."""
+    if not _membership_of_open(user, case).can_annotate:
         raise PermissionDenied("A viewer cannot change a case. Ask its owner for another role.")
+
+
+def require_examiner(user: User, case: Case) -> None:
+    """For any other change to what a case holds."""
+    if not _membership_of_open(user, case).can_examine:
+        raise PermissionDenied("Only an examiner or an owner of the case can do that.")
+
+
+def _membership_of_open(user: User, case: Case) -> Membership:
+    membership = own_membership(user, case)
+    if membership.case.is_closed:
+        raise PermissionDenied("This case is closed. An owner can reopen it in its settings.")
+    return membership
 
 
 def _require_owner(user: User, case: Case) -> None:

@@ -1,136 +1,134 @@
-"""Every address, as someone who should not get in. A new address fails here until it is listed."""
+"""Every address, as every kind of caller. A new one fails here until its app's table lists it."""
 
-import io
+import contextlib
 import uuid
 
-import numpy as np
 import pytest
+from django.core.cache import cache
+from django.db import transaction
 from django.urls import get_resolver, reverse
+from rest_framework.test import APIClient
 
 from frweb.cases.models import Membership
-from frweb.files import services as files
-from frweb.recoveries.models import Output
-from tests.web import photos
+from tests.web.walking import ADMINISTRATOR, ANY_USER, ANYONE, MAKERS, OWNER, ROLES, Rows, tables
 
-PUBLIC = {"health", "setup", "choose-password", "account_login", "account_logout", "account_inactive"}
-ANY_USER = {"home", "account_change_password", "api-page", "api-schema", "api-cases", "api-sample-case"}
-ADMINISTRATORS = {
-    "users": "GET POST",
-    "password-link": "POST",
-    "face-models": "GET",
-    "api-models": "GET POST",
-    "api-model-in-use": "PUT",
-    "api-model": "DELETE",
-}
-EXAMINERS_PAGES = ("/combine/", "/recover/", "/adjust/")
-# The name of each address in a case: the kind of row that it takes, and its methods.
-IN_A_CASE = {
-    "case": ("case", "GET"),
-    "api-case": ("case", "GET"),
-    "api-members": ("case", "GET POST"),
-    "api-member": ("member", "DELETE"),
-    "api-exhibits": ("case", "GET POST"),
-    "api-exhibit": ("exhibit", "GET"),
-    "api-exhibit-retry": ("exhibit", "POST"),
-    "api-original": ("exhibit", "GET"),
-    "api-preview": ("exhibit", "GET"),
-    "api-crop": ("face", "GET"),
-    "api-recover": ("face", "POST"),
-    "api-sidecars": ("face", "POST"),
-    "api-sidecar": ("sidecar", "GET"),
-    "api-sidecar-original": ("sidecar", "GET"),
-    "api-sidecar-preview": ("sidecar", "GET"),
-    "combine": ("case", "GET"),
-    "new-recovery": ("case", "GET"),
-    "adjust": ("recovery", "GET"),
-    "api-recoveries": ("case", "GET POST"),
-    "recovery": ("recovery", "GET"),
-    "api-recovery": ("recovery", "GET"),
-    "api-recovery-retry": ("recovery", "POST"),
-    "api-recovery-file": ("recovery", "GET"),
-}
+TABLES = tables()
+ADDRESSES = [address for table in TABLES.values() for address in table]
+
+
+def patterns_in(patterns):
+    for pattern in patterns:
+        yield from patterns_in(pattern.url_patterns) if hasattr(pattern, "url_patterns") else [pattern]
+
+
+class Walk:
+    """Sends requests as anonymous, a stranger, an administrator who is no member, and each role."""
+
+    def __init__(self, clients, rows):
+        self.clients, self.rows = clients, rows
+
+    @contextlib.contextmanager
+    def request(self, caller, address, imagined=False):
+        """Yields the reply, and then undoes all that the request did."""
+        for name in address.args:
+            if name in MAKERS:
+                getattr(self.rows, name)  # made once, outside what is undone
+        rows = Rows(**vars(self.rows), caller=getattr(self.rows, caller if caller in ROLES else OWNER))
+        client = self.clients[caller]
+        with transaction.atomic():
+            if address.before:
+                address.before(rows)
+            args = [argument(each, rows) for each in address.args]
+            if imagined:
+                args = [uuid.uuid4() if isinstance(each, uuid.UUID) else each for each in args]
+            path = reverse(address.name, args=args)
+            data = address.data(rows) if callable(address.data) else address.data
+            options = {} if address.method == "GET" else {"format": address.format}
+            yield getattr(client, address.method.lower())(path, data, **options)
+            transaction.set_rollback(True)
+        cache.clear()
+
+    def reply(self, *args, **options):
+        with self.request(*args, **options) as reply:
+            return reply
+
+
+def argument(given, rows):
+    if callable(given):
+        given = given(rows)
+    elif given in MAKERS or given in vars(rows):
+        given = getattr(rows, given)
+    return getattr(given, "pk", given)
 
 
 @pytest.fixture
-def rows(owner, case, examine):
-    exhibit = examine(photos.one_face())
-    face = exhibit["faces"][0]["id"]
-    recovery = owner.post(f"/api/faces/{face}/recoveries/").json()["id"]
-    stored = files.write(b"glTF")
-    stored.save()
-    Output.objects.create(recovery_id=recovery, name="face.glb", file=stored)
-    member = case.memberships.get().id
-    mask = io.BytesIO(photos.encode(np.zeros((512, 512), bool), "PNG"))
-    sidecar = owner.post(f"/api/faces/{face}/sidecars/", {"kind": "mask", "file": mask}).json()["id"]
-    rows = {"case": case.id, "member": member, "exhibit": exhibit["id"], "face": face}
-    return rows | {"recovery": recovery, "sidecar": sidecar}
+def walk(owner, case, log_in, examine, work):
+    clients = {role: owner if role == OWNER else log_in(role) for role in ROLES}
+    for role in ROLES[:-1]:
+        Membership.objects.create(case=case, user=clients[role].user, role=role)
+    clients |= {"stranger": log_in("stranger"), ADMINISTRATOR: log_in(ADMINISTRATOR, is_superuser=True)}
+    users = {name: client.user for name, client in clients.items()}
+    return Walk(clients | {"anonymous": APIClient()}, Rows(case=case, examine=examine, work=work, **users))
 
 
-def requests_for(rows):
-    for name, (kind, methods) in IN_A_CASE.items():
-        path = reverse(name, args=[rows[kind], "face.glb"] if name == "api-recovery-file" else [rows[kind]])
-        for method in methods.split():
-            yield method, path
+def test_every_address_and_method_is_in_a_table():
+    patterns = list(patterns_in(get_resolver().url_patterns))
+    assert {pattern.name for pattern in patterns} == {address.name for address in ADDRESSES}
+    offered = {
+        f"{method.upper()} {pattern.name}"
+        for pattern in patterns
+        for method in ("get", "post", "put", "patch", "delete")
+        if hasattr(getattr(pattern.callback, "cls", None), method)
+    }
+    assert offered - {str(address) for address in ADDRESSES} == {"GET api-schema"}
 
 
-def administrators_requests():
-    for name, methods in ADMINISTRATORS.items():
-        path = reverse(name, args=[uuid.uuid4()] if name in ("password-link", "api-model") else [])
-        yield from ((method, path) for method in methods.split())
+@pytest.mark.parametrize("app", TABLES)
+def test_each_caller_gets_what_the_table_says(walk, app):
+    for address in TABLES[app]:
+        check_anonymous(walk, address)
+        if address.least in ROLES:
+            check_outsiders(walk, address)
+            allowed, refused = ROLES[ROLES.index(address.least) :], ROLES[: ROLES.index(address.least)]
+        else:
+            allowed = {ANYONE: [], ANY_USER: ["stranger"], ADMINISTRATOR: [ADMINISTRATOR]}[address.least]
+            refused = ["stranger", *ROLES] if address.least == ADMINISTRATOR else []
+        for caller in refused:
+            assert walk.reply(caller, address).status_code == 403, f"{address} lets in the {caller}"
+        for caller in allowed:
+            check_allowed(walk, caller, address)
 
 
-def names_in(patterns):
-    for pattern in patterns:
-        yield from names_in(pattern.url_patterns) if hasattr(pattern, "url_patterns") else [pattern.name]
+def asks_for_login(reply):
+    return reply.status_code == 403 or reply.get("Location", "").startswith("/accounts/login/?next=")
 
 
-def test_every_address_is_listed_here():
-    assert set(names_in(get_resolver().url_patterns)) == {*PUBLIC, *ANY_USER, *ADMINISTRATORS, *IN_A_CASE}
+def check_anonymous(walk, address):
+    assert asks_for_login(walk.reply("anonymous", address)) != (address.least == ANYONE), str(address)
 
 
-def test_everything_needs_a_login(client, rows):
-    general = [reverse(name) for name in ANY_USER]
-    for method, path in [
-        *requests_for(rows),
-        *administrators_requests(),
-        *(("GET", path) for path in general),
-    ]:
-        reply = client.generic(method, path)
-        assert reply.status_code == 403 or reply.url.startswith("/accounts/login/"), path
+def check_outsiders(walk, address):
+    """Not even an administrator can tell a row of another's case from one that does not exist."""
+    assert walk.reply("stranger", address).status_code == 404, f"{address} as a non-member"
+    real, unreal = walk.reply(ADMINISTRATOR, address), walk.reply(ADMINISTRATOR, address, imagined=True)
+    assert real.status_code == unreal.status_code == 404, f"{address} as a non-member"
+    # A page holds a CSRF token, which differs each time but not in length.
+    is_page = "html" in real["Content-Type"]
+    assert len(real.text) == len(unreal.text) if is_page else real.text == unreal.text, str(address)
 
 
-def test_an_analyst_cannot_administer(owner):
-    for method, path in administrators_requests():
-        assert owner.generic(method, path).status_code == 403, path
+def check_allowed(walk, caller, address):
+    with walk.request(caller, address) as reply:
+        assert reply.status_code < 400, f"{address} refuses the {caller}: {reply.text[:300]}"
+        assert not asks_for_login(reply), str(address)
+        assert "no-store" in reply["Cache-Control"]
+        assert "default-src 'self'" in reply["Content-Security-Policy"]
 
 
-def test_a_non_member_cannot_tell_that_a_case_exists(log_in, rows):
-    stranger = log_in("stranger", is_superuser=True)
-    imagined = {kind: uuid.uuid4() for kind in rows}
-    for real, unreal in zip(requests_for(rows), requests_for(imagined), strict=True):
-        reply, other = stranger.generic(*real), stranger.generic(*unreal)
-        assert reply.status_code == other.status_code == 404, real
-        # A page holds a CSRF token, which differs each time but not in length.
-        assert reply.text == other.text if "/api/" in real[1] else len(reply.text) == len(other.text)
+def test_a_non_member_finds_the_case_in_no_list(walk):
+    stranger = walk.clients[ADMINISTRATOR]
     assert stranger.get("/api/cases/").json()["count"] == 0
     assert "Harbour" not in stranger.get("/").text
-
-
-def test_a_viewer_reads_everything_and_changes_nothing(log_in, case, rows):
-    viewer = log_in("viewer")
-    Membership.objects.create(case=case, user=viewer.user, role="viewer")
-    for method, path in requests_for(rows):
-        if method == "GET" and not path.endswith(EXAMINERS_PAGES):
-            reply = viewer.get(path)
-            assert reply.status_code == 200, path
-            assert "no-store" in reply["Cache-Control"]
-            assert "default-src 'self'" in reply["Content-Security-Policy"]
-        elif path.endswith("/exhibits/"):
-            assert viewer.post(path, {"file": io.BytesIO(photos.one_face())}).status_code == 403
-        elif path.endswith("/members/"):
-            assert viewer.post(path, {"username": "owner", "role": "owner"}, format="json").status_code == 403
-        else:
-            assert viewer.generic(method, path).status_code == 403, path
 
 
 def test_another_host_name_is_refused(client):

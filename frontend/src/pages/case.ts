@@ -1,6 +1,5 @@
 import { api, withId } from "../api/client";
-import type { components } from "../api/schema";
-import { onAction, onSubmit } from "../ui/actions";
+import { onAction } from "../ui/actions";
 import { byId } from "../ui/elements";
 import { refresh, watch } from "../ui/live";
 import { acceptPhotos, isUploading } from "../ui/uploads";
@@ -22,15 +21,6 @@ onAction("recover", async (id) => {
 });
 onAction("retry-search", (id) => api.POST("/api/exhibits/{id}/retry/", withId(id)).then(refresh));
 onAction("retry-recovery", (id) => api.POST("/api/recoveries/{id}/retry/", withId(id)).then(refresh));
-onAction("remove-member", (id) => api.DELETE("/api/members/{id}/", withId(id)).then(refresh));
-
-onSubmit(document.getElementById("add-member"), async () => {
-  const username = byId<HTMLInputElement>("username");
-  const role = byId<HTMLSelectElement>("role").value as components["schemas"]["Member"]["role"];
-  await api.POST("/api/cases/{id}/members/", { ...withId(caseId), body: { username: username.value, role } });
-  username.value = "";
-  await refresh();
-});
 
 // A box on the photo presses its face's button.
 byId("exhibits").addEventListener("click", ({ target }) => {

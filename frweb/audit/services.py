@@ -1,0 +1,47 @@
+import json
+import secrets
+from uuid import UUID
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.db import transaction
+from django.utils import timezone
+
+from frweb.audit import hashing
+from frweb.audit.models import SITE, Chain, Entry
+
+
+@transaction.atomic
+def record(
+    user: AbstractBaseUser | None,
+    action: str,
+    case_id: UUID | None,
+    subject_id: UUID | None = None,
+    text: str = "",
+    url: str = "",
+    **details: object,
+) -> Entry:
+    """Append to a case's log, or to the site's if `case_id` is None. Call it in the change's transaction.
+
+    `action` is a dotted name such as "exhibit.added". `text` says it without the actor: "Added a.jpg".
+    """
+    chain, _ = Chain.objects.select_for_update().get_or_create(case_id=case_id or SITE)
+    entry = Entry(
+        case_id=chain.case_id,
+        number=chain.length + 1,
+        at=timezone.now(),
+        actor_id=user.pk if user else None,
+        action=action,
+        subject_id=UUID(str(subject_id)) if subject_id else None,  # hashed as it will be read back
+        salt=secrets.token_hex(16),
+        actor_name=user.get_username() if user else "",
+        text=text,
+        url=url,
+        details=json.dumps(details, default=str, ensure_ascii=False),
+        previous_sha256=chain.sha256,
+    )
+    entry.text_sha256 = hashing.text_hash(entry)
+    entry.sha256 = hashing.entry_hash(entry)
+    entry.save()
+    chain.length, chain.sha256 = entry.number, entry.sha256
+    chain.save()
+    return entry

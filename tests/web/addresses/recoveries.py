@@ -1,0 +1,73 @@
+import io
+
+import numpy as np
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from frweb.files import services as files
+from frweb.jobs.models import Job
+from frweb.recoveries import services
+from frweb.recoveries.models import Input, InstalledModel, Output
+from recovery_engine.settings import Settings
+from tests.web import photos
+from tests.web.face_models import another_model
+from tests.web.walking import ADMINISTRATOR, EXAMINER, VIEWER, Address, row
+
+MASK = photos.encode(np.zeros((512, 512), bool), "PNG")
+
+
+def stored(content):
+    file = files.write(content)
+    file.save()
+    return file
+
+
+@row
+def recovery(rows):
+    """One that failed, yet has a file."""
+    made = services.start_recovery(rows.owner, rows.case, [Input(face=rows.face)], Settings())
+    Job.objects.filter(pk=made.job_id).update(state="failed")
+    Output.objects.create(recovery=made, name="face.glb", file=stored(b"glTF"))
+    return made
+
+
+@row
+def sidecar(rows):
+    return services.add_sidecar(rows.owner, rows.face, "mask", "mask.png", io.BytesIO(MASK))
+
+
+@row
+def face_model(rows):
+    return InstalledModel.objects.create(
+        name="a.npz", file=stored(b"a"), manifest={}, installed_by=rows.owner
+    )
+
+
+def mask_upload(rows):
+    return {"kind": "mask", "file": SimpleUploadedFile("mask.png", MASK)}
+
+
+def model_upload(rows):
+    return {"file": SimpleUploadedFile("another.npz", another_model())}
+
+
+ADDRESSES = [
+    Address("api-recover", "POST", EXAMINER, ["face"]),
+    Address("api-sidecars", "POST", EXAMINER, ["face"], mask_upload, "multipart"),
+    Address("api-sidecar", "GET", VIEWER, ["sidecar"]),
+    Address("api-sidecar-original", "GET", VIEWER, ["sidecar"]),
+    Address("api-sidecar-preview", "GET", VIEWER, ["sidecar"]),
+    Address("combine", "GET", EXAMINER, ["case"]),
+    Address("new-recovery", "GET", EXAMINER, ["case"], lambda rows: {"face": rows.face.id}),
+    Address("adjust", "GET", EXAMINER, ["recovery"]),
+    Address("api-recoveries", "GET", VIEWER, ["case"]),
+    Address("api-recoveries", "POST", EXAMINER, ["case"], lambda rows: {"inputs": [{"face": rows.face.id}]}),
+    Address("recovery", "GET", VIEWER, ["recovery"]),
+    Address("api-recovery", "GET", VIEWER, ["recovery"]),
+    Address("api-recovery-retry", "POST", EXAMINER, ["recovery"]),
+    Address("api-recovery-file", "GET", VIEWER, ["recovery", "face.glb"]),
+    Address("face-models", "GET", ADMINISTRATOR),
+    Address("api-models", "GET", ADMINISTRATOR),
+    Address("api-models", "POST", ADMINISTRATOR, data=model_upload, format="multipart"),
+    Address("api-model-in-use", "PUT", ADMINISTRATOR, data=lambda rows: {"model": rows.face_model.id}),
+    Address("api-model", "DELETE", ADMINISTRATOR, ["face_model"]),
+]

@@ -1,0 +1,61 @@
+"""What the tables in addresses/ are written with. test_access.py walks them."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+# Who may call an address. Each role in a case may also do what those before it may.
+ANYONE, ANY_USER, ADMINISTRATOR = "anyone", "any user", "administrator"
+ROLES = VIEWER, ANNOTATOR, EXAMINER, OWNER = "viewer", "annotator", "examiner", "owner"
+
+MAKERS = {}
+
+
+def row(make):
+    """Registers `make(rows)`, which makes the row that every table can then use as `rows.<its name>`."""
+    assert make.__name__ not in MAKERS, f"Two tables make a row named {make.__name__}"
+    MAKERS[make.__name__] = make
+    return make
+
+
+class Rows:
+    """Makes each row on first use. `case` is there from the start, as is a user named for each role.
+
+    While a request is put together, `caller` is the member who sends it, or the owner if an outsider does.
+    """
+
+    def __init__(self, **made):
+        vars(self).update(made)
+
+    def __getattr__(self, name):
+        if name not in MAKERS:
+            raise AttributeError(f"No table makes a row named {name}")
+        setattr(self, name, MAKERS[name](self))
+        return vars(self)[name]
+
+
+@dataclass(frozen=True)
+class Address:
+    """One method of one URL, with a request that succeeds for whoever is allowed. Each is rolled back."""
+
+    name: str
+    method: str
+    least: str
+    # Each is a row's name, a function of `rows` that is called for each request, or a value as it stands.
+    args: Sequence = ()
+    # The body, or a GET's query. It may be a function of `rows`.
+    data: dict | Callable | None = None
+    format: str = "json"  # or "multipart"
+    # A function of `rows`, called before each request: to assign a task to `rows.caller`, say.
+    before: Callable | None = None
+    # Why a request that writes, or that gets a file, leaves nothing in the log.
+    unlogged: str = ""
+
+    def __str__(self):
+        return f"{self.method} {self.name}"
+
+
+def tables():
+    apps = sorted(path.stem for path in Path(__file__).with_name("addresses").glob("*.py"))
+    return {app: importlib.import_module(f"tests.web.addresses.{app}").ADDRESSES for app in apps}
