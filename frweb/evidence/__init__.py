@@ -1,1 +1,1 @@
-"""Original photos and scans, and the faces in them."""
+"""Original photos, scans and videos, the frames taken from those, and the faces in them."""

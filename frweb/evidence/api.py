@@ -23,7 +23,7 @@ class ExhibitView(generics.GenericAPIView):
     serializer_class = ExhibitSerializer
 
     def get_queryset(self) -> QuerySet[Exhibit]:
-        return selectors.exhibits(user_of(self.request))
+        return selectors.exhibits_on_record(user_of(self.request))
 
 
 @extend_schema_view(
@@ -57,14 +57,14 @@ class ExhibitRetry(ExhibitView):
 class Original(FileView):
     @extend_schema(summary="Download the original, byte for byte")
     def get(self, request: Request, pk: UUID) -> FileResponse:
-        exhibit = get_object_or_404(selectors.exhibits(user_of(request)), pk=pk)
+        exhibit = get_object_or_404(selectors.exhibits_on_record(user_of(request)), pk=pk)
         return send_upload(exhibit.original, exhibit.name)
 
 
 class Preview(FileView):
     @extend_schema(summary="Get an upright JPEG of the photo, or a scan's frontal render")
     def get(self, request: Request, pk: UUID) -> FileResponse:
-        exhibit = get_object_or_404(selectors.exhibits(user_of(request)), pk=pk)
+        exhibit = get_object_or_404(selectors.exhibits_on_record(user_of(request)), pk=pk)
         if exhibit.preview is None:
             raise NotFound("This scan has not been rendered.")
         return send(exhibit.preview, "preview.jpg")
@@ -73,4 +73,4 @@ class Preview(FileView):
 class Crop(FileView):
     @extend_schema(summary="Get a JPEG of the head around a face, for display", tags=["exhibits"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
-        return send(get_object_or_404(selectors.faces(user_of(request)), pk=pk).crop, "face.jpg")
+        return send(get_object_or_404(selectors.faces_on_record(user_of(request)), pk=pk).crop, "face.jpg")

@@ -1,33 +1,94 @@
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from frweb.cases.models import Case
 from frweb.core.models import Record
 from frweb.core.photos import Box, square_within
+from frweb.evidence.wording import Finding, clock, findings
 from frweb.files.models import StoredFile
-from frweb.jobs.models import JobOwner
+from frweb.jobs.models import Job, JobOwner
+from recovery_engine.io.correction import Correction
 
 FIND_FACES = "find_faces"
+MEASURE_FACE = "measure_face"
+INDEX_VIDEO = "index_video"
+FOLLOW_FACE = "follow_face"
 
 
 class ExhibitKind(models.TextChoices):
     PHOTO = "photo"
     SCAN = "scan"
+    VIDEO = "video"
 
 
-class Exhibit(JobOwner):
-    """A photo or a 3D scan as it was received. Its job finds the faces, and renders a scan's preview."""
+class Status(models.TextChoices):
+    QUESTIONED = "questioned"
+    KNOWN = "known"
+    # Either guess would let a suspect's face fill a stranger's mask, so none is made.
+    UNSTATED = "unstated", "Not stated"
+
+
+class Intake(models.Model):
+    """What is said about a file as it is added."""
+
+    name = models.CharField(max_length=255, help_text="The file's name, as given.")
+    status = models.CharField(
+        max_length=20,
+        choices=Status,
+        default=Status.UNSTATED,
+        help_text="Questioned shows someone to be identified. Known is a reference of a named person.",
+    )
+    source = models.CharField(max_length=200, blank=True, help_text="Who or what the file came from.")
+    received_on = models.DateField(null=True, blank=True, help_text="The day on which it was handed over.")
+    receipt = models.CharField(max_length=200, blank=True, help_text="How: a seal, a receipt's number.")
+
+    class Meta:
+        abstract = True
+
+
+class Exhibit(Intake, JobOwner):
+    """A photo, scan or video as it was received, or a frame taken from a video, which counts as a photo.
+
+    Its job finds the faces, or indexes a video. A photo's pixels never change, since faces, annotations
+    and recoveries refer to them: another correction is another row, which `replaces` this one.
+    """
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="exhibits")
-    name = models.CharField(max_length=255, help_text="The file's name, as given.")
     kind = models.CharField(max_length=20, choices=ExhibitKind)
-    original = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+    original = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     preview = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
     width = models.PositiveIntegerField(
-        null=True, help_text="Pixels of the upright photo, or a scan's render."
+        null=True, help_text="Pixels of the upright, corrected picture, or of a scan's render."
     )
     height = models.PositiveIntegerField(null=True)
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+
+    correction = models.JSONField(default=dict)
+    corrected = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
+    corrected_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )  # nobody, if the file's own flags asked for it
+    replaces = models.OneToOneField("self", models.PROTECT, null=True, related_name="replacement")
+
+    withdrawn_at = models.DateTimeField(null=True)
+    withdrawn_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    withdrawal_reason = models.CharField(max_length=500, blank=True)
+
+    # Of a video
+    index = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
+    frame_count = models.PositiveIntegerField(null=True, help_text="Of a video, once it is indexed.")
+    duration = models.FloatField(null=True, help_text="Seconds to a video's last frame, if it has times.")
+    caution = models.CharField(
+        max_length=300, blank=True, help_text="What is wrong with a video, if anything."
+    )
+
+    # Of a frame
+    video = models.ForeignKey("self", models.PROTECT, null=True, related_name="frames")
+    frame_index = models.PositiveIntegerField(null=True, help_text="From 0, in the order of display.")
+    frame_time = models.FloatField(
+        null=True, help_text="Seconds from the first frame, if the video has times."
+    )
 
     class Meta:
         ordering = ("-created_at",)
@@ -35,9 +96,34 @@ class Exhibit(JobOwner):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("exhibit", args=[self.id])
+
     @property
     def is_scan(self) -> bool:
         return self.kind == ExhibitKind.SCAN
+
+    @property
+    def is_video(self) -> bool:
+        return self.kind == ExhibitKind.VIDEO
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.withdrawn_at is not None
+
+    @property
+    def working_file(self) -> StoredFile:
+        """The picture that is annotated and recovered. `width`, `height` and faces are in its pixels."""
+        return self.corrected or self.original
+
+    @property
+    def applied_correction(self) -> Correction:
+        return Correction(**self.correction)
+
+    @property
+    def clock(self) -> str:
+        """A frame's time, or a video's length."""
+        return clock(self.duration if self.is_video else self.frame_time)
 
     @property
     def pixel_size(self) -> tuple[int, int]:
@@ -51,6 +137,61 @@ class Exhibit(JobOwner):
         return max(width // 30, height // 20, 1)
 
 
+class Upload(Intake, Record):
+    """A file that is arriving in pieces."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    size = models.PositiveBigIntegerField(help_text="Bytes in the whole file.")
+    pieces = models.JSONField(default=list)
+    exhibit = models.OneToOneField(Exhibit, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def received(self) -> int:
+        return sum(piece["size"] for piece in self.pieces)
+
+
+class Person(Record):
+    """Faces of one status that an analyst has confirmed to show one person."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="persons")
+    number = models.PositiveIntegerField(help_text="From 1, within the case.")
+    label = models.CharField(max_length=100, blank=True, help_text="Such as “the driver”.")
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (models.UniqueConstraint(fields=["case", "number"], name="one_person_per_number"),)
+
+    def __str__(self) -> str:
+        return f"Person {self.number}: {self.label}" if self.label else f"Person {self.number}"
+
+
+class Track(JobOwner):
+    """One face, followed both ways through a video from the frame in which it was chosen."""
+
+    video = models.ForeignKey(Exhibit, models.PROTECT, related_name="tracks")
+    number = models.PositiveIntegerField(help_text="From 1, within the video.")
+    frame = models.PositiveIntegerField(help_text="The index of the frame in which the face was chosen.")
+    x = models.FloatField(help_text="A point on the face, in pixels of that frame.")
+    y = models.FloatField()
+    sightings = models.JSONField(default=list)
+    sharpest = models.JSONField(default=list)
+    ends = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ("-number",)
+        constraints = (models.UniqueConstraint(fields=["video", "number"], name="one_track_per_number"),)
+
+    def __str__(self) -> str:
+        return f"Track {self.number}"
+
+
 class Face(Record):
     exhibit = models.ForeignKey(Exhibit, models.CASCADE, related_name="faces")
     number = models.PositiveIntegerField(help_text="From 1, with the most central large face first.")
@@ -58,10 +199,14 @@ class Face(Record):
     y = models.FloatField()
     size = models.FloatField(help_text="Side of the square box, in pixels.")
     roll = models.FloatField(help_text="Degrees, anticlockwise.")
-    score = models.FloatField(help_text="The detector's confidence.")
+    score = models.FloatField(help_text="The detector's confidence. 0 for a box drawn by hand.")
     # The preview of a large photo is too coarse to show a small face.
     crop = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
     crop_box = models.JSONField(help_text="Left, top, width and height of the crop.")
+    drawn_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="faces")
+    quality = models.JSONField(null=True)
+    measuring = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         ordering = ("number",)
@@ -79,3 +224,8 @@ class Face(Record):
         """Just above the box, so that its number hides no face, unless that is off the photo."""
         size = self.exhibit.label_size
         return max(self.box.top - size // 4, size)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Its quality in an examiner's words. Empty until it is measured."""
+        return findings(self.quality) if self.quality else []

@@ -1,20 +1,72 @@
-from django.db.models import QuerySet
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db.models import Prefetch, QuerySet
 
 from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.selectors import cases
-from frweb.evidence.models import Exhibit, ExhibitKind, Face
+from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Track, Upload
+
+DUPLICATES_NAMED = 5
+
+
+def exhibits_on_record(user: User) -> QuerySet[Exhibit]:
+    """Withdrawn ones too: for showing what was made from them, never for making more."""
+    visible = Exhibit.objects.filter(case__in=cases(user))
+    people = ("uploaded_by", "corrected_by", "withdrawn_by")
+    return visible.select_related(
+        "case", "original", "corrected", "job", "video__original", "replacement", *people
+    ).prefetch_related(Prefetch("faces", Face.objects.select_related("person", "measuring", "drawn_by")))
 
 
 def exhibits(user: User) -> QuerySet[Exhibit]:
-    visible = Exhibit.objects.filter(case__in=cases(user))
-    return visible.select_related("original", "uploaded_by", "job").prefetch_related("faces")
+    return exhibits_on_record(user).filter(withdrawn_at=None)
+
+
+def faces_on_record(user: User) -> QuerySet[Face]:
+    return Face.objects.filter(exhibit__case__in=cases(user)).select_related("exhibit__case", "person")
 
 
 def faces(user: User) -> QuerySet[Face]:
-    return Face.objects.filter(exhibit__in=exhibits(user)).select_related("exhibit__case")
+    return faces_on_record(user).filter(exhibit__withdrawn_at=None)
 
 
 def photo_faces(user: User, case: Case) -> QuerySet[Face]:
     in_photos = faces(user).filter(exhibit__case=case, exhibit__kind=ExhibitKind.PHOTO)
     return in_photos.order_by("-exhibit__created_at", "number")
+
+
+def videos(user: User) -> QuerySet[Exhibit]:
+    return exhibits(user).filter(kind=ExhibitKind.VIDEO)
+
+
+def tracks(user: User) -> QuerySet[Track]:
+    return Track.objects.filter(video__in=videos(user)).select_related("job", "video__case")
+
+
+def persons(user: User) -> QuerySet[Person]:
+    """Those who have a face. Each one's `faces` come in the order in which they were added."""
+    members = Face.objects.select_related("exhibit").order_by("exhibit__created_at")
+    visible = Person.objects.filter(case__in=cases(user), pk__in=Face.objects.values("person"))
+    return visible.select_related("case").prefetch_related(Prefetch("faces", members))
+
+
+def uploads(user: User) -> QuerySet[Upload]:
+    return Upload.objects.filter(user=user, case__in=cases(user)).select_related("case")
+
+
+def duplicates(user: User, of: Iterable[Exhibit]) -> dict[UUID, list[Exhibit]]:
+    """For each exhibit, the first few others with the same bytes, in the cases that this user can see."""
+    received = Exhibit.objects.filter(case__in=cases(user), withdrawn_at=None, video=None)
+    of = list(of)
+    alike = received.filter(original__sha256__in={each.original.sha256 for each in of})
+    others = list(alike.select_related("case", "original").order_by("created_at"))
+    return {
+        each.id: [
+            other
+            for other in others
+            if other.original.sha256 == each.original.sha256 and other.original_id != each.original_id
+        ][:DUPLICATES_NAMED]
+        for each in of
+    }

@@ -1,0 +1,69 @@
+"""Makes the rows of faces, whether the detector found them or an analyst drew them."""
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max
+
+from frweb.accounts.models import User
+from frweb.cases.services import require_annotator
+from frweb.core.errors import RefusedError
+from frweb.core.photos import surroundings
+from frweb.evidence.journal import log
+from frweb.evidence.models import MEASURE_FACE, Exhibit, ExhibitKind, Face
+from frweb.evidence.persons import check_in_use
+from frweb.files import services as files
+from frweb.jobs import services as jobs
+from recovery_engine.geometry.window import Window
+from recovery_engine.io.images import encode_preview, read_image
+
+CROP_PIXELS = 1024
+SMALLEST_BOX_PX = 8
+
+
+def add_drawn_face(user: User, exhibit: Exhibit, x: float, y: float, size: float, roll: float = 0) -> Face:
+    """Add the face in a square box from brow to chin, centred on (x, y), and queue its measurement."""
+    require_annotator(user, exhibit.case)
+    if exhibit.kind != ExhibitKind.PHOTO:
+        raise RefusedError("A box can be drawn only on a photo, or on a frame that was taken from a video.")
+    width, height = exhibit.pixel_size
+    if not (-0.5 <= x < width and -0.5 <= y < height and abs(roll) <= 180):
+        raise RefusedError(f"The box must have its centre on the photo of {width} x {height} pixels.")
+    if not SMALLEST_BOX_PX <= size <= 2 * max(width, height):
+        raise RefusedError(f"The box must be from {SMALLEST_BOX_PX} to {2 * max(width, height)} pixels wide.")
+    face = cut_face(exhibit, read_image(files.read_verified(exhibit.working_file)), Window(x, y, size, roll))
+    face.drawn_by = user
+    with transaction.atomic():
+        check_in_use(Exhibit.objects.select_for_update().get(pk=exhibit.pk))
+        face.measuring = jobs.enqueue(MEASURE_FACE, face=str(face.id))
+        save_face(face)
+        log(user, "face.drawn", exhibit, f"Drew face {face.number} on {exhibit}", face=str(face.id))
+    return face
+
+
+@transaction.atomic
+def measure(user: User, face: Face) -> None:
+    """Queue the measurement of a face that has none."""
+    require_annotator(user, face.exhibit.case)
+    if face.exhibit.is_scan:
+        raise RefusedError("Quality is measured on photos, not on scans.")
+    if face.quality is None and not (face.measuring and face.measuring.is_pending):
+        face.measuring = jobs.enqueue(MEASURE_FACE, face=str(face.id))
+        face.save(update_fields=["measuring"])
+
+
+def cut_face(exhibit: Exhibit, image: np.ndarray, box: Window, score: float = 0) -> Face:
+    """An unsaved face, with its crop written."""
+    head = surroundings(box.x, box.y, box.size, image.shape[1], image.shape[0])
+    pixels = image[head.top : head.top + head.height, head.left : head.left + head.width]
+    crop = files.write(encode_preview(pixels, CROP_PIXELS))
+    return Face(
+        exhibit=exhibit, crop=crop, crop_box=head, x=box.x, y=box.y, size=box.size, roll=box.roll, score=score
+    )
+
+
+def save_face(face: Face) -> None:
+    """Give it the next number. The caller holds the lock on its exhibit."""
+    last = Face.objects.filter(exhibit=face.exhibit).aggregate(last=Max("number", default=0))["last"]
+    face.number = last + 1
+    face.crop.save()
+    face.save()

@@ -1,0 +1,88 @@
+"""Undoes what a recorder does to a picture: two fields woven into one, non-square pixels, a turned camera."""
+
+import io
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image
+
+from recovery_engine.errors import InputError
+from recovery_engine.io.images import MAX_PIXELS
+
+FIELDS = ("top", "bottom")
+TURNS = (0, 90, 180, 270)
+# Recorders go from half-width frames to single fields, that is from 0.45 to 2.2.
+PIXEL_ASPECTS = (0.25, 4.0)
+_NEARLY_SQUARE = 0.01
+
+
+@dataclass(frozen=True)
+class Correction:
+    """The steps, in the order in which they are applied."""
+
+    field: str | None = None
+    """Of an interlaced picture, the field to keep. 'top' holds the first row."""
+    pixel_aspect: float = 1.0
+    """A pixel's width over its height. The short way is stretched, so that no detail is lost."""
+    turn: int = 0
+    """Degrees clockwise."""
+
+    def __bool__(self) -> bool:
+        return self != Correction()
+
+    @property
+    def steps(self) -> list[str]:
+        """In an examiner's words."""
+        wider = self.pixel_aspect > 1
+        stretch = f"{'Widened' if wider else 'Heightened'} × {max(self._stretch):.4g}, for square pixels"  # noqa: RUF001
+        applies = {
+            f"Deinterlaced, keeping the {self.field} field": self.field is not None,
+            stretch: self.pixel_aspect != 1,
+            f"Turned {self.turn}° clockwise": self.turn != 0,
+        }
+        return [step for step, applied in applies.items() if applied]
+
+    @property
+    def _stretch(self) -> tuple[float, float]:
+        return max(self.pixel_aspect, 1), max(1 / self.pixel_aspect, 1)
+
+    def apply(self, image: np.ndarray) -> np.ndarray:
+        if self.field:
+            image = _one_field(image, FIELDS.index(self.field))
+        if self.pixel_aspect != 1:
+            width, height = np.round(np.multiply(image.shape[1::-1], self._stretch)).astype(int).tolist()
+            if width * height > MAX_PIXELS:
+                raise InputError(f"With square pixels the image is over {MAX_PIXELS // 10**6} megapixels.")
+            image = cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
+        return np.ascontiguousarray(np.rot90(image, -self.turn // 90))
+
+    def with_stated_aspect(self, width: float, height: float) -> "Correction":
+        """With the pixel shape that a file states, unless that is absent, absurd or a rounding error."""
+        aspect = width / height if height > 0 else 1
+        is_real = PIXEL_ASPECTS[0] <= aspect <= PIXEL_ASPECTS[1] and abs(aspect - 1) > _NEARLY_SQUARE
+        return replace(self, pixel_aspect=round(aspect, 4)) if is_real else self
+
+
+def flagged_in_photo(content: bytes) -> Correction:
+    """What a photo's header asks for, once `decode_image` has accepted it and made it upright."""
+    image = Image.open(io.BytesIO(content))
+    stated = (image.info.get(key) for key in ("jfif_density", "aspect", "dpi", "resolution"))
+    across, down = map(float, next(filter(None, stated), (1, 1)))
+    if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+        across, down = down, across
+    # FFmpeg, which most frame grabbers use, puts the pixel's shape where the standards put its density.
+    if "aspect" in image.info or image.info.get("comment", b"")[:4] == b"Lavc":
+        return Correction().with_stated_aspect(across, down)
+    return Correction().with_stated_aspect(down, across)
+
+
+def _one_field(image: np.ndarray, first_row: int) -> np.ndarray:
+    """The other field's rows show another moment, so each becomes the mean of its two neighbours."""
+    if len(image) < 2:
+        return image
+    padded = np.concatenate([image[1:2], image, image[-2:-1]])
+    other = np.arange(1 - first_row, len(image), 2)
+    result = image.copy()
+    result[other] = (padded[other].astype(np.uint16) + padded[other + 2] + 1) // 2
+    return result
