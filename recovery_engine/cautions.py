@@ -43,7 +43,7 @@ def cautions(
         _SHADOWED: any(view.light.has_cast_shadow for view in views),
         _DARK: views[0].light.exposure < _UNDEREXPOSED,
         _UNCERTAIN: any(annotation.is_uncertain for annotation in doubted),
-        _UNCONFIRMED: any(annotation.given.any() for annotation in doubted),
+        _UNCONFIRMED: any(not annotation.is_uncertain for annotation in doubted),
         _STEEP: any(abs(view.camera.yaw) > STEEPEST_YAW for view in fit.views),
     }
     for number, photo in enumerate(photos, 1):

@@ -15,7 +15,7 @@ from recovery_engine.io.mark import is_marked
 from recovery_engine.occlusion.automatic import find_occlusion
 from recovery_engine.occlusion.scribbles import grow_scribbles
 from recovery_engine.perception import networks
-from recovery_engine.perception.annotation import Annotation, annotate, conceal
+from recovery_engine.perception.annotation import Annotation, Marks, annotate, conceal
 from recovery_engine.perception.detection import Detection, find_faces
 from recovery_engine.perception.landmarks import box_around
 from recovery_engine.settings import Pose
@@ -25,6 +25,8 @@ Source = Path | str | BinaryIO | np.ndarray
 
 # A found or grown mask that leaves fewer landmarks than this has most likely taken skin for an occluder.
 _FEWEST_LEFT = 60
+# Fewer points than this span no face, and the spline through them is not defined.
+_FEWEST_MARKS = 6
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,31 @@ class View:
     source: Source
     face: int | Detection = 1
     mask: np.ndarray | None = None
-    """(h, w), true where the face is hidden."""
+    """(h, w), true where the face is hidden. All false says that nothing is, so nothing is sought."""
     scribbles: np.ndarray | None = None
     """(h, w) strokes: see `io.sidecars`. What they grow into is added to the mask."""
     points68: np.ndarray | None = None
+    """(68, 2) pixels, in iBUG's order."""
     pose: Pose = field(default_factory=Pose)
+    placed: np.ndarray | None = None
+    """(68,) which of `points68` a person placed; by default all. With none, the network places them anew."""
+    hidden: np.ndarray | None = None
+    """(68,) which of `points68` cannot be seen, and get no weight."""
+    sigma: np.ndarray | None = None
+    """(68,) pixels by which each placed point is in doubt. The larger, the less it weighs."""
+    mask_source: str = "given"
+    """Where `mask` came from: see `Photo`."""
+
+    @property
+    def marks(self) -> Marks | None:
+        if self.points68 is None:
+            return None
+        return Marks(
+            self.points68,
+            np.ones(68, bool) if self.placed is None else self.placed.astype(bool),
+            np.zeros(68, bool) if self.hidden is None else self.hidden.astype(bool),
+            np.zeros(68) if self.sigma is None else self.sigma,
+        )
 
 
 @dataclass(frozen=True)
@@ -52,7 +74,7 @@ class Photo:
     faces_found: int
     annotation: Annotation
     mask_source: str | None
-    """'given', 'scribbles' or 'found'."""
+    """'given' as a file or an array, 'annotated' by a person, grown from 'scribbles', or 'found'."""
     is_reconstruction: bool
     """The file says that frweb made it."""
 
@@ -67,17 +89,18 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     _check(view, image)
     mask = None if view.mask is None or not view.mask.any() else view.mask.astype(bool)
     face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
-    annotation, mask_source = annotate(image, face, mask, view.points68), None if mask is None else "given"
-    if view.points68 is not None and annotation.belief < 0.5:
+    marks = view.marks
+    annotation, mask_source = annotate(image, face, mask, marks), None if mask is None else view.mask_source
+    if marks is not None and marks.placed.all() and annotation.belief < 0.5:
         _refuse_scaled_points(conceal(image, mask), face)
     bare, found = annotation, None
     if look_for_occlusion and view.mask is None and (found := find_occlusion(image, bare.points)) is not None:
-        annotation, mask_source = annotate(image, face, found, view.points68), "found"
+        annotation, mask_source = annotate(image, face, found, marks), "found"
         if annotation.visible.sum() < _FEWEST_LEFT:
             annotation, mask_source, found = bare, None, None
     if view.scribbles is not None:
         grown = grow_scribbles(conceal(image, mask), bare.points, view.scribbles, found)
-        annotation = annotate(image, face, grown if mask is None else grown | mask, view.points68)
+        annotation = annotate(image, face, grown if mask is None else grown | mask, marks)
         mask_source = "scribbles"
         if annotation.visible.sum() < _FEWEST_LEFT:
             raise InputError("The scribbles spread over the whole face. Add strokes on the visible skin.")
@@ -117,6 +140,13 @@ def _check(view: View, image: np.ndarray) -> None:
             raise InputError(f"The {name} is {own} pixels, but the upright photo is {wanted}.")
     if view.points68 is not None and (view.points68.shape != (68, 2) or not np.isfinite(view.points68).all()):
         raise InputError("The landmarks must be 68 pairs of numbers.")
+    for name, values in (("placed", view.placed), ("hidden", view.hidden), ("sigma", view.sigma)):
+        if values is not None and (view.points68 is None or values.shape != (68,)):
+            raise InputError(f"`{name}` takes one value for each of the 68 given landmarks.")
+    if view.sigma is not None and not (np.isfinite(view.sigma) & (view.sigma >= 0)).all():
+        raise InputError("Each sigma must be a number of pixels, 0 or more.")
+    if view.hidden is not None and 68 - np.count_nonzero(view.hidden) < _FEWEST_MARKS:
+        raise InputError("Too little of the face is visible: nearly all of its landmarks are marked hidden.")
 
 
 def _choose_face(image: np.ndarray, view: View) -> tuple[Detection, int]:

@@ -37,7 +37,7 @@ class ConflictError(Exception):
 
 
 def automatic_revision(face: Face) -> Revision:
-    """The model's annotation, made when first needed. That takes a second, so call it outside a transaction."""
+    """The model's annotation. Making it takes a second, so first call this outside a transaction."""
     if face.exhibit.is_scan:
         raise RefusedError("A scan has no landmarks or hidden area to edit.")
     existing = face.revisions.filter(origin=Origin.AUTOMATIC)

@@ -5,6 +5,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from recovery_engine.geometry.fields import sample
 from recovery_engine.geometry.spline import Spline
@@ -22,13 +23,27 @@ _SURVEY_SIDE = 400
 
 
 @dataclass(frozen=True)
+class Marks:
+    """iBUG's 68 points as a person left them."""
+
+    points: np.ndarray
+    """(68, 2) photo pixels."""
+    placed: np.ndarray
+    """(68,) by the person. The others are where the network once put them."""
+    hidden: np.ndarray
+    """(68,) these and the landmarks around them get no weight."""
+    sigma: np.ndarray
+    """(68,) pixels of doubt beyond the usual, such as the spread of several people's points."""
+
+
+@dataclass(frozen=True)
 class Annotation:
     points: np.ndarray
     """(468, 2) photo pixels."""
     given: np.ndarray
     """(468,) which points came from the user. The others are the network's."""
     visible: np.ndarray
-    """(468,) False under the mask and beyond the frame."""
+    """(468,) False under the mask, beyond the frame, and where `ignored`."""
     sigma: np.ndarray
     """(468,) uncertainty in pixels."""
     belief: float
@@ -37,10 +52,16 @@ class Annotation:
     mask: np.ndarray | None = None
     """(h, w), True where the face is hidden."""
     pose: Pose = field(default_factory=Pose)
+    ignored: np.ndarray = field(default_factory=lambda: np.zeros(schemes.N_LANDMARKS, bool))
+    """(468,) which points a person marked hidden. They stay so wherever a later look moves them."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "visible", self.visible & ~self.ignored)
 
     @property
     def is_uncertain(self) -> bool:
-        return self.belief < 0.5 and not self.given.any()
+        """The network doubts its points, and a person has placed under half of those that count."""
+        return self.belief < 0.5 and bool(2 * self.given.sum() < max(self.visible[schemes.IBUG].sum(), 1))
 
     def to_json(self) -> dict[str, Any]:
         """All but the mask, which is a file of its own, and the silhouette, which follows from the points."""
@@ -60,19 +81,36 @@ def conceal(image: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
 
 
 def annotate(
-    image: np.ndarray, box: Window, mask: np.ndarray | None = None, points68: np.ndarray | None = None
+    image: np.ndarray, box: Window, mask: np.ndarray | None = None, marks: Marks | None = None
 ) -> Annotation:
-    """Landmarks of the face in `box`. The user's `points68` win, and the dense ones follow them."""
+    """Landmarks of the face in `box`. Once a person has placed any of the 68, the dense ones follow those."""
     image = conceal(image, mask)
     points, belief = find_landmarks(image, box)
-    given = np.zeros(schemes.N_LANDMARKS, bool)
-    if points68 is not None:
-        given[schemes.IBUG] = True
-        points = points + Spline(points[schemes.IBUG], points)(points68 - points[schemes.IBUG], 1e-3)
-        points[schemes.IBUG] = points68
-    visible = visible_points(points, image.shape, mask)
+    given, ignored = np.zeros((2, schemes.N_LANDMARKS), bool)
     sigma = np.full(len(points), _SIGMA_PX)
-    return Annotation(points, given, visible, sigma, belief, find_silhouette(image, points), mask)
+    if marks is not None:
+        shares = _shares(points)
+        ignored = marks.hidden[shares.argmax(1)]
+        sigma = np.hypot(sigma, shares @ np.where(marks.placed & ~marks.hidden, marks.sigma, 0))
+        given[schemes.IBUG] = marks.placed & ~marks.hidden
+        if given.any():
+            points = _following(points, marks)
+    visible = visible_points(points, image.shape, mask)
+    silhouette = find_silhouette(image, points)
+    return Annotation(points, given, visible, sigma, belief, silhouette, mask, ignored=ignored)
+
+
+def _following(points: np.ndarray, marks: Marks) -> np.ndarray:
+    shift = marks.points - points[schemes.IBUG]
+    moved = points + Spline(points[schemes.IBUG], points)(shift, np.where(marks.hidden, np.inf, 1e-3))
+    moved[schemes.IBUG[~marks.hidden]] = marks.points[~marks.hidden]
+    return moved
+
+
+def _shares(points: np.ndarray) -> np.ndarray:
+    """(468, 68) how much each landmark takes after each of iBUG's points: mostly after the nearest."""
+    nearness = (cdist(points, points[schemes.IBUG]) + 1e-3) ** -4
+    return nearness / nearness.sum(1, keepdims=True)
 
 
 def visible_points(points: np.ndarray, shape: tuple[int, ...], mask: np.ndarray | None) -> np.ndarray:

@@ -1,0 +1,102 @@
+"""Help for a person who annotates a face: where the points may be, and quick looks at a part of the photo."""
+
+import contextlib
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from recovery_engine.errors import InputError
+from recovery_engine.fitting.second_look import second_look
+from recovery_engine.geometry.window import reduced_region
+from recovery_engine.inputs import View, prepare
+from recovery_engine.model import schemes
+from recovery_engine.model.face_model import FaceModel
+from recovery_engine.perception.annotation import Annotation, Marks
+from recovery_engine.perception.detection import Detection
+
+# A placed point draws along those within about this share of the face, which is an eye's width.
+_REACH = 0.15
+# How freely the whole face may move, turn and stretch, beside those local pulls: if the network saw a
+# face, and if it did not.
+_STIFF, _LOOSE = 0.05, 100.0
+_HEAD_TO_FACE = 2.6  # holds every window that the networks and the graph cut look at
+
+
+def first_annotation(view: View, model: FaceModel) -> Annotation:
+    """The landmarks and mask that a recovery of this view would use."""
+    photo = prepare(view)
+    # A face that is too hidden to fit can still be annotated.
+    with contextlib.suppress(InputError):
+        return second_look(photo.concealed, photo.annotation, model)
+    return photo.annotation
+
+
+def refit(view: View, marks: Marks, model: FaceModel) -> np.ndarray:
+    """(68, 2) pixels: the placed points as they are, and the rest found anew and drawn towards them."""
+    assert isinstance(view.face, Detection)
+    annotation = first_annotation(view, model)
+    points, anchors = annotation.points[schemes.IBUG], marks.placed & ~marks.hidden
+    is_lost = annotation.belief < 0.5
+    if is_lost and anchors.sum() >= 3:
+        points = _mean_face(view.face, model)
+    if anchors.any():
+        points = _drawn_towards(points, anchors, marks.points[anchors], _LOOSE if is_lost else _STIFF)
+    return np.where(marks.placed[:, None], marks.points, points)
+
+
+def _mean_face(box: Detection, model: FaceModel) -> np.ndarray:
+    frontal = model.shape.landmarks.mean[:, :2] * [1, -1]
+    centred = frontal - (frontal.min(0) + frontal.max(0)) / 2
+    return box.to_photo(centred[schemes.IBUG] / np.ptp(frontal, axis=0).max() + 0.5)
+
+
+def _drawn_towards(points: np.ndarray, anchors: np.ndarray, targets: np.ndarray, slack: float) -> np.ndarray:
+    """Gaussian-process regression of the shifts. Unlike a spline it is defined for one or two anchors."""
+    unit = (points - points.mean(0)) / np.ptp(points, axis=0).max()
+    near = np.exp(-cdist(unit, unit[anchors], "sqeuclidean") / (2 * _REACH**2))
+    kernel = near + slack * (1 + unit @ unit[anchors].T)
+    steadied = kernel[anchors] + 0.01 * np.eye(len(targets))
+    return points + kernel @ np.linalg.solve(steadied, targets - points[anchors])
+
+
+@dataclass(frozen=True)
+class Crop:
+    """The head, cut from a photo and reduced so that the engine is quick on it."""
+
+    image: np.ndarray
+    face: Detection
+    origin: np.ndarray
+    zoom: np.ndarray
+    """Along x and y, which differ only by rounding."""
+
+    @classmethod
+    def around(cls, image: np.ndarray, face: Detection, largest_face_px: float) -> "Crop":
+        centre, half = np.array([face.x, face.y]), face.size * _HEAD_TO_FACE / 2
+        corners = np.array([centre - half, centre + half])
+        part, origin, zoom = reduced_region(image, corners, largest_face_px / face.size)
+        x, y = ((centre - origin + 0.5) * zoom - 0.5).tolist()
+        return cls(part, replace(face, x=x, y=y, size=face.size * float(zoom.mean())), origin, zoom)
+
+    @property
+    def region(self) -> tuple[slice, slice]:
+        """Its rows and columns in the photo."""
+        (left, top), (width, height) = self.origin, np.round(self.image.shape[1::-1] / self.zoom).astype(int)
+        return np.s_[top : top + height, left : left + width]
+
+    def points_from_photo(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.origin + 0.5) * self.zoom - 0.5
+
+    def points_to_photo(self, points: np.ndarray) -> np.ndarray:
+        return (points + 0.5) / self.zoom - 0.5 + self.origin
+
+    def mask_from_photo(self, mask: np.ndarray) -> np.ndarray:
+        levels = mask[self.region].astype(np.uint8) * np.uint8(255)
+        return cv2.resize(levels, self.image.shape[1::-1], interpolation=cv2.INTER_AREA) > 64
+
+    def mask_to_photo(self, mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        whole = np.zeros(shape[:2], bool)
+        levels = mask.astype(np.uint8) * np.uint8(255)
+        whole[self.region] = cv2.resize(levels, whole[self.region].shape[::-1]) > 127
+        return whole
