@@ -1,0 +1,1 @@
+"""Landmarks and masks in the formats of other annotation tools."""

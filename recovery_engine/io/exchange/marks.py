@@ -1,0 +1,86 @@
+"""What a file says about one face, whatever its format."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from recovery_engine.errors import InputError
+
+N_POINTS = 68
+# Named as Menpo names them, in which left is the picture's and not the person's.
+GROUPS = {
+    "jaw": range(17),
+    "left_eyebrow": range(17, 22),
+    "right_eyebrow": range(22, 27),
+    "nose": range(27, 36),
+    "left_eye": range(36, 42),
+    "right_eye": range(42, 48),
+    "mouth": range(48, 68),
+}
+_LINES = [range(17), range(17, 22), range(22, 27), range(27, 31), range(31, 36)]
+_RINGS = [range(36, 42), range(42, 48), range(48, 60), range(60, 68)]
+EDGES = [
+    edge for path in [*_LINES, *([*ring, ring[0]] for ring in _RINGS)] for edge in itertools.pairwise(path)
+]
+POINT_NAMES = [str(number) for number in range(1, N_POINTS + 1)]
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    size: tuple[int, int] | None
+    """Width and height, where the file states them."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Each part is None where the file says nothing of it."""
+
+    points: np.ndarray | None = None
+    """(68, 2) pixels in iBUG's order and frweb's conventions. NaN where the file gives no position."""
+    hidden: np.ndarray | None = None
+    """(68,) bool, and true for each point that has no position."""
+    mask: Callable[[], np.ndarray] | None = None
+    """Makes the (h, w) mask, so that a file of many faces never has all its masks in memory."""
+    picture: Picture | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    faces: list[Marks]
+    passed_over: list[str]
+    """A sentence for each kind of thing in the file that is not a face of 68 points or a hidden area."""
+
+
+@contextlib.contextmanager
+def reading(part: str) -> Iterator[None]:
+    """Turns the errors of walking a document that has the wrong shape into one that names the place."""
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"{part} lacks {error}.") from error
+    except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
+        raise InputError(f"{part} is malformed: {error}.") from error
+
+
+def numbers(values: Any) -> np.ndarray:  # noqa: ANN401
+    """An array of coordinates from a document. A null becomes NaN."""
+    array = np.array(values, float)
+    if (np.abs(array) > 1e6).any():
+        raise ValueError("a number is far beyond any photo")
+    return array
+
+
+def order_by_name(names: Sequence[object]) -> np.ndarray:
+    """The order that sorts points named 1 to 68, or 0 to 67. Others are taken in the order given."""
+    texts = [str(name).strip() for name in names]
+    if all(text.isdecimal() for text in texts):
+        ranks = np.array(texts, int)
+        if len(set(ranks)) == len(ranks):
+            return ranks.argsort()
+        raise ValueError("two points have the same number")
+    return np.arange(len(texts))
