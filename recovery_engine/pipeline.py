@@ -100,7 +100,8 @@ def _refuse_profiles(fitted: Fit, annotations: Sequence[Annotation]) -> None:
             subject = "The face" if len(annotations) == 1 else f"The face in photo {number}"
             raise InputError(
                 f"{subject} is in profile, where its landmarks cannot be placed. "
-                "Use a photo that shows both eyes, or give the landmarks as a .pts file."
+                "Use a photo that shows both eyes, "
+                "or place at least half of its visible landmarks, in the annotator or in a .pts file."
             )
 
 
