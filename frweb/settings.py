@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import dj_database_url
 
-from frweb.core import data_folder
+from frweb.core import data_folder, public
 from frweb.core import settings as shared
 from frweb.core.settings import *  # noqa: F403
 
@@ -41,6 +41,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "frweb.core.public.through_the_proxy_alone",
     *shared.MIDDLEWARE,
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -89,6 +90,13 @@ SESSION_COOKIE_AGE = 12 * 3600
 # Cookies ignore ports, so Django's default names would clash with other sites on this computer.
 SESSION_COOKIE_NAME = "frweb_session"
 CSRF_COOKIE_NAME = "frweb_csrf"
+
+PUBLIC_URL = public.parse(os.environ.get("FRWEB_PUBLIC_URL", ""))
+if PUBLIC_URL:
+    ALLOWED_HOSTS = [*shared.ALLOWED_HOSTS, public.host_name(PUBLIC_URL)]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1  # or one user's wrong passwords would lock out all
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

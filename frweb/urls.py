@@ -9,7 +9,6 @@ urlpatterns = [
     path("api/", TemplateView.as_view(template_name="core/api.html"), name="api-page"),
     path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("", include("frweb.accounts.urls")),
-    path("", include("frweb.audit.urls")),
     path("", include("frweb.notifications.urls")),
     path("", include("frweb.cases.urls")),
     path("", include("frweb.evidence.urls")),

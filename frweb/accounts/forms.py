@@ -1,6 +1,7 @@
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 
+from frweb.accounts import services
 from frweb.accounts.models import User
 
 USERNAME_HELP = "Letters, digits and @ . + - _"
@@ -20,3 +21,10 @@ class NewUserForm(forms.ModelForm):
         fields = ("username", "is_superuser")
         labels = {"is_superuser": "Administrator"}
         help_texts = {"username": USERNAME_HELP, "is_superuser": ""}
+
+
+class ChoosePasswordForm(SetPasswordForm):
+    def save(self, commit: bool = True) -> User:
+        password = self.cleaned_data["new_password1"]
+        services.set_password(self.user, self.user, password, "Chose a password at a one-time link")
+        return self.user

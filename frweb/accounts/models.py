@@ -1,14 +1,19 @@
 import uuid
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 
 class User(AbstractUser):
     """Administrators are superusers. They manage accounts, and see only the cases they are members of."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    # The one password link that counts. Clearing these, or giving another, ends it.
+    link_given_at = models.DateTimeField(null=True, editable=False)
+    link_given_by = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
 
     class Meta:
         ordering = ("username",)
@@ -20,3 +25,9 @@ class User(AbstractUser):
                 violation_error_message="A user with that username already exists.",
             ),
         )
+
+    @property
+    def has_live_link(self) -> bool:
+        if self.link_given_at is None or (self.last_login and self.last_login > self.link_given_at):
+            return False
+        return (timezone.now() - self.link_given_at).total_seconds() < settings.PASSWORD_RESET_TIMEOUT

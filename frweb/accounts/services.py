@@ -1,10 +1,29 @@
+from uuid import UUID
+
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core.exceptions import PermissionDenied
 from django.core.signing import BadSignature, TimestampSigner
+from django.db import transaction
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
 from frweb.accounts.models import User
+from frweb.audit.services import record
+from frweb.core.errors import RefusedError
+
+
+class _LinkTokens(PasswordResetTokenGenerator):
+    """Django's token dies with the password or at the next login. This one also dies with a newer link."""
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
+        given = user.link_given_at.timestamp() if user.link_given_at else ""
+        return f"{super()._make_hash_value(user, timestamp)}{given}"
+
+
+link_tokens = _LinkTokens()
 
 
 def needs_setup() -> bool:
@@ -29,7 +48,105 @@ def _setup_signer() -> TimestampSigner:
     return TimestampSigner(salt="first administrator", sep=".")
 
 
-def password_path(user: User) -> str:
-    """Where a user chooses a password. The link dies when they do, or when they next log in."""
-    key = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("choose-password", args=[key, default_token_generator.make_token(user)])
+def require_administrator(user: User) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only an administrator can do that.")
+
+
+def record_event(actor: User | None, action: str, person: User, text: str, **details: str) -> None:
+    record(actor, f"account.{action}", None, person.id, text, "", **details)
+
+
+@transaction.atomic
+def invite(administrator: User, person: User) -> str:
+    """Save a new user, and return the path at which they choose a password."""
+    require_administrator(administrator)
+    person.set_unusable_password()
+    text = f"Invited {person}{' as an administrator' if person.is_superuser else ''}"
+    record_event(administrator, "invited", person, text)
+    return _new_link(administrator, person)
+
+
+@transaction.atomic
+def give_link(administrator: User, person_id: UUID) -> str:
+    """The password stays as it is until the link is used, so a link given by mistake locks nobody out."""
+    person = _managed(administrator, person_id)
+    if not person.is_active:
+        raise RefusedError(f"{person} is deactivated. Reactivate the account instead.")
+    record_event(administrator, "link_given", person, f"Made a password link for {person}")
+    return _new_link(administrator, person)
+
+
+@transaction.atomic
+def deactivate(administrator: User, person_id: UUID) -> None:
+    person = _managed(administrator, person_id)
+    if not person.is_active:
+        raise RefusedError(f"{person} is already deactivated.")
+    _keep_an_administrator(person)
+    person.is_active = False
+    # Sessions and links are signed with the password, so they stay dead after a reactivation too.
+    person.set_unusable_password()
+    person.link_given_at = person.link_given_by = None
+    person.save()
+    _end_links_given_by(person)
+    record_event(administrator, "deactivated", person, f"Deactivated {person}")
+
+
+@transaction.atomic
+def reactivate(administrator: User, person_id: UUID) -> str:
+    person = _managed(administrator, person_id)
+    if person.is_active:
+        raise RefusedError(f"{person} is already active. Make a new link if the last one is lost.")
+    person.is_active = True
+    person.set_unusable_password()
+    record_event(administrator, "reactivated", person, f"Reactivated {person}")
+    return _new_link(administrator, person)
+
+
+@transaction.atomic
+def set_administrator(administrator: User, person_id: UUID, wanted: bool) -> None:
+    person = _managed(administrator, person_id)
+    if person.is_superuser == wanted:
+        return
+    if not wanted:
+        _keep_an_administrator(person)
+    person.is_superuser = wanted
+    person.save()
+    _end_links_given_by(person)
+    text = f"Made {person} {'an administrator' if wanted else 'an ordinary user'}"
+    record_event(administrator, "role_changed", person, text)
+
+
+@transaction.atomic
+def set_password(actor: User | None, person: User, password: str, text: str) -> None:
+    """This ends the person's other sessions, and their link."""
+    person.set_password(password)
+    person.link_given_at = person.link_given_by = None
+    # Only these fields, so that a deactivation in the meantime is not undone.
+    person.save(update_fields=["password", "link_given_at", "link_given_by"])
+    record_event(actor, "password_set", person, text)
+
+
+def _managed(administrator: User, person_id: UUID) -> User:
+    """Lock the administrators, so that two cannot remove each other at once, and fetch the person."""
+    if administrator not in User.objects.select_for_update().filter(is_superuser=True, is_active=True):
+        raise PermissionDenied("Only an administrator can do that.")
+    return get_object_or_404(User.objects.select_for_update(), pk=person_id)
+
+
+def _keep_an_administrator(leaving: User) -> None:
+    others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=leaving.pk)
+    if not any(other.has_usable_password() for other in others):
+        raise RefusedError(f"{leaving} is the last administrator who can log in. Make another one first.")
+
+
+def _end_links_given_by(person: User) -> None:
+    """A former administrator may have kept a copy of each."""
+    User.objects.filter(link_given_by=person).update(link_given_at=None, link_given_by=None)
+
+
+def _new_link(administrator: User, person: User) -> str:
+    person.link_given_at, person.link_given_by = timezone.now(), administrator
+    person.save()
+    key = urlsafe_base64_encode(str(person.pk).encode())
+    return reverse("choose-password", args=[key, link_tokens.make_token(person)])

@@ -13,4 +13,7 @@ urlpatterns = [
     path("accounts/password/<uidb64>/<token>/", views.ChoosePassword.as_view(), name="choose-password"),
     path("users/", views.users, name="users"),
     path("users/<uuid:user_id>/link/", views.password_link, name="password-link"),
+    path("users/<uuid:user_id>/deactivate/", views.deactivate, name="deactivate-user"),
+    path("users/<uuid:user_id>/reactivate/", views.reactivate, name="reactivate-user"),
+    path("users/<uuid:user_id>/role/", views.change_role, name="user-role"),
 ]

@@ -1,22 +1,28 @@
+import re
+from collections.abc import Callable
 from uuid import UUID
 
 from allauth.account.views import LoginView
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import PasswordResetConfirmView
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from frweb.accounts import services
 from frweb.accounts.authentication import user_of
-from frweb.accounts.forms import NewUserForm, SetupForm
+from frweb.accounts.forms import ChoosePasswordForm, NewUserForm, SetupForm
 from frweb.accounts.models import User
+from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
+
+UserAction = Callable[[HttpRequest, UUID], HttpResponse]
 
 
 @login_not_required
@@ -29,6 +35,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     form = SetupForm(request.POST or None, instance=administrator)
     if form.is_valid():
         login(request, form.save())
+        services.record_event(administrator, "created", administrator, "Became the first administrator")
         return redirect("home")
     return render(request, "accounts/setup.html", {"form": form})
 
@@ -39,6 +46,8 @@ class Login(LoginView):
 
 
 class ChoosePassword(PasswordResetConfirmView):
+    form_class = ChoosePasswordForm
+    token_generator = services.link_tokens
     post_reset_login = True
     success_url = reverse_lazy("home")
 
@@ -47,27 +56,52 @@ class ChoosePassword(PasswordResetConfirmView):
 
 
 def users(request: HttpRequest) -> HttpResponse:
-    _require_administrator(request)
+    services.require_administrator(user_of(request))
     form = NewUserForm(request.POST or None)
     if form.is_valid():
-        form.instance.set_unusable_password()
-        return _show_password_link(request, form.save())
-    return render(
-        request, "accounts/users.html", {"form": form, "page": page_of(User.objects.all(), request)}
-    )
+        return _show_link(request, form.instance.id, services.invite(user_of(request), form.instance))
+    people = User.objects.order_by("-is_active", Lower("username"))
+    if wanted := request.GET.get("q", "").strip():
+        people = people.filter(username__iregex=re.escape(wanted))
+    return render(request, "accounts/users.html", {"form": form, "page": page_of(people, request)})
 
 
-@require_POST
+def _acts_on_a_user(view: UserAction) -> UserAction:
+    """A button on the page of users. It leads back there if it is refused."""
+
+    @require_POST
+    def act(request: HttpRequest, user_id: UUID) -> HttpResponse:
+        try:
+            return view(request, user_id)
+        except RefusedError as error:
+            messages.error(request, str(error))
+            return redirect("users")
+
+    return act
+
+
+@_acts_on_a_user
 def password_link(request: HttpRequest, user_id: UUID) -> HttpResponse:
-    _require_administrator(request)
-    return _show_password_link(request, get_object_or_404(User, pk=user_id))
+    return _show_link(request, user_id, services.give_link(user_of(request), user_id))
 
 
-def _show_password_link(request: HttpRequest, user: User) -> HttpResponse:
-    link = request.build_absolute_uri(services.password_path(user))
-    return render(request, "accounts/password_link.html", {"person": user, "link": link})
+@_acts_on_a_user
+def reactivate(request: HttpRequest, user_id: UUID) -> HttpResponse:
+    return _show_link(request, user_id, services.reactivate(user_of(request), user_id))
 
 
-def _require_administrator(request: HttpRequest) -> None:
-    if not user_of(request).is_superuser:
-        raise PermissionDenied("Only an administrator can manage users.")
+@_acts_on_a_user
+def deactivate(request: HttpRequest, user_id: UUID) -> HttpResponse:
+    services.deactivate(user_of(request), user_id)
+    return redirect("users")
+
+
+@_acts_on_a_user
+def change_role(request: HttpRequest, user_id: UUID) -> HttpResponse:
+    services.set_administrator(user_of(request), user_id, request.POST.get("administrator") == "yes")
+    return redirect("home" if user_id == user_of(request).id else "users")
+
+
+def _show_link(request: HttpRequest, user_id: UUID, path: str) -> HttpResponse:
+    context = {"person": User.objects.get(pk=user_id), "link": request.build_absolute_uri(path)}
+    return render(request, "accounts/password_link.html", context)

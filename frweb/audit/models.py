@@ -1,3 +1,4 @@
+import json
 import uuid
 from typing import Any, NoReturn
 
@@ -74,3 +75,20 @@ class Entry(models.Model):
     @property
     def is_erased(self) -> bool:
         return not any((self.salt, self.actor_name, self.text, self.url, self.details))
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.details or "{}"))
+        except (ValueError, TypeError):  # a log that was tampered with must still open
+            return {"unreadable": self.details}
+
+    @property
+    def shown_facts(self) -> list[tuple[str, str]]:
+        return [(name.replace("_", " ").capitalize(), _shown(value)) for name, value in self.facts.items()]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict) and value.keys() == {"from", "to"}:
+        return f"{_shown(value['from'])} → {_shown(value['to'])}"
+    return value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)

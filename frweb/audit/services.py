@@ -7,7 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from frweb.audit import hashing
-from frweb.audit.models import SITE, Chain, Entry
+from frweb.audit.models import ERASED, SITE, Chain, Entry
+from frweb.core.errors import RefusedError
 
 
 @transaction.atomic
@@ -45,3 +46,14 @@ def record(
     chain.length, chain.sha256 = entry.number, entry.sha256
     chain.save()
     return entry
+
+
+@transaction.atomic
+def erase_text(user: AbstractBaseUser, entry: Entry, reason: str) -> Entry:
+    """Erase an entry's personal text. Its time, action and ids stay, and the chain still checks."""
+    if entry.action == ERASED:
+        raise RefusedError("The record of an erasure cannot itself be erased.")
+    if entry.is_erased:
+        raise RefusedError("This entry's text is already erased.")
+    Entry.objects.filter(pk=entry.pk).erase_text()
+    return record(user, ERASED, entry.case_id, entry.id, f"Erased the text of entry {entry.number}: {reason}")

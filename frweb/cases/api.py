@@ -1,13 +1,23 @@
+from uuid import UUID
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from frweb.accounts.authentication import user_of
 from frweb.cases import selectors, services
 from frweb.cases.models import Case, Membership
-from frweb.cases.serializers import CaseSerializer, MemberSerializer
+from frweb.cases.serializers import (
+    CaseChangeSerializer,
+    CaseFilterSerializer,
+    CaseSerializer,
+    MemberSerializer,
+    RoleSerializer,
+)
+from frweb.core.api import valid
 
 
 class CaseView(generics.GenericAPIView):
@@ -18,17 +28,28 @@ class CaseView(generics.GenericAPIView):
 
 
 @extend_schema_view(
-    get=extend_schema(summary="List your cases"),
+    get=extend_schema(summary="List or search your cases", parameters=[CaseFilterSerializer]),
     post=extend_schema(summary="Create a case that you own"),
 )
 class CaseList(CaseView, generics.ListCreateAPIView):
+    def get_queryset(self) -> QuerySet[Case]:
+        filters = valid(CaseFilterSerializer, self.request.query_params)
+        return selectors.search(user_of(self.request), **filters)
+
     def perform_create(self, serializer: BaseSerializer) -> None:
         serializer.instance = services.create_case(user_of(self.request), **serializer.validated_data)
 
 
-@extend_schema(summary="Read a case")
+@extend_schema_view(get=extend_schema(summary="Read a case"))
 class CaseDetail(CaseView, generics.RetrieveAPIView):
-    pass
+    @extend_schema(
+        summary="Change a case's details, or its status (owners only)", request=CaseChangeSerializer
+    )
+    def patch(self, request: Request, pk: UUID) -> Response:
+        case = self.get_object()
+        wanted = valid(CaseChangeSerializer, request.data)
+        seen = wanted.pop("seen", {})
+        return Response(CaseSerializer(services.change_case(user_of(request), case, wanted, seen)).data)
 
 
 class WithinCase(generics.GenericAPIView):
@@ -57,12 +78,19 @@ class MemberList(WithinCase, generics.ListCreateAPIView):
         serializer.instance = services.add_member(user, self.case, fields["user"]["username"], fields["role"])
 
 
-@extend_schema(summary="Remove a member (owners only)", tags=["cases"])
+@extend_schema(tags=["cases"])
+@extend_schema_view(delete=extend_schema(summary="Remove a member (owners only)"))
 class MemberDetail(generics.DestroyAPIView):
     serializer_class = MemberSerializer
 
     def get_queryset(self) -> QuerySet[Membership]:
         return selectors.memberships(user_of(self.request))
+
+    @extend_schema(summary="Change a member's role (owners only)", request=RoleSerializer)
+    def patch(self, request: Request, pk: UUID) -> Response:
+        member = self.get_object()
+        member = services.change_role(user_of(request), member, valid(RoleSerializer, request.data)["role"])
+        return Response(MemberSerializer(member).data)
 
     def perform_destroy(self, instance: Membership) -> None:
         services.remove_member(user_of(self.request), instance)

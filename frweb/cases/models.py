@@ -43,7 +43,7 @@ class Case(Record):
 
     @property
     def tag_names(self) -> list[str]:
-        return [tag.name for tag in self.tags.all()]
+        return sorted(tag.name for tag in self.tags.all())
 
 
 class Tag(Record):
@@ -68,6 +68,12 @@ class Role(models.TextChoices):
     VIEWER = "viewer"
 
 
+ROLE_MEANINGS = {
+    Role.OWNER: "Also manages members and status",
+    Role.EXAMINER: "Also adds evidence, assigns, approves and recovers",
+    Role.ANNOTATOR: "Also annotates and comments",
+    Role.VIEWER: "Sees and downloads everything",
+}
 EXAMINING_ROLES = (Role.OWNER, Role.EXAMINER)
 ANNOTATING_ROLES = (*EXAMINING_ROLES, Role.ANNOTATOR)
 

@@ -1,10 +1,20 @@
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OrderBy, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Lower
 from django.shortcuts import get_object_or_404
 
 from frweb.accounts.models import User
-from frweb.cases.models import Case, Membership
+from frweb.audit.selectors import last_change
+from frweb.cases.models import Case, Membership, Role, Tag
+from frweb.core.searching import folded
+
+ORDERS: dict[str, Lower | OrderBy] = {
+    "created": F("created_at").desc(),
+    "changed": F("changed_at").desc(),
+    "reference": Lower("reference"),
+    "title": Lower("title"),
+}
 
 
 def cases(user: User) -> QuerySet[Case]:
@@ -16,9 +26,46 @@ def case_or_404(user: User, case_id: UUID) -> Case:
     return get_object_or_404(cases(user), pk=case_id)
 
 
+def search(
+    user: User, q: str = "", status: str = "", tag: str = "", role: str = "", order: str = "created"
+) -> QuerySet[Case]:
+    """The user's cases that fit, each with `own_role` and `changed_at`."""
+    own = Membership.objects.filter(case=OuterRef("pk"), user=user)
+    tags = Tag.objects.filter(case=OuterRef("pk"))
+    rows = cases(user).annotate(
+        own_role=Subquery(own.values("role")), changed_at=Coalesce(last_change(), "created_at")
+    )
+    for word in folded(q).split():
+        rows = rows.filter(Q(search_text__contains=word) | Exists(tags.filter(search_text__contains=word)))
+    if status:
+        rows = rows.filter(status=status)
+    if tag:
+        rows = rows.filter(Exists(tags.filter(search_text=folded(tag))))
+    if role:
+        rows = rows.filter(own_role=role)
+    return rows.prefetch_related("tags").order_by(ORDERS[order], "id")
+
+
+def tag_names(user: User) -> QuerySet[Tag, str]:
+    return Tag.objects.filter(case__in=cases(user)).values_list("name", flat=True).distinct()
+
+
 def memberships(user: User) -> QuerySet[Membership]:
     return Membership.objects.filter(case__in=cases(user)).select_related("user", "case")
 
 
 def own_membership(user: User, case: Case) -> Membership:
     return get_object_or_404(memberships(user), case=case, user=user)
+
+
+def active_owners(case: Case) -> QuerySet[Membership]:
+    return case.memberships.filter(role=Role.OWNER, user__is_active=True)
+
+
+def may_take_over(membership: Membership) -> bool:
+    """An administrator cannot see a case, so one whose owners have all left falls to its examiners."""
+    return membership.role == Role.EXAMINER and not active_owners(membership.case).exists()
+
+
+def outsiders(case: Case) -> QuerySet[User]:
+    return User.objects.filter(is_active=True).exclude(memberships__case=case)

@@ -1,20 +1,80 @@
+from typing import Any
+
 from rest_framework import serializers
 
-from frweb.cases.models import Case, Membership
+from frweb.cases.models import Case, Membership, Role, Status
+from frweb.cases.selectors import ORDERS
+
+MAX_TAGS = 20
+
+
+class TagsField(serializers.ListField):
+    child = serializers.RegexField(
+        r"^[^,]*$",
+        max_length=40,
+        error_messages={
+            "invalid": "A tag cannot hold a comma.",
+            "max_length": "A tag may have at most {max_length} characters.",
+        },
+    )
+
+    def get_attribute(self, instance: Case) -> list[str]:
+        return instance.tag_names
 
 
 class CaseSerializer(serializers.ModelSerializer):
+    tags = TagsField(
+        required=False,
+        max_length=MAX_TAGS,
+        error_messages={"max_length": "A case may have at most {max_length} tags."},
+    )
     created_by = serializers.CharField(read_only=True)
     page = serializers.CharField(source="get_absolute_url", read_only=True)
 
     class Meta:
         model = Case
-        fields = ("id", "title", "created_at", "created_by", "page")
+        fields: tuple[str, ...] = (
+            *("id", "reference", "title", "purpose", "status", "tags", "notes"),
+            *("created_at", "created_by", "page"),
+        )
+
+
+class CaseChangeSerializer(CaseSerializer):
+    title = serializers.CharField(required=False, max_length=200)
+    seen = serializers.DictField(
+        required=False,
+        help_text="Details as you last read them. A change to one that now differs is refused with 409.",
+    )
+
+    class Meta(CaseSerializer.Meta):
+        fields = (*CaseSerializer.Meta.fields, "seen")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if unknown := sorted(set(self.initial_data) - set(self.fields)):
+            raise serializers.ValidationError(f"A case has no “{unknown[0]}”.")
+        return attrs
+
+
+class CaseFilterSerializer(serializers.Serializer):
+    q = serializers.CharField(
+        required=False,
+        max_length=200,
+        help_text="Words that must all be in the reference, title, purpose, tags or notes.",
+    )
+    status = serializers.ChoiceField(Status.choices, required=False)
+    tag = serializers.CharField(required=False, max_length=40)
+    role = serializers.ChoiceField(Role.choices, required=False, help_text="Your own role in the case.")
+    order = serializers.ChoiceField(list(ORDERS), required=False)
+
+
+class RoleSerializer(serializers.Serializer):
+    role = serializers.ChoiceField(Role.choices)
 
 
 class MemberSerializer(serializers.ModelSerializer):
     username = serializers.CharField(source="user.username", max_length=150)
+    active = serializers.BooleanField(source="user.is_active", read_only=True)
 
     class Meta:
         model = Membership
-        fields = ("id", "username", "role")
+        fields = ("id", "username", "role", "active")

@@ -5,48 +5,62 @@ from typing import Annotated
 
 import typer
 
-Port = Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. 0 picks a free one.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")]
+Host = Annotated[
+    str, typer.Option(metavar="IP", help="The address to listen on. Any other needs FRWEB_PUBLIC_URL.")
+]
+Proxy = Annotated[
+    str | None,
+    typer.Option(metavar="IP", help="The address of the HTTPS proxy, if it is not on this computer."),
+]
 
 
-def serve(port: Port = 8000) -> None:
-    """Run the workbench and its worker on this computer, until Ctrl-C."""
+def serve(port: Port = 8000, host: Host = "127.0.0.1", proxy: Proxy = None) -> None:
+    """Run the workbench and its worker, until Ctrl-C.
+
+    To serve other computers, put an HTTPS proxy in front, and set FRWEB_PUBLIC_URL to its address.
+    """
     os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
     from frweb.core import server
     from frweb.core.errors import RefusedError
 
     try:
         with server.until_stopped():
-            _run(port)
+            _run(port, host, proxy)
     except (RefusedError, OSError) as error:
         typer.echo(f"frweb cannot start. {error}", err=True)
         raise typer.Exit(1) from error
     typer.echo("Stopped.")
 
 
-def _run(port: int) -> None:
+def _run(port: int, host: str, proxy: str | None) -> None:
     import django
     from django.conf import settings
     from django.core.management import call_command
 
-    from frweb.core import data_folder, server
+    from frweb.core import data_folder, public, server
     from frweb.jobs.supervisor import Worker
 
-    with server.listen(port) as listener, data_folder.sole_use():
+    host, proxy = public.route(settings.PUBLIC_URL, host, proxy)
+    with server.listen(port, host) as listener, data_folder.sole_use():
         django.setup()
         call_command("migrate", interactive=False, verbosity=0)
         # The broker never prunes delivered messages. A starting worker resends what is still queued.
         settings.EMBEDDED_BROKER_FILE.unlink(missing_ok=True)
         with Worker() as worker:
-            _announce(server.start(listener))
+            _announce(server.start(listener, proxy), proxy)
             _fetch_networks()
             worker.keep_alive()
 
 
-def _announce(address: str) -> None:
+def _announce(address: str, proxy: str | None) -> None:
     from django.conf import settings
 
     from frweb.accounts.services import needs_setup, setup_path
 
+    if settings.PUBLIC_URL:
+        typer.echo(f"Point the HTTPS proxy at {address}. Only requests that {proxy} forwards are served.")
+        address = settings.PUBLIC_URL
     typer.echo(f"frweb is running at {address}/ (Ctrl-C stops it)")
     typer.echo(f"Data folder: {settings.DATA_DIR}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:

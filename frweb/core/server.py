@@ -1,4 +1,4 @@
-"""The loopback web server that `frweb serve` and `frweb view` run."""
+"""The web server that `frweb serve` and `frweb view` run."""
 
 import contextlib
 import errno
@@ -6,7 +6,7 @@ import signal
 import socket
 import threading
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 from django.core.wsgi import get_wsgi_application
 from waitress.channel import HTTPChannel
@@ -22,6 +22,7 @@ LOOPBACK = "127.0.0.1"
 # Django caps no upload, so waitress refuses one from its Content-Length. The extra is for form headers.
 MAX_REQUEST_BYTES = MAX_FILE_BYTES + 1_000_000
 THREADS = 8
+PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
 
 
 class _PlainRefusal(ErrorTask):
@@ -38,26 +39,34 @@ class _Channel(HTTPChannel):
     error_task_class = _PlainRefusal
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, host: str = LOOPBACK) -> socket.socket:
     try:
-        return socket.create_server((LOOPBACK, port))
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
+        if error.errno == errno.EADDRNOTAVAIL:
+            raise RefusedError(f"{host} is not an address of this computer.") from error
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
         raise RefusedError(f"Port {port} {cause}. Choose another with --port.") from error
 
 
-def start(listener: socket.socket) -> str:
-    """Serve Django in the background until the process ends, and return the address."""
+def start(listener: socket.socket, proxy: str | None = None) -> str:
+    """Serve Django in the background until the process ends, and return the address.
+
+    waitress drops the X-Forwarded headers of every request that does not come from `proxy`.
+    """
+    trust: dict[str, Any] = {"trusted_proxy": proxy, "trusted_proxy_headers": PROXY_HEADERS} if proxy else {}
     server = create_server(
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,
         max_request_body_size=MAX_REQUEST_BYTES,
         ident="frweb",
+        **trust,
     )
     cast(BaseWSGIServer, server).channel_class = _Channel
     threading.Thread(target=server.run, name="web server", daemon=True).start()
-    return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 @contextlib.contextmanager

@@ -16,6 +16,6 @@ def create_sample_case(user: User) -> Case:
     Image.fromarray(skimage.data.astronaut()).save(photo, "PNG")
     photo.seek(0)
     with transaction.atomic():
-        case = create_case(user, "Sample case")
+        case = create_case(user, "Sample case", purpose="To try frweb on a public-domain portrait.")
         add_exhibit(user, case, "nasa-portrait.png", photo)
     return case

@@ -18,7 +18,7 @@ def test_the_schema_is_valid_and_has_no_guesses():
 
 
 def test_a_fault_gets_a_page_without_internals(owner, monkeypatch):
-    monkeypatch.setattr("frweb.workspace.views.cases", None)
+    monkeypatch.setattr("frweb.workspace.views.selectors", None)
     owner.raise_request_exception = False
     reply = owner.get("/")
     assert reply.status_code == 500

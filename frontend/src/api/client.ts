@@ -6,6 +6,16 @@ export function csrfToken(): string {
   return /(?:^|; )frweb_csrf=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 }
 
+/** The server's answer to a call that it did not carry out. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    body: string,
+  ) {
+    super(describeFailure(status, body));
+  }
+}
+
 /** The public API. A failed call throws an Error whose message is fit to show. */
 export const api = createClient<paths>();
 
@@ -14,7 +24,7 @@ api.use({
     request.headers.set("X-CSRFToken", csrfToken());
   },
   async onResponse({ response }) {
-    if (!response.ok) throw new Error(describeFailure(response.status, await response.text()));
+    if (!response.ok) throw new Refusal(response.status, await response.text());
   },
   onError: () => new Error(UNREACHABLE),
 });

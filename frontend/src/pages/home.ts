@@ -1,9 +1,16 @@
 import { api } from "../api/client";
-import { attempt, onSubmit } from "../ui/actions";
+import { detailsIn } from "../model/details";
+import { attempt, onSubmit, wireDialogs } from "../ui/actions";
 import { byId } from "../ui/elements";
+import { applyAsTheyChange } from "../ui/filters";
 
-onSubmit(byId("new-case"), async () => {
-  const { data } = await api.POST("/api/cases/", { body: { title: byId<HTMLInputElement>("title").value } });
+const form = byId<HTMLFormElement>("new-case");
+
+wireDialogs();
+applyAsTheyChange(document.getElementById("filters"));
+
+onSubmit(form, async () => {
+  const { data } = await api.POST("/api/cases/", { body: detailsIn(new FormData(form)) });
   location.assign(data!.page);
 });
 

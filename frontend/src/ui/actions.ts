@@ -2,7 +2,9 @@ import { messageOf } from "../model/failures";
 import { byId } from "./elements";
 
 export function showProblem(message: string): void {
-  Object.assign(byId("problem"), { textContent: message, hidden: !message });
+  // An open dialog covers the page's banner.
+  const place = document.querySelector("dialog[open] [data-problem]") ?? byId("problem");
+  Object.assign(place, { textContent: message, hidden: !message });
 }
 
 let busy = false;
@@ -15,6 +17,23 @@ export function attempt(action: () => Promise<unknown>): void {
   action()
     .catch((error: unknown) => showProblem(messageOf(error)))
     .finally(() => (busy = false));
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Like attempt(), for changes of which the last one counts: each waits for the one before it. */
+export function inTurn(action: () => Promise<unknown>): void {
+  showProblem("");
+  queue = queue.then(action).catch((error: unknown) => showProblem(messageOf(error)));
+}
+
+/** Handles <button data-opens="a dialog's id">, and <button data-closes> within a dialog. */
+export function wireDialogs(): void {
+  document.addEventListener("click", ({ target }) => {
+    const id = (target as Element).closest<HTMLElement>("[data-opens]")?.dataset.opens;
+    if (id) byId<HTMLDialogElement>(id).showModal();
+    (target as Element).closest("[data-closes]")?.closest("dialog")?.close();
+  });
 }
 
 export function onSubmit(form: HTMLElement | null, action: () => Promise<unknown>): void {

@@ -1,4 +1,11 @@
-from tests.web.walking import ADMINISTRATOR, ANY_USER, ANYONE, Address
+from frweb.accounts.models import User
+from tests.web.walking import ADMINISTRATOR, ANY_USER, ANYONE, Address, row
+
+
+@row
+def former_user(rows):
+    return User.objects.create(username="former", is_active=False)
+
 
 ADDRESSES = [
     Address("setup", "GET", ANYONE, ["token"]),
@@ -10,4 +17,7 @@ ADDRESSES = [
     Address("users", "GET", ADMINISTRATOR),
     Address("users", "POST", ADMINISTRATOR, data={"username": "new"}, format="multipart"),
     Address("password-link", "POST", ADMINISTRATOR, ["viewer"]),
+    Address("deactivate-user", "POST", ADMINISTRATOR, ["viewer"]),
+    Address("reactivate-user", "POST", ADMINISTRATOR, ["former_user"]),
+    Address("user-role", "POST", ADMINISTRATOR, ["viewer"], {"administrator": "yes"}, "multipart"),
 ]

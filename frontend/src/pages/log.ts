@@ -1,0 +1,29 @@
+import { api, withId } from "../api/client";
+import { onAction } from "../ui/actions";
+import { byId } from "../ui/elements";
+import { applyAsTheyChange } from "../ui/filters";
+
+const caseId = document.getElementById("case")?.dataset.id;
+
+applyAsTheyChange(byId("filters"));
+
+function say(sentences: string[], isFault = false): void {
+  const verdict = byId("verdict");
+  verdict.hidden = false;
+  verdict.classList.toggle("problem", isFault);
+  verdict.replaceChildren(
+    ...sentences.map((textContent) => Object.assign(document.createElement("p"), { textContent })),
+  );
+}
+
+onAction("check-log", async () => {
+  say(["Checking every entry…"]);
+  const reply = caseId ? api.GET("/api/cases/{id}/log/check/", withId(caseId)) : api.GET("/api/log/check/");
+  const { intact, length, sha256, faults } = (await reply.finally(() => (byId("verdict").hidden = true)))
+    .data!;
+  if (!intact) return say(["This log was altered outside frweb.", ...faults], true);
+  say([
+    `The log is intact: no entry of its ${length} was edited, removed or reordered.`,
+    `Its last hash is ${sha256}. Note that elsewhere, and a later rewriting of the whole log can be shown.`,
+  ]);
+});
