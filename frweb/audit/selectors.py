@@ -24,7 +24,10 @@ def entries(
     for word in q.split():
         pattern = re.escape(word)  # unlike icontains, iregex ignores the case of any letter in SQLite
         rows = rows.filter(
-            Q(text__iregex=pattern) | Q(details__iregex=pattern) | Q(actor_name__iregex=pattern)
+            Q(text__iregex=pattern)
+            | Q(details__iregex=pattern)
+            | Q(actor_name__iregex=pattern)
+            | Q(sha256=word.lower())
         )
     if action:
         rows = rows.filter(Q(action=action) | Q(action__startswith=f"{action}."))

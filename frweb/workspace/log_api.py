@@ -67,7 +67,7 @@ class LogExport(LogView):
         filters = valid(serializers.LogExportSerializer, request.query_params)
         kind = filters.pop("type")
         text = f"Exported {'part of ' if filters else ''}the log as {kind.upper()}"
-        last = services.record(user_of(request), "log.exported", self.log_id, text=text, **filters)
+        last = services.record(user_of(request), "log.exported", self.log_id, text=text, filters=filters)
         rows = selectors.entries(self.log_id, **filters).filter(number__lte=last.number).order_by("number")
         lines, content_type = exports.FORMATS[kind]
         name = f"log-{pk or 'site'}-{last.at:%Y%m%d-%H%M%S}{'-filtered' if filters else ''}.{kind}"

@@ -1,4 +1,5 @@
 import base64
+import re
 
 import pytest
 from django.test import Client
@@ -14,6 +15,25 @@ NEW_ACCOUNT = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
 
 def basic(password):
     return {"Authorization": "Basic " + base64.b64encode(f"owner:{password}".encode()).decode()}
+
+
+@pytest.fixture
+def admin(log_in):
+    return log_in("admin", is_superuser=True)
+
+
+def act(administrator, person, action, **form):
+    return administrator.post(f"/users/{person.id}/{action}/", form, follow=True)
+
+
+def is_dead(link):
+    return "no longer works" in Client().get(link, follow=True).text
+
+
+def use(link, password=PASSWORD):
+    client = Client()
+    client.post(client.get(link).url, {"new_password1": password, "new_password2": password})
+    return client
 
 
 def test_the_setup_link_makes_one_administrator(client):
@@ -51,6 +71,67 @@ def test_a_new_user_chooses_a_password_once(log_in, client):
     assert User.objects.get(username="ben").check_password(PASSWORD)
     assert client.get("/").status_code == 200
     assert "no longer works" in Client().get(link, follow=True).text
+
+
+def test_a_link_resets_a_password_and_ends_the_old_logins(admin, owner, client):
+    earlier, link = (act(admin, owner.user, "link").context["link"] for _ in range(2))
+    assert (is_dead(earlier), is_dead(link)) == (True, False)
+    assert owner.get("/").status_code == 200
+
+    assert use(link, "a different phrase").get("/").status_code == 200
+    assert owner.get("/").status_code == 302
+    assert client.get("/api/cases/", headers=basic(PASSWORD)).status_code == 403
+
+
+def test_deactivation_ends_sessions_and_links_for_good(admin, owner, case, client):
+    idle = Client()
+    idle.force_login(owner.user)
+    link = act(admin, owner.user, "link").context["link"]
+    act(admin, owner.user, "deactivate")
+    assert (owner.get("/").status_code, is_dead(link)) == (302, True)
+    assert "is deactivated" in act(admin, owner.user, "link").text
+
+    fresh = act(admin, owner.user, "reactivate").context["link"]
+    assert (idle.get("/").status_code, is_dead(link)) == (302, True)
+    assert client.get("/api/cases/", headers=basic(PASSWORD)).status_code == 403
+    assert use(fresh).get(case.get_absolute_url()).status_code == 200
+
+
+@pytest.mark.parametrize("action", ["deactivate", "role"])
+def test_a_former_administrator_s_links_die(admin, owner, log_in, action):
+    leaving = log_in("leaving", is_superuser=True)
+    link = act(leaving, owner.user, "link").context["link"]
+    assert not is_dead(link)
+    act(admin, leaving.user, action)
+    assert is_dead(link)
+
+
+@pytest.mark.parametrize("action", ["deactivate", "role"])
+def test_the_last_administrator_cannot_be_lost(admin, action):
+    link = admin.post("/users/", {"username": "ben", "is_superuser": "on"}).context["link"]
+    assert "last administrator" in act(admin, admin.user, action).text  # ben cannot log in yet
+    ben = use(link)
+    act(admin, admin.user, action)
+    assert "last administrator" in act(ben, User.objects.get(username="ben"), action).text
+    assert [str(user) for user in User.objects.filter(is_superuser=True, is_active=True)] == ["ben"]
+
+
+def test_account_events_are_logged_without_secrets(admin, client):
+    link = admin.post("/users/", {"username": "ben"}).context["link"]
+    use(link).post("/accounts/logout/")
+    for name, password in [("BEN", "wrong"), (PASSWORD, ""), (PASSWORD, "ben"), ("ben", PASSWORD)]:
+        client.post("/accounts/login/", {"login": name, "password": password})
+    log = admin.get("/api/log/")
+    assert [entry["text"] for entry in reversed(log.json()["results"])] == [
+        "Invited ben",
+        "Chose a password at a one-time link",
+        "Logged out",
+        "Refused a login as ben",
+        "Refused a login as an unknown user",
+        "Logged in",
+    ]
+    assert not re.search(f"{PASSWORD}|{link.split('/')[-2]}", log.text)
+    assert admin.get("/api/log/check/").json()["intact"]
 
 
 def test_names_must_differ_by_more_than_case(log_in):
