@@ -11,9 +11,11 @@ from recovery_engine.errors import InputError
 from recovery_engine.fitting.second_look import second_look
 from recovery_engine.geometry.window import reduced_region
 from recovery_engine.inputs import View, prepare
+from recovery_engine.io.sidecars import FACE, HIDDEN
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.perception.annotation import Annotation, Marks
+from recovery_engine.occlusion.scribbles import grow_scribbles
+from recovery_engine.perception.annotation import Annotation, annotate
 from recovery_engine.perception.detection import Detection
 
 # A placed point draws along those within about this share of the face, which is an eye's width.
@@ -33,10 +35,12 @@ def first_annotation(view: View, model: FaceModel) -> Annotation:
     return photo.annotation
 
 
-def refit(view: View, marks: Marks, model: FaceModel) -> np.ndarray:
+def refit(view: View, model: FaceModel) -> np.ndarray:
     """(68, 2) pixels: the placed points as they are, and the rest found anew and drawn towards them."""
+    marks = view.marks
+    assert marks is not None
     assert isinstance(view.face, Detection)
-    annotation = first_annotation(view, model)
+    annotation = first_annotation(View(view.source, view.face, view.mask), model)
     points, anchors = annotation.points[schemes.IBUG], marks.placed & ~marks.hidden
     is_lost = annotation.belief < 0.5
     if is_lost and anchors.sum() >= 3:
@@ -44,6 +48,33 @@ def refit(view: View, marks: Marks, model: FaceModel) -> np.ndarray:
     if anchors.any():
         points = _drawn_towards(points, anchors, marks.points[anchors], _LOOSE if is_lost else _STIFF)
     return np.where(marks.placed[:, None], marks.points, points)
+
+
+def segment(view: View, largest_face_px: float) -> np.ndarray:
+    """The (h, w) mask that the view's scribbles grow into."""
+    assert view.scribbles is not None
+    crop, small = cropped(view, largest_face_px)
+    hidden, shown = view.scribbles == HIDDEN, view.scribbles == FACE
+    strokes = np.select([crop.mask_from_photo(hidden), crop.mask_from_photo(shown)], [HIDDEN, FACE])
+    landmarks = annotate(crop.image, crop.face, None, small.marks).points
+    grown = grow_scribbles(crop.image, landmarks, strokes, None)
+    return (crop.mask_to_photo(grown, hidden.shape) | hidden) & ~shown
+
+
+def cropped(view: View, largest_face_px: float) -> tuple["Crop", View]:
+    """The head of a view whose source is an array and whose face is a box, with its marks and mask."""
+    assert isinstance(view.source, np.ndarray)
+    assert isinstance(view.face, Detection)
+    crop = Crop.around(view.source, view.face, largest_face_px)
+    return crop, replace(
+        view,
+        source=crop.image,
+        face=crop.face,
+        mask=None if view.mask is None else crop.mask_from_photo(view.mask),
+        scribbles=None,
+        points68=None if view.points68 is None else crop.points_from_photo(view.points68),
+        sigma=None if view.sigma is None else view.sigma * crop.zoom.mean(),
+    )
 
 
 def _mean_face(box: Detection, model: FaceModel) -> np.ndarray:

@@ -1,16 +1,101 @@
 """What the engine does for an annotator who waits. It loads on first use, as most requests need none."""
 
-from frweb.annotations.content import Content, Point, runs_of
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import cv2
+import numpy as np
+from rest_framework.exceptions import Throttled
+
+from frweb.annotations.content import Content, Point, Runs, mask_of, runs_of
 from frweb.annotations.pictures import picture_of
 from frweb.evidence.models import Face
+from recovery_engine.io.sidecars import FACE, HIDDEN
+
+if TYPE_CHECKING:
+    from recovery_engine.inputs import Source, View
+
+STROKE_VALUES = {"hidden": HIDDEN, "face": FACE}
+# The landmark network sees a face at about 130 pixels and the graph cut at 170, so more gains nothing.
+_TOOL_FACE_PX = 400
+
+# One at a time, with few waiting, so that the server's other threads stay free for pages and saves.
+_engine = threading.Lock()
+_places = threading.BoundedSemaphore(3)
+
+
+@contextlib.contextmanager
+def engine_turn(may_wait: bool = True) -> Iterator[None]:
+    with contextlib.ExitStack() as held:
+        for gate, blocking in ((_places, False), (_engine, may_wait)):
+            if not gate.acquire(blocking):
+                raise Throttled(1, "The server is busy with other annotators.")
+            held.callback(gate.release)
+        yield
 
 
 def automatic(face: Face) -> Content:
-    from recovery_engine.inputs import View, prepare
-    from recovery_engine.model import schemes
+    from recovery_engine.assisting import first_annotation
+    from recovery_engine.model.face_model import default_model
+    from recovery_engine.model.schemes import IBUG
+
+    view = bare_view(face, picture_of(face.exhibit))
+    with _engine:
+        annotation = first_annotation(view, default_model())
+    points = annotation.points[IBUG].round(2).tolist()
+    return Content(tuple(Point(x, y) for x, y in points), runs_of(annotation.mask))
+
+
+def refit(face: Face, content: Content) -> tuple[Point, ...]:
+    """The points that no person placed, found anew with the help of those that one did."""
+    from recovery_engine import assisting
+    from recovery_engine.model.face_model import default_model
+
+    with engine_turn():
+        crop, view = assisting.cropped(annotated_view(face, picture_of(face.exhibit), content), _TOOL_FACE_PX)
+        found = crop.points_to_photo(assisting.refit(view, default_model())).round(2).tolist()
+    return tuple(
+        point if point.placed else replace(point, x=x, y=y)
+        for point, (x, y) in zip(content.points, found, strict=True)
+    )
+
+
+def segment(face: Face, points: Sequence[Point], strokes: list[dict[str, Any]]) -> Runs:
+    """The hidden area that these strokes grow into."""
+    from recovery_engine import assisting
+
+    drawn = draw_scribbles(strokes, *face.exhibit.pixel_size)
+    with engine_turn():
+        view = annotated_view(face, picture_of(face.exhibit), Content(tuple(points)))
+        return runs_of(assisting.segment(replace(view, scribbles=drawn), _TOOL_FACE_PX))
+
+
+def bare_view(face: Face, source: "Source") -> "View":
+    from recovery_engine.inputs import View
     from recovery_engine.perception.detection import Detection
 
-    box = Detection(face.x, face.y, face.size, face.roll, face.score)
-    annotation = prepare(View(picture_of(face.exhibit), box)).annotation
-    points = annotation.points[schemes.IBUG].round(2).tolist()
-    return Content(tuple(Point(x, y) for x, y in points), runs_of(annotation.mask))
+    return View(source, Detection(face.x, face.y, face.size, face.roll, face.score))
+
+
+def annotated_view(face: Face, source: "Source", content: Content) -> "View":
+    return replace(
+        bare_view(face, source),
+        mask=mask_of(content.runs, *face.exhibit.pixel_size),
+        points68=np.array([(point.x, point.y) for point in content.points]),
+        placed=np.array([point.placed for point in content.points]),
+        hidden=np.array([point.hidden for point in content.points]),
+        sigma=np.array([point.sigma or 0.0 for point in content.points]),
+    )
+
+
+def draw_scribbles(strokes: list[dict[str, Any]], width: int, height: int) -> np.ndarray:
+    """The (height, width) strokes that the engine takes. Later ones cover earlier ones."""
+    picture = np.zeros((height, width), np.uint8)
+    for stroke in strokes:
+        # With its last point twice, a stroke of one point is a dot.
+        points = np.round([*stroke["points"], stroke["points"][-1]]).astype(np.int32)
+        cv2.polylines(picture, [points], False, (STROKE_VALUES[stroke["kind"]],), round(stroke["width"]))
+    return picture

@@ -109,10 +109,11 @@ class Revision(Record):
 
 
 class Presence(Record):
-    """A page on which a user has a face open. Its id is the page's own."""
+    """A page on which a user has a face open."""
 
     face = models.ForeignKey(Face, models.CASCADE, related_name="+")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    page = models.UUIDField()
     seen_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:

@@ -1,9 +1,19 @@
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from frweb.accounts.models import User
 from frweb.annotations.models import Line, Origin, Revision
-from frweb.evidence.models import ExhibitKind, Face
-from frweb.evidence.selectors import faces
+from frweb.cases.models import Role
+from frweb.cases.selectors import own_membership
+from frweb.evidence.models import Exhibit, ExhibitKind, Face
+from frweb.evidence.selectors import exhibits, faces
+
+HANDED_IN = "You have handed in your independent annotation, so it cannot be changed."
+
+
+def photos(user: User) -> QuerySet[Exhibit]:
+    return exhibits(user).filter(kind=ExhibitKind.PHOTO)
 
 
 def annotatable_faces(user: User) -> QuerySet[Face]:
@@ -22,6 +32,15 @@ def revisions(user: User) -> QuerySet[Revision]:
 def working_line(user: User, face: Face) -> Line | None:
     """The user's open line on this face. None is the shared one."""
     return Line.objects.filter(face=face, user=user, is_open=True).first()
+
+
+def standing(user: User, face: Face) -> dict[str, Any]:
+    """The user's line, and why they cannot edit it, if so."""
+    line, membership = working_line(user, face), own_membership(user, face.exhibit.case)
+    read_only = HANDED_IN if line and line.is_locked else ""
+    if not membership.can_annotate:
+        read_only = "A viewer cannot edit." if membership.role == Role.VIEWER else "The case is closed."
+    return {"line": line, "read_only": read_only}
 
 
 def history(face: Face, line: Line | None) -> QuerySet[Revision]:

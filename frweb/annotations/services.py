@@ -1,5 +1,6 @@
 from dataclasses import asdict, replace
 from datetime import timedelta
+from uuid import UUID
 
 import numpy as np
 from django.db import transaction
@@ -8,17 +9,17 @@ from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.annotations import assistance, selectors
-from frweb.annotations.content import N_POINTS, Content, Point, merge, runs_of
+from frweb.annotations.checks import check_content
+from frweb.annotations.content import Content, Point, Runs, merge, runs_of
 from frweb.annotations.models import Line, Mask, Origin, Revision
 from frweb.audit.services import record
 from frweb.cases.services import require_annotator
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Face
+from frweb.evidence.persons import check_in_use
 
 # Saves by one person with no longer pause than this are one entry of the history.
 SITTING_PAUSE = timedelta(minutes=10)
-# A brush makes two runs a row. Only noise, such as a dithered picture, makes this many.
-MAX_RUNS = 200_000
 
 _VERBS = {
     Origin.EDIT: "Edited",
@@ -40,19 +41,20 @@ def automatic_revision(face: Face) -> Revision:
     """The model's annotation. Making it takes a second, so first call this outside a transaction."""
     if face.exhibit.is_scan:
         raise RefusedError("A scan has no landmarks or hidden area to edit.")
-    existing = face.revisions.filter(origin=Origin.AUTOMATIC)
-    if revision := existing.first():
-        return revision
-    content = assistance.automatic(face)
-    with transaction.atomic():
-        _take_turn(face)
-        return existing.first() or Revision.objects.create(
-            face=face,
-            number=1,
-            origin=Origin.AUTOMATIC,
-            points=[asdict(point) for point in content.points],
-            mask=Mask.objects.create(face=face, runs=list(content.runs)),
-        )
+    existing = face.revisions.filter(origin=Origin.AUTOMATIC).first()
+    return existing or store_automatic(face, assistance.automatic(face))
+
+
+@transaction.atomic
+def store_automatic(face: Face, content: Content) -> Revision:
+    _take_turn(face)
+    return face.revisions.filter(origin=Origin.AUTOMATIC).first() or Revision.objects.create(
+        face=face,
+        number=1,
+        origin=Origin.AUTOMATIC,
+        points=[asdict(point) for point in content.points],
+        mask=Mask.objects.create(face=face, runs=content.runs),
+    )
 
 
 def current_revision(user: User, face: Face) -> Revision:
@@ -61,10 +63,14 @@ def current_revision(user: User, face: Face) -> Revision:
 
 
 @transaction.atomic
-def save_edit(user: User, base: Revision, edited: Content, line: Line | None) -> Revision:
-    """Merge an edit of `base` into what has been saved since."""
-    head = _writable_head(user, base.face, line)
-    check_content(edited, base.face)
+def save_edit(user: User, face: Face, base: Revision, edited: Content, line_id: UUID | None) -> Revision:
+    """Merge an edit of `base` into what has been saved since. `line_id` is the line that it was meant for."""
+    head, line = _writable_head(user, face)
+    if line_id != (line and line.id):
+        raise RefusedError("An independent round on this face has begun or ended since you opened it.")
+    if not selectors.history(face, line).filter(pk=base.pk).exists():
+        raise RefusedError("The base must be a revision of this face, on the line that you work on.")
+    check_content(edited, face)
     merged, conflicts = merge(base.content, edited, head.content)
     if conflicts:
         raise ConflictError(head, conflicts)
@@ -95,7 +101,7 @@ def save_whole(
             f"but the upright photo is {face.exhibit.width} x {face.exhibit.height}."
         )
     with transaction.atomic():
-        head = _writable_head(user, face, line := selectors.working_line(user, face))
+        head, line = _writable_head(user, face)
         content = Content(
             head.landmarks if points68 is None else _points(points68, hidden, by_person, sigma),
             head.content.runs if mask is None else runs_of(mask),
@@ -107,7 +113,7 @@ def save_whole(
 @transaction.atomic
 def restore(user: User, earlier: Revision) -> Revision:
     """Save an earlier revision's content again, with its authors. What came between stays in the history."""
-    head = _writable_head(user, earlier.face, line := selectors.working_line(user, earlier.face))
+    head, line = _writable_head(user, earlier.face)
     source = str(earlier.line) if earlier.line and earlier.line != line else str(earlier).lower()
     return _append(user, head, line, earlier.content, Origin.RESTORE, f"From {source}", earlier.mask)
 
@@ -143,38 +149,18 @@ def close_line(line: Line) -> None:
     line.save(update_fields=["is_open"])
 
 
-def check_content(content: Content, face: Face) -> None:
-    width, height = face.exhibit.pixel_size
-    if len(content.points) != N_POINTS:
-        raise RefusedError(f"An annotation has {N_POINTS} points, not {len(content.points)}.")
-    # A face may run off the frame, and its points with it.
-    reach = 2 * face.size
-    for number, point in enumerate(content.points, 1):
-        if not (-reach <= point.x <= width + reach and -reach <= point.y <= height + reach):
-            raise RefusedError(f"Point {number} is far outside the photo of {width} x {height} pixels.")
-        if point.sigma is not None and not 0 <= point.sigma <= max(width, height):
-            raise RefusedError(f"The sigma of point {number} must be from 0 to {max(width, height)} pixels.")
-    if len(content.runs) > MAX_RUNS:
-        raise RefusedError("The hidden area is too speckled to store. Give it as solid patches.")
-    if sum(content.runs) > width * height:
-        raise RefusedError(f"The hidden area runs past the end of the photo of {width} x {height} pixels.")
-
-
 def _take_turn(face: Face) -> None:
     Face.objects.select_for_update().get(pk=face.pk)
 
 
-def _writable_head(user: User, face: Face, line: Line | None) -> Revision:
+def _writable_head(user: User, face: Face) -> tuple[Revision, Line | None]:
     require_annotator(user, face.exhibit.case)
+    check_in_use(face.exhibit)
     _take_turn(face)
-    working = selectors.working_line(user, face)
-    if working != line:
-        raise RefusedError(
-            "An independent round on this face has begun or ended since you opened it. Open it again."
-        )
-    if working and working.is_locked:
-        raise RefusedError("You have handed in your independent annotation, so it cannot be changed.")
-    return selectors.head_of(face, line) or automatic_revision(face)
+    line = selectors.working_line(user, face)
+    if line and line.is_locked:
+        raise RefusedError(selectors.HANDED_IN)
+    return selectors.head_of(face, line) or automatic_revision(face), line
 
 
 def _points(
@@ -213,7 +199,7 @@ def _append(
     if not (moved or repainted):
         return head
     if repainted and mask is None:
-        mask = Mask.objects.create(face=head.face, runs=list(content.runs), drawn_by=user)
+        mask = _mask_row(user, head.face, content.runs)
     goes_on = origin == Origin.EDIT and _fold(head, user)
     revision = Revision.objects.create(
         face=head.face,
@@ -227,8 +213,14 @@ def _append(
         changed_points=sorted({*moved, *(head.changed_points if goes_on else ())}),
         changed_mask=repainted or (goes_on and head.changed_mask),
     )
-    _log(user, "annotation.saved", revision, "" if goes_on else _VERBS[origin])
+    _log(user, "annotation.saved", revision, _VERBS[origin])
     return revision
+
+
+def _mask_row(user: User, face: Face, runs: Runs) -> Mask:
+    """After an undo back to the model's hidden area, it is the model's again."""
+    found = automatic_revision(face).mask
+    return found if tuple(found.runs) == runs else Mask.objects.create(face=face, runs=runs, drawn_by=user)
 
 
 def _fold(head: Revision, user: User) -> bool:
@@ -238,16 +230,15 @@ def _fold(head: Revision, user: User) -> bool:
 
 
 def _log(user: User, action: str, revision: Revision, verb: str) -> None:
-    """Without a verb the event is logged, but stays off the timeline."""
     face, whose = revision.face, "an independent" if revision.line_id else "the"
     record(
         user,
         action,
         face.exhibit.case_id,
-        revision.id,
-        text=verb and f"{verb} {whose} annotation of {face.exhibit.name}, face {face.number}",
+        face.id,
+        text=f"{verb} {whose} annotation of {face.exhibit.name}, face {face.number}",
         url=reverse("annotator", args=[face.id]),
-        face=str(face.id),
-        revision=revision.number,
+        revision=str(revision.id),
+        number=revision.number,
         origin=str(revision.origin),
     )

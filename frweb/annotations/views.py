@@ -1,16 +1,56 @@
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from frweb.accounts.authentication import user_of
-from frweb.annotations import selectors
+from frweb.annotations import pictures, selectors
 from frweb.cases.selectors import own_membership
+from frweb.cases.services import require_annotator
+from frweb.evidence.models import Exhibit
+
+# Name, label and key. The first moves landmarks, and the others edit the hidden area.
+TOOLS = (
+    ("points", "Move landmarks", "V"),
+    ("brush", "Brush", "B"),
+    ("eraser", "Eraser", "E"),
+    ("polygon", "Polygon", "O"),
+    ("scribble", "Scribble", "S"),
+)
 
 
 def annotator_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     face = get_object_or_404(selectors.annotatable_faces(user), pk=pk)
-    case = face.exhibit.case
-    context = {"face": face, "case": case, "membership": own_membership(user, case)}
-    return render(request, "annotations/annotator.html", context)
+    box = {
+        "id": face.id,
+        "x": face.x,
+        "y": face.y,
+        "size": face.size,
+        "roll": face.roll,
+        "crop": face.crop_box,
+    }
+    context = {
+        "face": face,
+        "membership": own_membership(user, face.exhibit.case),
+        "tools": TOOLS,
+        "start": {"photo": _photo(face.exhibit), "face": box, "user": user.username},
+    }
+    return _page(request, "annotator", face.exhibit, context)
+
+
+def add_face_page(request: HttpRequest, pk: UUID) -> HttpResponse:
+    exhibit = get_object_or_404(selectors.photos(user_of(request)), pk=pk)
+    require_annotator(user_of(request), exhibit.case)
+    start = {"photo": _photo(exhibit), "faces": list(exhibit.faces.values("x", "y", "size", "number"))}
+    return _page(request, "add_face", exhibit, {"start": start})
+
+
+def _page(request: HttpRequest, name: str, exhibit: Exhibit, context: dict[str, Any]) -> HttpResponse:
+    pictures.log_view(user_of(request), exhibit)
+    return render(request, f"annotations/{name}.html", context | {"exhibit": exhibit, "case": exhibit.case})
+
+
+def _photo(exhibit: Exhibit) -> dict[str, Any]:
+    return {"id": exhibit.id, "width": exhibit.width, "height": exhibit.height, "tile": pictures.TILE_PX}

@@ -76,6 +76,25 @@ def page_context(
     }
 
 
+def check_in_words(view: dict[str, Any], recipe: dict[str, Any], checker: object) -> str:
+    """Whether a person checked the landmarks and hidden area of one source photo."""
+    if checker:
+        return f"{checker} checked the landmarks and the hidden area."
+    made = {
+        "landmarks": bool(recipe["annotation"]["given"]),
+        "the hidden area": view["mask_source"] not in (None, "found"),
+    }
+    if parts := " and ".join(part for part, by_person in made.items() if by_person):
+        return f"A person set {parts}, but nobody is recorded as having checked the whole annotation."
+    return "No person has checked the landmarks or the hidden area."
+
+
+def _landmarks_in_words(recipe: dict[str, Any]) -> str:
+    if not (count := len(recipe["annotation"]["given"])):
+        return "Automatic"
+    return f"{count} by hand" if recipe.get("revision") else "From a file"
+
+
 def _sources(
     summary: dict[str, Any], address_of: Callable[[str], str], pictures: Sequence[Picture]
 ) -> list[dict[str, Any]]:
@@ -92,7 +111,8 @@ def _sources(
             "mask_address": view["mask_source"] and address_of(_mask_name(number)),
             "mask_words": view["mask_source"] and wording.MASK_SOURCES[view["mask_source"]],
             "fixed": recipe["annotation"]["pose"],
-            "landmarks_given": bool(recipe["annotation"]["given"]),
+            "landmark_words": _landmarks_in_words(recipe),
+            "check": check_in_words(view, recipe, recipe.get("checked_by")),
         }
         for number, (view, recipe) in enumerate(views, 1)
     ]

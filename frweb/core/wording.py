@@ -14,7 +14,7 @@ SOLVERS = {"l2": "Smooth fill (l2)", "l1": "Sparse fill (l1)"}
 SWITCHES = {
     "find_occlusion": Switch(
         "Find what hides the face",
-        "In photos that have no mask file.",
+        "In photos whose hidden area no person has drawn.",
         "Hidden areas sought",
         "No search for hidden areas",
     ),
@@ -39,6 +39,7 @@ SWITCHES = {
 }
 MASK_SOURCES = {
     "given": "from a mask file",
+    "annotated": "from the annotator",
     "scribbles": "grown from scribbles",
     "found": "found automatically",
 }

@@ -11,13 +11,22 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frweb.accounts.authentication import user_of
+from frweb.annotations.api import FaceView
+from frweb.annotations.serializers import ContentSerializer
+from frweb.audit.services import record
 from frweb.cases.api import WithinCase
 from frweb.cases.services import require_examiner
-from frweb.evidence.selectors import faces
+from frweb.evidence.selectors import faces, persons
 from frweb.files.api import FileView, send, send_upload
 from frweb.recoveries import selectors, services
-from frweb.recoveries.models import Input, Recovery, Sidecar
-from frweb.recoveries.serializers import NewRecoverySerializer, RecoverySerializer, SidecarSerializer
+from frweb.recoveries.models import Recovery, Sidecar
+from frweb.recoveries.preview import preview
+from frweb.recoveries.serializers import (
+    NewRecoverySerializer,
+    PreviewSerializer,
+    RecoverySerializer,
+    SidecarSerializer,
+)
 from recovery_engine.settings import Settings
 
 
@@ -26,7 +35,11 @@ class RecoveryView(generics.GenericAPIView):
     serializer_class = RecoverySerializer
 
     def get_queryset(self) -> QuerySet[Recovery]:
-        return selectors.recoveries(user_of(self.request)).prefetch_related("outputs__file")
+        return selectors.recoveries_in_full(user_of(self.request)).prefetch_related("outputs__file")
+
+    def accepted(self, recovery: Recovery) -> Response:
+        in_full = self.get_queryset().get(pk=recovery.pk)
+        return Response(self.get_serializer(in_full).data, status.HTTP_202_ACCEPTED)
 
 
 @extend_schema_view(get=extend_schema(summary="List a case's recoveries"))
@@ -47,11 +60,12 @@ class RecoveryList(WithinCase, RecoveryView, generics.ListAPIView):
         recovery = services.start_recovery(
             user_of(request),
             self.case,
-            [Input(**fields) for fields in asked["inputs"]],
+            [services.annotated_input(**fields) for fields in asked["inputs"]],
             Settings(**asked.get("settings", {})),
-            confirmed=asked.get("same_person", False) and asked.get("known_kept_apart", False),
+            asked.get("same_person", False),
+            asked.get("known_kept_apart", False),
         )
-        return Response(self.get_serializer(recovery).data, status.HTTP_202_ACCEPTED)
+        return self.accepted(recovery)
 
 
 class RecoveryStart(RecoveryView):
@@ -63,8 +77,32 @@ class RecoveryStart(RecoveryView):
         face = get_object_or_404(faces(user), pk=pk)
         if request.data:
             raise ParseError("This takes no settings. Post them to /api/cases/{id}/recoveries/.")
-        recovery = services.start_recovery(user, face.exhibit.case, [Input(face=face)], Settings())
-        return Response(self.get_serializer(recovery).data, status.HTTP_202_ACCEPTED)
+        recovery = services.start_recovery(
+            user, face.exhibit.case, [services.annotated_input(face)], Settings()
+        )
+        return self.accepted(recovery)
+
+
+class PersonRecoveryStart(RecoveryView):
+    @extend_schema(
+        summary="Recover one face from a person's best photos",
+        request=None,
+        responses={202: RecoverySerializer},
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        person = get_object_or_404(persons(user_of(request)), pk=pk)
+        return self.accepted(services.recover_person(user_of(request), person))
+
+
+class Preview(FaceView):
+    @extend_schema(
+        summary="Draw a rough recovery from an unsaved annotation. Stores nothing",
+        request=ContentSerializer,
+        responses=PreviewSerializer,
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        face = self.face()
+        return Response(PreviewSerializer(preview(face, self.read_content(face))).data)
 
 
 @extend_schema(summary="Read a recovery: its stage, and then its measurements and files")
@@ -77,13 +115,17 @@ class RecoveryRetry(RecoveryView):
     def post(self, request: Request, pk: UUID) -> Response:
         recovery = self.get_object()
         services.retry_recovery(user_of(request), recovery)
-        return Response(self.get_serializer(recovery).data)
+        return Response(self.get_serializer(self.get_object()).data)
 
 
 class RecoveryFile(FileView):
     @extend_schema(summary="Download one of a recovery's files, such as face.glb")
     def get(self, request: Request, pk: UUID, name: str) -> FileResponse:
         output = get_object_or_404(selectors.outputs(user_of(request)), recovery=pk, name=name)
+        text = f"Fetched {name} of {output.recovery}"
+        services.log(
+            user_of(request), "recovery.downloaded", output.recovery, text, sha256=output.file.sha256
+        )
         return send(output.file, output.name)
 
 
@@ -119,6 +161,8 @@ class SidecarOriginal(FileView):
     @extend_schema(summary="Download a mask or a .pts file, byte for byte")
     def get(self, request: Request, pk: UUID) -> FileResponse:
         sidecar = get_object_or_404(selectors.sidecars(user_of(request)), pk=pk)
+        case_id = sidecar.face.exhibit.case_id
+        record(user_of(request), "sidecar.downloaded", case_id, sidecar.id, f"Downloaded {sidecar}")
         return send_upload(sidecar.file, sidecar.name)
 
 

@@ -1,12 +1,13 @@
 """What can be told to be wrong with a recovery's inputs before the engine runs."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from frweb.annotations.checks import check_scribbles
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Face
+from frweb.evidence.persons import check_may_combine, has_unstated, is_one_person
 from frweb.recoveries.models import MAX_INPUTS, Input, SidecarKind
 from recovery_engine.errors import InputError
 from recovery_engine.settings import Pose
@@ -27,6 +28,13 @@ def check_together(faces: Sequence[Face]) -> None:
                 f"Two of the faces come from one photo, {exhibit.name}. Choose one face from each photo."
             )
         seen.add(exhibit.original.sha256)
+    check_may_combine(faces)
+
+
+def confirmations_for(faces: Sequence[Face]) -> set[str]:
+    """What the analyst must vouch for, because the case's records do not say it."""
+    needs = {"same_person": not is_one_person(faces), "known_kept_apart": has_unstated(faces)}
+    return {name for name, is_needed in needs.items() if is_needed and len(faces) > 1}
 
 
 def check_marks(given: Input) -> None:
@@ -36,9 +44,11 @@ def check_marks(given: Input) -> None:
         for kind, sidecar in ((SidecarKind.MASK, given.mask), (SidecarKind.LANDMARKS, given.landmarks)):
             if sidecar and (sidecar.kind, sidecar.face_id) != (kind, given.face_id):
                 raise RefusedError(f"{sidecar.name} was not added as the {kind} of this face.")
+        if given.revision and (given.revision.face_id, given.revision.line_id) != (given.face_id, None):
+            raise RefusedError("The revision must be one of this face's shared annotation.")
         Pose(**given.pose)
         if given.scribbles:
-            _check_scribbles(given.scribbles, given.face)
+            check_scribbles(given.scribbles, given.face)
     except (RefusedError, InputError) as error:
         raise RefusedError(f"{given}: {error}") from error
 
@@ -61,20 +71,3 @@ def check_landmarks(points: np.ndarray, face: Face) -> None:
         raise RefusedError(
             "Its points do not outline this face. They must be in pixels of the upright photo."
         )
-
-
-def _check_scribbles(strokes: list[dict[str, Any]], face: Face) -> None:
-    exhibit, on_face = face.exhibit, False
-    for number, stroke in enumerate(strokes, 1):
-        points = np.array(stroke["points"])
-        if not ((points >= -0.5) & (points <= np.subtract(exhibit.pixel_size, 0.5))).all():
-            raise RefusedError(
-                f"Stroke {number} leaves the photo of {exhibit.width} x {exhibit.height} pixels."
-            )
-        if not 1 <= stroke["width"] <= face.size:
-            raise RefusedError(f"Stroke {number} must be from 1 to {int(face.size)} pixels wide.")
-        # By its bounds, as a straight stroke may cross the face with no point on it.
-        nearest = np.clip((face.x, face.y), points.min(0), points.max(0))
-        on_face |= stroke["kind"] == "hidden" and np.abs(nearest - (face.x, face.y)).max() < 0.75 * face.size
-    if not on_face:
-        raise RefusedError("The scribbles need a “hidden” stroke over what hides this face.")

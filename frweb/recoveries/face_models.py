@@ -14,12 +14,14 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from frweb.accounts.models import User
+from frweb.audit.services import record
 from frweb.core.errors import RefusedError
 from frweb.files import services as files
+from frweb.files.models import StoredFile
 from frweb.recoveries.models import BUILT_IN, InstalledModel, Recovery
 from recovery_engine.errors import ModelError
 from recovery_engine.io.images import read_bytes
-from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, decode_model
+from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, FaceModel, decode_model, default_model
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,16 @@ def installed_in_use() -> InstalledModel | None:
     return InstalledModel.objects.filter(in_use=True).first()
 
 
+def load(installed: InstalledModel | None) -> FaceModel:
+    """None is the built-in one."""
+    return _decode(installed.file) if installed else default_model()
+
+
+@functools.lru_cache(maxsize=1)
+def _decode(file: StoredFile) -> FaceModel:
+    return decode_model(files.read_verified(file).getvalue(), "The installed face model")
+
+
 def install(user: User, name: str, source: BinaryIO) -> Listing:
     """Keep a model's file, without putting it in use. Bad input stores nothing."""
     require_administrator(user)
@@ -90,6 +102,7 @@ def install(user: User, name: str, source: BinaryIO) -> Listing:
     with transaction.atomic():
         file.save()
         row = InstalledModel.objects.create(name=name, file=file, manifest=manifest, installed_by=user)
+        record(user, "model.installed", None, row.id, f"Installed the face model {name}", sha256=file.sha256)
     return next(each for each in listings(user) if each.id == row.id)
 
 
@@ -100,6 +113,13 @@ def put_in_use(user: User, model: InstalledModel | None) -> None:
     InstalledModel.objects.update(in_use=False)
     if model:
         InstalledModel.objects.filter(pk=model.pk).update(in_use=True)
+    record(
+        user,
+        "model.chosen",
+        None,
+        model.id if model else None,
+        f"Put the face model {model or BUILT_IN} in use",
+    )
 
 
 @transaction.atomic
@@ -110,6 +130,7 @@ def remove(user: User, model: InstalledModel) -> None:
         raise RefusedError(f"A recovery has used “{model}”, so it is kept.")
     if model.in_use:
         raise RefusedError(f"“{model}” is in use. Choose another model first.")
+    record(user, "model.removed", None, model.id, f"Removed the face model {model}")
     model.delete()
     files.discard(model.file)
 

@@ -2,9 +2,11 @@ from django.db import models
 from django.urls import reverse
 
 from frweb.accounts.models import User
+from frweb.annotations.models import Revision
 from frweb.cases.models import Case
 from frweb.core.models import Record
 from frweb.evidence.models import Face
+from frweb.evidence.persons import doubts_about
 from frweb.files.models import StoredFile
 from frweb.jobs.models import JobOwner
 
@@ -94,6 +96,10 @@ class Recovery(JobOwner):
         return self.model.name if self.model else BUILT_IN
 
     @property
+    def doubts(self) -> list[str]:
+        return doubts_about([each.face for each in self.inputs.all()])
+
+    @property
     def stages_done(self) -> int:
         return list(STAGES).index(self.job.stage) if self.job.stage in STAGES else 0
 
@@ -108,6 +114,9 @@ class Input(Record):
     recovery = models.ForeignKey(Recovery, models.CASCADE, related_name="inputs")
     number = models.PositiveIntegerField()
     face = models.ForeignKey(Face, models.PROTECT, related_name="inputs")
+    revision = models.ForeignKey(
+        Revision, models.PROTECT, null=True, related_name="+", help_text="Null if the face had none."
+    )
     mask = models.ForeignKey(Sidecar, models.PROTECT, null=True, related_name="+")
     landmarks = models.ForeignKey(Sidecar, models.PROTECT, null=True, related_name="+")
     scribbles = models.JSONField(default=list)
@@ -122,7 +131,40 @@ class Input(Record):
 
     @property
     def marks(self) -> tuple[object, ...]:
-        return self.mask_id, self.landmarks_id, self.scribbles, self.pose
+        return self.revision_id, self.mask_id, self.landmarks_id, self.scribbles, self.pose
+
+    @property
+    def has_own_marks(self) -> bool:
+        """Files or strokes that were given to this recovery alone, and that outrank the annotation."""
+        return bool(self.mask_id or self.landmarks_id or self.scribbles)
+
+    @property
+    def uses_annotated_mask(self) -> bool:
+        """The model's own hidden area gives way to scribbles, and to turning its search off."""
+        if self.revision is None or self.mask_id:
+            return False
+        is_drawn = self.revision.mask.drawn_by_id is not None
+        return is_drawn or (self.recovery.settings["find_occlusion"] and not self.scribbles)
+
+    @property
+    def whole_revision(self) -> Revision | None:
+        """The revision, if all of it and nothing else was used. Only then does a check of it count."""
+        if self.revision is None or self.has_own_marks:
+            return None
+        return self.revision if self.uses_annotated_mask or not self.revision.mask.runs else None
+
+    @property
+    def checked_by(self) -> User | None:
+        return self.whole_revision.checked_by if self.whole_revision else None
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the face's shared annotation now differs. Needs `selectors.recoveries_in_full`."""
+        for newest in self.face.newest_revision:  # type: ignore[attr-defined]
+            if self.revision:
+                return not newest.content.says_the_same(self.revision.content)
+            return newest.mask.drawn_by_id is not None or newest.placed.any() or newest.hidden.any()
+        return False
 
 
 class Output(Record):

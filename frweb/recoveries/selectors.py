@@ -5,16 +5,30 @@ from uuid import UUID
 from django.db.models import Prefetch, QuerySet
 
 from frweb.accounts.models import User
+from frweb.annotations.models import Revision
 from frweb.cases.selectors import cases
 from frweb.evidence.models import Exhibit
-from frweb.evidence.selectors import faces
+from frweb.evidence.selectors import faces_on_record
 from frweb.recoveries.models import Input, Output, Recovery, Sidecar
 
 
 def recoveries(user: User) -> QuerySet[Recovery]:
-    inputs = Prefetch("inputs", Input.objects.select_related("face__exhibit", "mask", "landmarks"))
+    inputs = Prefetch(
+        "inputs", Input.objects.select_related("face__exhibit", "face__person", "mask", "landmarks")
+    )
     visible = Recovery.objects.filter(case__in=cases(user))
     return visible.select_related("job", "requested_by", "model").prefetch_related(inputs)
+
+
+def recoveries_in_full(user: User) -> QuerySet[Recovery]:
+    """With the revision that each input used, and the newest one of its face."""
+    used = Revision.objects.select_related("mask__drawn_by", "checked_by")
+    newest = Revision.objects.filter(line=None).select_related("mask")[:1]
+    return recoveries(user).prefetch_related(
+        "inputs__face__exhibit__video__original",
+        Prefetch("inputs__revision", used),
+        Prefetch("inputs__face__revisions", newest, "newest_revision"),
+    )
 
 
 def recoveries_by_face(user: User, exhibits: Iterable[Exhibit]) -> dict[UUID, list[Recovery]]:
@@ -32,4 +46,4 @@ def outputs(user: User) -> QuerySet[Output]:
 
 
 def sidecars(user: User) -> QuerySet[Sidecar]:
-    return Sidecar.objects.filter(face__in=faces(user)).select_related("file", "uploaded_by")
+    return Sidecar.objects.filter(face__in=faces_on_record(user)).select_related("file", "uploaded_by")

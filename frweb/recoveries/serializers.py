@@ -1,11 +1,7 @@
-from collections.abc import Callable
-from typing import Any
-
-from django.db.models import QuerySet
 from rest_framework import serializers
 
-from frweb.accounts.authentication import user_of
-from frweb.accounts.models import User
+from frweb.annotations.fields import MAX_STROKES, Strict, StrokeSerializer, VisibleRow
+from frweb.annotations.selectors import revisions
 from frweb.core.wording import SWITCHES
 from frweb.evidence.selectors import faces
 from frweb.jobs.serializers import JobSerializer
@@ -13,31 +9,7 @@ from frweb.recoveries.models import Output, Recovery, Sidecar
 from frweb.recoveries.selectors import sidecars
 from recovery_engine.settings import POSE_LIMITS, Settings, Solver
 
-MAX_STROKES, MAX_STROKE_POINTS = 200, 5000
 DEFAULTS = Settings()
-
-
-class Strict(serializers.Serializer):
-    """Refuses unknown keys: a misspelt setting must not quietly give a default recovery."""
-
-    def to_internal_value(self, data: object) -> dict[str, Any]:
-        if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
-            choices = ", ".join(self.fields)
-            raise serializers.ValidationError({key: [f"Unknown. The keys are {choices}."] for key in unknown})
-        return super().to_internal_value(data)
-
-
-class VisibleRow(serializers.PrimaryKeyRelatedField):
-    """The id of a row that the user may see. Any other row does not exist."""
-
-    default_error_messages = {"does_not_exist": "Your cases hold nothing with this id."}  # noqa: RUF012
-
-    def __init__(self, selector: Callable[[User], QuerySet], **options: Any) -> None:  # noqa: ANN401
-        self.selector = selector
-        super().__init__(pk_field=serializers.UUIDField(), **options)
-
-    def get_queryset(self) -> QuerySet:
-        return self.selector(user_of(self.context["request"]))
 
 
 class SettingsSerializer(Strict):
@@ -59,19 +31,14 @@ class PoseSerializer(Strict):
         }
 
 
-class StrokeSerializer(Strict):
-    kind = serializers.ChoiceField(["hidden", "face"], help_text="What the stroke lies on.")
-    width = serializers.FloatField(help_text="Pixels of the upright image.")
-    points = serializers.ListField(
-        child=serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2),
-        min_length=1,
-        max_length=MAX_STROKE_POINTS,
-        help_text="(x, y) points. (0, 0) is the centre of the upright image's top-left pixel.",
-    )
-
-
 class InputSerializer(Strict):
     face = VisibleRow(faces)
+    revision = VisibleRow(
+        revisions,
+        required=False,
+        allow_null=True,
+        help_text="Of the face's shared annotation. Left out, it is the newest. Null is the automatic one.",
+    )
     mask = VisibleRow(sidecars, required=False, allow_null=True, help_text="A sidecar of this face.")
     landmarks = VisibleRow(sidecars, required=False, allow_null=True, help_text="A sidecar of this face.")
     scribbles = serializers.ListField(child=StrokeSerializer(), required=False, max_length=MAX_STROKES)
@@ -82,11 +49,11 @@ class NewRecoverySerializer(Strict):
     inputs = InputSerializer(many=True, help_text="The first gives the expression and the restored photo.")
     settings = SettingsSerializer(required=False)
     same_person = serializers.BooleanField(
-        required=False, help_text="With several inputs, confirms that they show one person."
+        required=False, help_text="Confirms that several faces, not yet recorded as one person, are."
     )
     known_kept_apart = serializers.BooleanField(
         required=False,
-        help_text="With several inputs, confirms that no known reference is mixed with a questioned image.",
+        help_text="Confirms, of several files of unstated status, that they do not mix known and questioned.",
     )
 
 
@@ -117,6 +84,21 @@ class OutputSerializer(serializers.ModelSerializer):
         fields = ("name", "url", "sha256", "size")
 
 
+class AnnotationUseSerializer(serializers.Serializer):
+    number = serializers.IntegerField(source="revision.number", allow_null=True, help_text="Of the revision.")
+    checked_by = serializers.CharField(
+        allow_null=True, help_text="Who checked the landmarks and hidden area."
+    )
+    has_changed = serializers.BooleanField(help_text="The face's annotation now says something else.")
+
+
+class PreviewSerializer(serializers.Serializer):
+    frontal = serializers.CharField(help_text="A PNG, as a data: address.")
+    provenance = serializers.CharField(help_text="The same view, tinted where it is mirrored or inferred.")
+    yaw = serializers.FloatField()
+    pitch = serializers.FloatField()
+
+
 class RecoverySerializer(serializers.ModelSerializer):
     requested_by = serializers.CharField()
     page = serializers.CharField(source="get_absolute_url")
@@ -125,10 +107,15 @@ class RecoverySerializer(serializers.ModelSerializer):
     model_name = serializers.CharField()
     job = JobSerializer()
     files = OutputSerializer(source="outputs", many=True)
+    annotations = AnnotationUseSerializer(source="inputs", many=True, help_text="One for each input.")
+    doubts = serializers.ListField(
+        child=serializers.CharField(), help_text="What has since happened to its files, such as a withdrawal."
+    )
 
     class Meta:
         model = Recovery
         fields = (
             *("id", "case", "number", "created_at", "requested_by", "page"),
             *("inputs", "settings", "model_name", "model_sha256", "job", "summary", "files"),
+            *("annotations", "doubts"),
         )

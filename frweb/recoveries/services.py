@@ -1,20 +1,25 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from django.db import transaction
 
 from frweb.accounts.models import User
+from frweb.annotations.selectors import head_of
+from frweb.annotations.services import keep
+from frweb.audit.services import record
 from frweb.cases.models import Case
 from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
-from frweb.evidence.models import Face
+from frweb.evidence import persons
+from frweb.evidence.models import Face, Person
+from frweb.evidence.selectors import faces
 from frweb.files import services as files
 from frweb.jobs import services as jobs
 from frweb.jobs.models import State
 from frweb.recoveries import checks, face_models
-from frweb.recoveries.models import RECOVER, Input, Recovery, Sidecar, SidecarKind
+from frweb.recoveries.models import MAX_INPUTS, RECOVER, Input, Recovery, Sidecar, SidecarKind
 from recovery_engine.errors import InputError
 from recovery_engine.export.pictures import encode_mask
 from recovery_engine.io.sidecars import read_mask, read_points
@@ -23,11 +28,16 @@ from recovery_engine.settings import Settings
 
 @transaction.atomic
 def start_recovery(
-    user: User, case: Case, inputs: Sequence[Input], settings: Settings, confirmed: bool = False
+    user: User,
+    case: Case,
+    inputs: Sequence[Input],
+    settings: Settings,
+    same_person: bool = False,
+    known_kept_apart: bool = False,
 ) -> Recovery:
     """Queue a recovery from unsaved inputs, or return the same one if it is already under way."""
     require_examiner(user, case)
-    _check(case, inputs, confirmed)
+    _check(case, inputs, same_person, known_kept_apart)
     if inputs[0].face.exhibit.is_scan:
         settings = replace(
             settings, find_occlusion=False, even_light=False, refine=False
@@ -54,12 +64,38 @@ def start_recovery(
     for number, each in enumerate(inputs, 1):
         each.recovery, each.number = recovery, number
         each.save()
+        if each.revision:
+            keep(each.revision)
+    sources = [{"face": each.face_id, "revision": each.revision_id} for each in inputs]
+    log(user, "recovery.started", recovery, f"Started {recovery} from {_named(inputs)}", inputs=sources)
     return recovery
 
 
+def annotated_input(face: Face, **given: Any) -> Input:  # noqa: ANN401
+    """An unsaved input, with the face's newest shared annotation unless `given` names a revision."""
+    return Input(face=face, **{"revision": head_of(face, None), **given})
+
+
+def recover_person(user: User, person: Person) -> Recovery:
+    """One face from a person's best photos, with the default settings."""
+    ranked = sorted(faces(user).filter(person=person), key=_usefulness, reverse=True)
+    one_a_photo: dict[str, Face] = {}
+    for face in ranked:
+        one_a_photo.setdefault(face.exhibit.original.sha256, face)
+    inputs = [annotated_input(face) for face in list(one_a_photo.values())[:MAX_INPUTS]]
+    return start_recovery(user, person.case, inputs, Settings())
+
+
+def log(user: User | None, action: str, recovery: Recovery, text: str, **details: object) -> None:
+    record(user, action, recovery.case_id, recovery.id, text, recovery.get_absolute_url(), **details)
+
+
+@transaction.atomic
 def retry_recovery(user: User, recovery: Recovery) -> None:
     require_examiner(user, recovery.case)
+    persons.check_may_combine([each.face for each in recovery.inputs.all()])
     jobs.retry(recovery)
+    log(user, "recovery.retried", recovery, f"Tried {recovery} again")
 
 
 def add_sidecar(user: User, face: Face, kind: str, name: str, source: BinaryIO) -> Sidecar:
@@ -84,17 +120,35 @@ def add_sidecar(user: User, face: Face, kind: str, name: str, source: BinaryIO) 
         if sidecar.preview:
             sidecar.preview.save()
         sidecar.save()
+        text = f"Added {name} as the {kind} of {face.exhibit}, face {face.number}"
+        record(user, "sidecar.added", face.exhibit.case_id, sidecar.id, text, sha256=sidecar.file.sha256)
     return sidecar
 
 
-def _check(case: Case, inputs: Sequence[Input], confirmed: bool) -> None:
+def _check(case: Case, inputs: Sequence[Input], same_person: bool, known_kept_apart: bool) -> None:
     if any(each.face.exhibit.case_id != case.id for each in inputs):
         raise RefusedError("Every face must be from this case.")
-    checks.check_together([each.face for each in inputs])
-    if len(inputs) > 1 and not confirmed:
+    checks.check_together(chosen := [each.face for each in inputs])
+    needed = checks.confirmations_for(chosen)
+    if "same_person" in needed and not same_person:
         raise RefusedError(
-            "Several photos make one face only once you confirm that they show one person (same_person), "
-            "and that no known reference is mixed with a questioned image (known_kept_apart)."
+            "Several photos make one face only once you confirm that they show one person (same_person)."
+        )
+    if "known_kept_apart" in needed and not known_kept_apart:
+        raise RefusedError(
+            "Mark each file as questioned or known, or confirm that no known reference "
+            "is mixed with a questioned image (known_kept_apart)."
         )
     for each in inputs:
         checks.check_marks(each)
+
+
+def _named(inputs: Sequence[Input]) -> str:
+    return f"{len(inputs)} photos" if len(inputs) > 1 else str(inputs[0])
+
+
+def _usefulness(face: Face) -> float:
+    """Roughly the sharp pixels across the part of the face that is seen from the front."""
+    if not (quality := face.quality):
+        return 0.0
+    return quality["eye_distance_px"] * quality["sharpness"] * (1 - quality["hidden_share"])

@@ -1,38 +1,35 @@
-import functools
 import json
 from dataclasses import replace
 from typing import Any
 
-import cv2
-import numpy as np
-
+from frweb.annotations.assistance import annotated_view, bare_view, draw_scribbles
+from frweb.evidence.persons import check_may_combine
 from frweb.files import services as files
-from frweb.files.models import StoredFile
 from frweb.jobs.handlers import Commit, ReportStage, handles
+from frweb.recoveries import face_models
 from frweb.recoveries.models import RECOVER, Input, Output, Recovery
+from frweb.recoveries.services import log
 from recovery_engine.inputs import View
 from recovery_engine.io import sidecars
 from recovery_engine.io.scans import Scan, read_scan
-from recovery_engine.model.face_model import FaceModel, decode_model, default_model
-from recovery_engine.perception.detection import Detection
 from recovery_engine.pipeline import recover
 from recovery_engine.result import Result
 from recovery_engine.settings import Pose, Settings
-
-STROKE_VALUES = {"hidden": sidecars.HIDDEN, "face": sidecars.FACE}
 
 
 @handles(RECOVER)
 def recover_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
     recovery = Recovery.objects.get(pk=arguments["recovery"])
     inputs = list(recovery.inputs.all())
-    model = _installed_model(recovery.model.file) if recovery.model else default_model()
+    check_may_combine([each.face for each in inputs])
+    model = face_models.load(recovery.model)
     result = recover(
         _source(inputs), settings=Settings(**recovery.settings), model=model, on_stage=report_stage
     )
     contents = _with_face_counts(result, inputs).files()
+    recovery.summary = _with_revisions(json.loads(contents["result.json"]), inputs)
+    contents["result.json"] = json.dumps(recovery.summary).encode()
     stored = {name: files.write(content) for name, content in contents.items()}
-    recovery.summary = json.loads(contents["result.json"])
     recovery.model_sha256 = model.sha256  # an upgrade may have changed the built-in one since the request
 
     def commit() -> None:
@@ -40,23 +37,9 @@ def recover_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit
         for name, file in stored.items():
             file.save()
             Output.objects.create(recovery=recovery, name=name, file=file)
+        log(None, "recovery.finished", recovery, f"Finished {recovery}", model_sha256=model.sha256)
 
     return commit
-
-
-def draw_scribbles(strokes: list[dict[str, Any]], width: int, height: int) -> np.ndarray:
-    """The (height, width) strokes that the engine takes. Later ones cover earlier ones."""
-    picture = np.zeros((height, width), np.uint8)
-    for stroke in strokes:
-        # With its last point twice, a stroke of one point is a dot.
-        points = np.round([*stroke["points"], stroke["points"][-1]]).astype(np.int32)
-        cv2.polylines(picture, [points], False, (STROKE_VALUES[stroke["kind"]],), round(stroke["width"]))
-    return picture
-
-
-@functools.lru_cache(maxsize=1)
-def _installed_model(file: StoredFile) -> FaceModel:
-    return decode_model(files.read_verified(file).getvalue(), "The installed face model")
 
 
 def _source(inputs: list[Input]) -> Scan | list[View]:
@@ -67,15 +50,29 @@ def _source(inputs: list[Input]) -> Scan | list[View]:
 
 
 def _view(given: Input) -> View:
-    face, exhibit = given.face, given.face.exhibit
-    return View(
-        files.read_verified(exhibit.original),
-        face=Detection(x=face.x, y=face.y, size=face.size, roll=face.roll, score=face.score),
-        mask=sidecars.read_mask(files.read_verified(given.mask.file)) if given.mask else None,
-        scribbles=draw_scribbles(given.scribbles, *exhibit.pixel_size) if given.scribbles else None,
-        points68=sidecars.read_points(files.read_verified(given.landmarks.file)) if given.landmarks else None,
-        pose=Pose(**given.pose),
-    )
+    face, revision = given.face, given.revision
+    source = files.read_verified(face.exhibit.working_file)
+    view = annotated_view(face, source, revision.content) if revision else bare_view(face, source)
+    if revision and given.uses_annotated_mask:
+        is_vouched_for = revision.mask.drawn_by_id or revision.checked_by_id
+        view = replace(view, mask_source="annotated" if is_vouched_for else "found")
+    else:
+        view = replace(
+            view, mask=sidecars.read_mask(files.read_verified(given.mask.file)) if given.mask else None
+        )
+    if given.landmarks:
+        points = sidecars.read_points(files.read_verified(given.landmarks.file))
+        view = replace(view, points68=points, placed=None, hidden=None, sigma=None)
+    scribbles = draw_scribbles(given.scribbles, *face.exhibit.pixel_size) if given.scribbles else None
+    return replace(view, scribbles=scribbles, pose=Pose(**given.pose))
+
+
+def _with_revisions(summary: dict[str, Any], inputs: list[Input]) -> dict[str, Any]:
+    """So that result.json says, wherever it goes, whether a person checked what it was made from."""
+    for recipe, each in zip(summary["recipe"]["inputs"], inputs, strict=True):
+        recipe["revision"] = each.revision and {"id": str(each.revision.id), "number": each.revision.number}
+        recipe["checked_by"] = each.checked_by and each.checked_by.username
+    return summary
 
 
 def _with_face_counts(result: Result, inputs: list[Input]) -> Result:

@@ -9,24 +9,28 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from frweb.accounts.authentication import user_of
+from frweb.accounts.models import User
+from frweb.annotations.selectors import revisions
 from frweb.cases.models import Case
 from frweb.cases.selectors import case_or_404, own_membership
 from frweb.cases.services import require_examiner
 from frweb.core import wording
 from frweb.core.errors import RefusedError
-from frweb.core.results import Picture, page_context
+from frweb.core.results import Picture, check_in_words, page_context
 from frweb.evidence.models import Face
+from frweb.evidence.persons import is_one_person
 from frweb.evidence.selectors import faces, photo_faces
 from frweb.recoveries import checks, face_models, selectors
 from frweb.recoveries.models import BUILT_IN, MAX_INPUTS, STAGES, Input, Recovery
-from frweb.recoveries.serializers import InputSerializer, SidecarSerializer
+from frweb.recoveries.serializers import InputSerializer
+from frweb.reviews.selectors import approval_of
 from recovery_engine.io.images import MAX_FILE_BYTES
 from recovery_engine.settings import POSE_LIMITS, Settings
 
 
 def recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
-    recovery = get_object_or_404(selectors.recoveries(user), pk=pk)
+    recovery = get_object_or_404(selectors.recoveries_in_full(user), pk=pk)
     inputs = list(recovery.inputs.all())
     context = {"recovery": recovery, "inputs": inputs, "membership": own_membership(user, recovery.case)}
     if recovery.summary is None:
@@ -36,7 +40,18 @@ def recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     # A scan is shown as this recovery's model turned it.
     pictures = [] if face.exhibit.is_scan else [_picture(each.face) for each in inputs]
     result = page_context(recovery.summary, file_stem, recovery.address_of, pictures)
-    return render(request, "recoveries/result.html", context | result | {"model_name": recovery.model_name})
+    # A check or an approval may have come after the recovery was made.
+    for source, recipe, each in zip(
+        result["sources"], recovery.summary["recipe"]["inputs"], inputs, strict=True
+    ):
+        source["input"], source["check"] = each, check_in_words(source, recipe, each.checked_by)
+        source["approval"] = each.whole_revision and approval_of(each.whole_revision)
+    context |= {
+        "model_name": recovery.model_name,
+        "changed": [str(each) for each in inputs if each.has_changed],
+        "person": face.person if is_one_person([each.face for each in inputs]) else None,
+    }
+    return render(request, "recoveries/result.html", context | result)
 
 
 def adjust_page(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -93,9 +108,10 @@ def _form(request: HttpRequest, case: Case, inputs: list[Input], earlier: Recove
         "earlier": earlier,
         "is_scan": is_scan,
         "sources": [
-            _form_source(each, result, number)
+            _form_source(user_of(request), each, result, number)
             for number, (each, result) in enumerate(zip(inputs, shown, strict=True), 1)
         ],
+        "confirmations": checks.confirmations_for([each.face for each in inputs]),
         "solver": settings["solver"],
         "solvers": wording.SOLVERS,
         "switches": [(name, words, settings[name]) for name, words in wording.switches_for(is_scan).items()],
@@ -105,9 +121,9 @@ def _form(request: HttpRequest, case: Case, inputs: list[Input], earlier: Recove
     return render(request, "recoveries/form.html", context)
 
 
-def _form_source(given: Input, result: dict[str, Any], number: int) -> dict[str, Any]:
+def _form_source(user: User, given: Input, result: dict[str, Any], number: int) -> dict[str, Any]:
     """`result` is what an earlier recovery made of this input, if one did."""
-    sidecars = {each.kind: SidecarSerializer(each).data for each in (given.mask, given.landmarks) if each}
+    own_marks = {key: InputSerializer(given).data[key] for key in ("mask", "landmarks", "scribbles")}
     return {
         "number": number,
         "face": given.face,
@@ -117,7 +133,8 @@ def _form_source(given: Input, result: dict[str, Any], number: int) -> dict[str,
         "angles": [
             (name, int(limit), given.pose.get(name), result.get(name)) for name, limit in POSE_LIMITS.items()
         ],
-        "start": {"input": InputSerializer(given).data, "sidecars": sidecars, "face_size": given.face.size},
+        "revision": revisions(user).filter(face=given.face, line=None).first(),
+        "own_marks": own_marks if given.has_own_marks else None,
     }
 
 

@@ -11,7 +11,6 @@ from recovery_engine.fitting.landmarks import fit
 from recovery_engine.inputs import View, prepare
 from recovery_engine.model.face_model import default_model
 from recovery_engine.model.schemes import IBUG
-from recovery_engine.perception.annotation import Marks
 from recovery_engine.perception.detection import Detection
 from recovery_engine.pipeline import recover
 from recovery_engine.settings import Settings
@@ -101,7 +100,7 @@ def test_bad_marks_are_refused(bare, points, marks, cause):
 def test_three_points_place_a_face_that_the_network_cannot_see(bare, points):
     three = np.isin(np.arange(68), [36, 45, 8])
     blank = replace(bare, source=np.full_like(bare.source, 90))
-    found = refit(blank, Marks(points * three[:, None], three, NONE, np.zeros(68)), default_model())
+    found = refit(replace(blank, points68=points * three[:, None], placed=three), default_model())
     assert found[three] == pytest.approx(points[three])
     assert np.linalg.norm(found - points, axis=1).mean() < 0.05 * FACE.size
 

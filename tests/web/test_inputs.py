@@ -8,11 +8,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
+from frweb.annotations.assistance import draw_scribbles
 from frweb.cases.services import create_case
 from frweb.core import wording
 from frweb.files.models import StoredFile
 from frweb.recoveries.models import MAX_INPUTS, Recovery
-from frweb.recoveries.tasks import draw_scribbles
 from recovery_engine.errors import ModelError
 from recovery_engine.io.sidecars import FACE, HIDDEN
 from recovery_engine.pipeline import MAX_VIEWS
@@ -89,6 +89,7 @@ def test_every_input_reaches_the_engine_even_on_a_retry(owner, ask, attach, face
         "face": face,
         "mask": attach("mask", photos.encode(mouth_mask(), "PNG")).json()["id"],
         "landmarks": attach("landmarks", pts(points)).json()["id"],
+        "revision": None,
         "scribbles": [],
         "pose": {"yaw": 12.5},
     }

@@ -1,18 +1,25 @@
 import { api, withId } from "../api/client";
 import type { components } from "../api/schema";
-import { openMarking } from "../marking/marking";
 import { onSubmit } from "../ui/actions";
-import { byId } from "../ui/elements";
+import { byId, within } from "../ui/elements";
 import { Sources } from "../ui/sources";
 
+type Input = components["schemas"]["InputRequest"];
 type Settings = components["schemas"]["SettingsRequest"];
 
 const form = byId<HTMLFormElement>("recovery");
 const sources = new Sources();
-const markings = sources.parts.map(openMarking);
-const readInputs = () => markings.map((marking) => marking.read());
 const isTicked = (id: string) => form.querySelector<HTMLInputElement>(`#${id}`)?.checked;
-let saved = JSON.stringify(readInputs());
+
+function readInput(part: HTMLElement): Input {
+  const angles = [...part.querySelectorAll<HTMLInputElement>("[data-angle]")].filter((box) => box.value);
+  const ownMarks = part.querySelector(".own-marks:checked") ? within(part, "script").textContent : "{}";
+  return {
+    ...(JSON.parse(ownMarks) as Partial<Input>),
+    face: part.dataset.face!,
+    pose: Object.fromEntries(angles.map((box) => [box.dataset.angle!, box.valueAsNumber])),
+  };
+}
 
 function readSettings(): Settings {
   const boxes = [...form.querySelectorAll<HTMLInputElement>("[data-setting]")];
@@ -22,13 +29,12 @@ function readSettings(): Settings {
 
 onSubmit(form, async () => {
   const body = {
-    inputs: readInputs(),
+    inputs: sources.parts.map(readInput),
     settings: readSettings(),
     same_person: isTicked("same-person"),
     known_kept_apart: isTicked("known-kept-apart"),
   };
   const { data } = await api.POST("/api/cases/{id}/recoveries/", { ...withId(form.dataset.case!), body });
-  saved = JSON.stringify(readInputs());
   location.assign(data!.page);
 });
 
@@ -41,12 +47,3 @@ form.addEventListener(
   },
   { capture: true },
 );
-
-document.addEventListener("keydown", (event) => {
-  const isTyping = (event.target as Element).matches("[type=number]");
-  if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping) markings[sources.current]?.undo();
-});
-
-addEventListener("beforeunload", (event) => {
-  if (JSON.stringify(readInputs()) !== saved) event.preventDefault();
-});

@@ -91,6 +91,7 @@ class Migration(migrations.Migration):
                     models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("page", models.UUIDField()),
                 ("seen_at", models.DateTimeField(auto_now=True)),
                 (
                     "face",

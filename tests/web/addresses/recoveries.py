@@ -3,12 +3,14 @@ import io
 import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from frweb.evidence.models import Person
 from frweb.files import services as files
 from frweb.jobs.models import Job
 from frweb.recoveries import services
 from frweb.recoveries.models import Input, InstalledModel, Output
 from recovery_engine.settings import Settings
 from tests.web import photos
+from tests.web.addresses.annotations import NOTHING_STORED, content
 from tests.web.face_models import another_model
 from tests.web.walking import ADMINISTRATOR, EXAMINER, VIEWER, Address, row
 
@@ -42,6 +44,13 @@ def face_model(rows):
     )
 
 
+@row
+def person_to_recover(rows):
+    rows.face.person = Person.objects.create(case=rows.case, number=99)
+    rows.face.save(update_fields=["person"])
+    return rows.face.person
+
+
 def mask_upload(rows):
     return {"kind": "mask", "file": SimpleUploadedFile("mask.png", MASK)}
 
@@ -52,10 +61,12 @@ def model_upload(rows):
 
 ADDRESSES = [
     Address("api-recover", "POST", EXAMINER, ["face"]),
+    Address("api-recover-person", "POST", EXAMINER, ["person_to_recover"]),
+    Address("api-recovery-preview", "POST", VIEWER, ["face"], content, unlogged=NOTHING_STORED),
     Address("api-sidecars", "POST", EXAMINER, ["face"], mask_upload, "multipart"),
     Address("api-sidecar", "GET", VIEWER, ["sidecar"]),
     Address("api-sidecar-original", "GET", VIEWER, ["sidecar"]),
-    Address("api-sidecar-preview", "GET", VIEWER, ["sidecar"]),
+    Address("api-sidecar-preview", "GET", VIEWER, ["sidecar"], unlogged="It shows no part of a photo"),
     Address("combine", "GET", EXAMINER, ["case"]),
     Address("new-recovery", "GET", EXAMINER, ["case"], lambda rows: {"face": rows.face.id}),
     Address("adjust", "GET", EXAMINER, ["recovery"]),

@@ -1,0 +1,40 @@
+"""A rough recovery for the annotator. It runs in the web process, and stores nothing."""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from frweb.annotations.assistance import annotated_view, engine_turn
+from frweb.annotations.content import Content
+from frweb.annotations.pictures import picture_of
+from frweb.evidence.models import Face
+from frweb.recoveries import face_models
+from recovery_engine.export.pictures import encode_png, labelled
+from recovery_engine.settings import Settings
+
+SIDE = 280
+# The face fills four fifths of the picture, which could not show more pixels than this.
+_FACE_PX = 200
+
+
+def preview(face: Face, content: Content) -> dict[str, Any]:
+    """Refused at once if the engine is busy: by its turn the annotator would have moved on."""
+    from recovery_engine.assisting import cropped
+    from recovery_engine.pipeline import recover
+
+    with engine_turn(may_wait=False):
+        _, view = cropped(annotated_view(face, picture_of(face.exhibit), content), _FACE_PX)
+        model = face_models.load(face_models.installed_in_use())
+        result = recover(view, settings=Settings(refine=False), model=model)
+        camera = result.fit.views[0].camera
+        return {
+            "frontal": _address(result.render(side=SIDE)),
+            "provenance": _address(result.render_provenance(side=SIDE)),
+            "yaw": round(camera.yaw, 1),
+            "pitch": round(camera.pitch, 1),
+        }
+
+
+def _address(picture: np.ndarray) -> str:
+    return "data:image/png;base64," + base64.b64encode(encode_png(labelled(picture))).decode()
