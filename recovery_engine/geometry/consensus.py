@@ -39,9 +39,7 @@ def agree_on_points(points: np.ndarray, hidden: np.ndarray, placed: np.ndarray) 
     a point where the model put it repeat one measurement, so it counts once.
     """
     voting = ~hidden | hidden.all(0)
-    untouched = voting & ~placed
-    voting = (voting & placed) | (untouched & (untouched.cumsum(0) == 1))
-    votes = [points[voting[:, index], index] for index in range(points.shape[1])]
+    votes = [_votes(points[say, index], placed[say, index]) for index, say in enumerate(voting.T)]
     covariance = [np.cov(each.T) if len(each) > 1 else np.zeros((2, 2)) for each in votes]
     centres = np.array([_robust_mean(each) for each in votes])
     return Consensus(centres, 2 * hidden.sum(0) >= len(hidden), np.array(covariance))
@@ -57,6 +55,10 @@ def agree_on_mask(masks: Iterable[np.ndarray]) -> tuple[np.ndarray, float | None
         counts, n_masks = counts + mask, n_masks + 1
     marked = np.count_nonzero(counts)
     return counts >= (n_masks + 1) // 2, np.count_nonzero(counts == n_masks) / marked if marked else None
+
+
+def _votes(positions: np.ndarray, placed: np.ndarray) -> np.ndarray:
+    return positions if placed.all() else np.vstack([positions[placed], positions[~placed].mean(0)])
 
 
 def _robust_mean(votes: np.ndarray) -> np.ndarray:

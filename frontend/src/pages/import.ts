@@ -1,0 +1,3 @@
+import { watch } from "../ui/live";
+
+watch();
