@@ -15,3 +15,7 @@ class NoFaceError(InputError):
 
 class ModelError(EngineError):
     """A face model or a pretrained network is missing or damaged."""
+
+
+class DeviceError(EngineError):
+    """A GPU was asked for, and cannot be used."""

@@ -13,6 +13,12 @@ class Solver(StrEnum):
     L1 = "l1"
 
 
+class DeviceChoice(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
 @dataclass(frozen=True)
 class Settings:
     solver: Solver = Solver.L2

@@ -29,7 +29,7 @@ def evaluate_low_rank(folder: Path) -> list[dict[str, float | str]]:
 def _read(path: Path) -> tuple[np.ndarray, np.ndarray, int]:
     try:
         with np.load(path) as arrays:
-            (m, w), rank = checked_measurements(arrays["M"], arrays["W"], np.float64), int(arrays["rank"])
+            (m, w), rank = checked_measurements(arrays["M"], arrays["W"], "float64"), int(arrays["rank"])
     except (OSError, EOFError, BadZipFile, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path.name} must hold a matrix M, its weights W and a rank: {error}") from error
     if not (0 < rank <= min(m.shape) and m.any()):

@@ -15,7 +15,7 @@ def augmented_lagrangian_l1(matrix: np.ndarray, m: np.ndarray, w: np.ndarray, pe
     With A = w B and y = w m, it minimises |c|_1 + |e|^2 / (2 penalty) subject to A c + e = y.
     At penalty 0 that is basis pursuit: the exact fit of least |c|_1, where there is an exact fit.
     """
-    (m,), (w,) = checked_measurements(m[None], w[None], np.float64)
+    (m,), (w,) = checked_measurements(m[None], w[None], "float64")
     sensing, y = w[:, None] * matrix, w * m
     c, multipliers = np.zeros(matrix.shape[1]), np.zeros_like(y)
     if not (y @ sensing).any():

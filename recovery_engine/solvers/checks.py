@@ -2,22 +2,24 @@
 
 import numpy as np
 
+from recovery_engine.solvers.devices import Array, device_of, to_host
 
-def checked_measurements(
-    m: np.ndarray, w: np.ndarray, dtype: type[np.floating] = np.float32
-) -> tuple[np.ndarray, np.ndarray]:
-    """(n, d) measurements and weights, with 0 in place of whatever has weight 0."""
-    m, w = np.asarray(m, dtype), np.asarray(w, dtype)
+
+def checked_measurements(m: Array, w: Array, dtype: str = "float32") -> tuple[Array, Array]:
+    """(n, d) measurements and weights on the device of `m`, with 0 in place of whatever has weight 0."""
+    device = device_of(m)
+    xp, m, w = device.xp, device.put(m, dtype), device.put(w, dtype)
     if m.shape != w.shape or m.ndim != 2:
         raise ValueError(f"m and w must both be (n, d), not {m.shape} and {w.shape}.")
-    m = np.where(w != 0, m, 0)
-    if not (np.isfinite(w).all() and np.isfinite(m).all()):
+    m = xp.where(w != 0, m, 0.0)
+    if not xp.all(xp.isfinite(w) & xp.isfinite(m)):
         raise ValueError("Weights, and measurements whose weight is not 0, must be finite.")
     return m, w
 
 
-def checked_gram(gram: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    gram, target = np.asarray(gram, np.float64), np.asarray(target, np.float64)
+def checked_gram(gram: Array, target: Array) -> tuple[np.ndarray, np.ndarray]:
+    """On the host: what is left to do is small, and branches at every step."""
+    gram, target = (np.asarray(to_host(array), np.float64) for array in (gram, target))
     if target.ndim != 1 or gram.shape != (len(target),) * 2:
         raise ValueError(
             f"The Gram matrix is (k, k) and the target (k,), not {gram.shape} and {target.shape}."

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from recovery_engine.solvers.devices import Array, device_of, ratio, row_dots, to_host
+
 # Near enough to 1 that a true atom, which some face is mostly made of, is still found (to a cosine of 0.99).
 GREATEST_LIKENESS = 0.98
 _AIMED_LIKENESS = GREATEST_LIKENESS - 0.001
@@ -9,16 +11,20 @@ _TURNS = 10
 _RESTARTS = 100
 
 
-def unit_rows(rows: np.ndarray) -> np.ndarray:
+def unit_rows(rows: Array) -> Array:
     """A row of zeros stays so."""
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return rows / np.where(lengths > 0, lengths, 1)
+    return ratio(rows, device_of(rows).xp.sqrt(row_dots(rows, rows)))
 
 
-def unlike_any_face(atoms: np.ndarray, faces: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def unlike_any_face(atoms: Array, faces: Array, rng: np.random.Generator) -> Array:
     """The (k, d) unit atoms, turned where needed until no |cosine| with a face passes GREATEST_LIKENESS."""
-    faces = unit_rows(faces.astype(np.float64))
-    return np.array([_turned_away(atom, faces, rng) for atom in atoms], np.float32)
+    device, faces = device_of(atoms), unit_rows(faces)
+    likeness = to_host(device.xp.max(device.xp.abs(atoms @ faces.T), axis=1))
+    if not len(alike := np.flatnonzero(likeness >= _AIMED_LIKENESS)):
+        return atoms
+    turned, faces = to_host(atoms).astype(np.float32), to_host(faces).astype(np.float64)
+    turned[alike] = [_turned_away(atom, faces, rng) for atom in turned[alike]]
+    return device.put(turned)
 
 
 def _turned_away(atom: np.ndarray, faces: np.ndarray, rng: np.random.Generator) -> np.ndarray:

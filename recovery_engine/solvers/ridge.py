@@ -5,13 +5,15 @@ from scipy.linalg import lstsq, solve
 
 from recovery_engine.solvers.checks import check_strength, checked_gram
 
+LEAST_RIDGE = 1e-6
+"""As a share of the Gram matrix's diagonal. Below it a ridge is lost in the rounding of float32 products."""
+
 
 def ridge_from_gram(gram: np.ndarray, target: np.ndarray, ridge: float) -> np.ndarray:
     """The (k,) c that minimises c'Gc - 2 t'c + ridge |c|^2; of several, the shortest."""
     check_strength("ridge", ridge)
     gram, target = checked_gram(gram, target)
     system = gram + ridge * np.eye(len(gram))
-    # A ridge below the rounding error of float32 products leaves the system as good as singular.
-    if ridge > 1e-6 * gram.diagonal().max(initial=0):
+    if ridge > LEAST_RIDGE * gram.diagonal().max(initial=0):
         return solve(system, target, assume_a="sym")
     return lstsq(system, target, cond=1e-7)[0]

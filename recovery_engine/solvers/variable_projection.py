@@ -72,7 +72,7 @@ def _descend(
 
 
 def _checked(directions: np.ndarray, m: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    m, w = checked_measurements(m, w, np.float64)
+    m, w = checked_measurements(m, w, "float64")
     if directions.ndim != 2 or not 0 < len(directions) <= directions.shape[1] == m.shape[1]:
         raise ValueError(f"Directions must be (k, d) with k <= d = {m.shape[1]}, not {directions.shape}.")
     if not w.any():

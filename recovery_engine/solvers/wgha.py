@@ -1,9 +1,10 @@
 """The weighted generalised Hebbian algorithm: a principal subspace from incomplete data, in batches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+
+from recovery_engine.solvers.devices import Array, Device, device_of, in_batches, ratio, row_dots
 
 _CG_STEPS = 6
 # The rate is 1 for this many batches and then falls as 1 / t. A geometric fall stops learning too soon.
@@ -12,9 +13,9 @@ _WARM_STEPS = 12
 
 @dataclass(frozen=True)
 class Subspace:
-    directions: np.ndarray
+    directions: Array
     """(k, d) orthonormal rows."""
-    covariance: np.ndarray
+    covariance: Array
     """(k, k) of the coefficients."""
     n_steps: int = 0
 
@@ -23,53 +24,75 @@ class Subspace:
         directions = _orthonormal(rng.standard_normal((n_components, dimension), np.float32))[0]
         return cls(directions, np.eye(n_components))
 
-    def principal_components(self) -> np.ndarray:
+    def on(self, device: Device) -> "Subspace":
+        """It learns where it lives, wherever its batches come from."""
+        return replace(self, directions=device.put(self.directions), covariance=device.put(self.covariance))
+
+    def principal_components(self) -> Array:
         """(k, d) rows, each one standard deviation long, the longest first."""
-        variances, axes = np.linalg.eigh(self.covariance)
-        return (axes * np.sqrt(variances.clip(0))).T[::-1].astype(np.float32) @ self.directions
+        xp = device_of(self.directions).xp
+        variances, axes = xp.linalg.eigh(self.covariance)
+        mixing = xp.flip((axes * xp.sqrt(xp.maximum(variances, 0.0))).T, axis=0)
+        return xp.astype(mixing, xp.float32) @ self.directions
 
 
-def hebbian_step(subspace: Subspace, m: np.ndarray, w: np.ndarray, ridge: float = 0.02) -> Subspace:
+def hebbian_step(subspace: Subspace, m: Array, w: Array, ridge: float = 0.02) -> Subspace:
     """Project the batch, move the basis along its weighted error, and make it orthonormal again.
 
     The plain Hebbian step is as slow for weak components as they are weak. Dividing it by the
     coefficients' covariance lets all learn at one rate.
     """
+    device, n_faces, k = device_of(subspace.directions), m.shape[0], subspace.covariance.shape[0]
+    xp = device.xp
+    second_moment, pull, coverage = _statistics(subspace.directions, m, w, ridge)
     rate = min(1.0, _WARM_STEPS / (subspace.n_steps + 1))
-    squared = w * w
-    squared /= max(float(squared.max()), 1e-12)
-    coefficients = project(subspace.directions, m, squared, ridge * float(squared.mean()))
-    error = squared * (m - coefficients @ subspace.directions)
-    memory = min(rate, len(m) / (2 * len(subspace.covariance))) if subspace.n_steps else 1.0
-    covariance = (1 - memory) * subspace.covariance + memory * (coefficients.T @ coefficients / len(m))
-    floor = 1e-6 * np.trace(covariance) / len(covariance) + 1e-20
-    whitened = np.linalg.solve(covariance + floor * np.eye(len(covariance)), coefficients.T).astype(
-        np.float32
-    )
+    memory = min(rate, n_faces / (2 * k)) if subspace.n_steps else 1.0
+    covariance = (1 - memory) * subspace.covariance + memory * xp.astype(second_moment, xp.float64)
+    floor = 1e-6 * xp.sum(covariance * device.eye(k)) / k + 1e-20
+    whitening = xp.astype(memory * xp.linalg.inv(covariance + floor * device.eye(k)), xp.float32)
+    moved = whitening @ pull
     # An entry that few faces show would otherwise hardly learn.
-    coverage = np.maximum(squared.mean(0), 0.25)
-    directions, mixing = _orthonormal(subspace.directions + memory * (whitened @ error) / (len(m) * coverage))
+    moved /= xp.maximum(coverage, 0.25)
+    moved += subspace.directions
+    directions, mixing = _orthonormal(moved)
     return Subspace(directions, mixing @ covariance @ mixing.T, subspace.n_steps + 1)
 
 
-def project(directions: np.ndarray, m: np.ndarray, squared: np.ndarray, ridge: float) -> np.ndarray:
+def _statistics(directions: Array, m: Array, w: Array, ridge: float) -> list[Array]:
+    """Means over the batch: c c', c times the weighted error, and the squared weight of each entry."""
+    device, xp = device_of(directions), device_of(w).xp
+    unit = max(float(xp.max(xp.abs(w))), 1e-6)
+    ridge *= float(xp.mean(row_dots(w, w))) / w.shape[1] / unit**2
+
+    def sums(span: slice) -> tuple[Array, Array, Array]:
+        faces, squared = device.put(m[span, :], "float32"), (device.put(w[span, :], "float32") / unit) ** 2
+        coefficients = project(directions, faces, squared, ridge)
+        error = faces - coefficients @ directions
+        error *= squared
+        shares = coefficients.T / m.shape[0]
+        return shares @ coefficients, shares @ error, device.xp.sum(squared, axis=0) / m.shape[0]
+
+    return [sum(parts[1:], parts[0]) for parts in zip(*in_batches(sums, m.shape[0], m.shape[0]), strict=True)]
+
+
+def project(directions: Array, m: Array, squared: Array, ridge: float) -> Array:
     """Weighted projection of a whole batch by conjugate gradients, with no k x k system for each face."""
-    residual = (squared * m) @ directions.T
-    solution, search = np.zeros_like(residual), residual.copy()
-    size = (residual**2).sum(1, keepdims=True)
+    residual = search = (squared * m) @ directions.T
+    solution, size = device_of(residual).xp.zeros_like(residual), row_dots(residual, residual)
     for _ in range(_CG_STEPS):
-        product = (squared * (search @ directions)) @ directions.T + ridge * search
-        step = size / ((search * product).sum(1, keepdims=True) + 1e-30)
-        solution += step * search
-        residual -= step * product
-        previous, size = size, (residual**2).sum(1, keepdims=True)
-        search = residual + size / (previous + 1e-30) * search
+        faces = search @ directions
+        faces *= squared
+        product = faces @ directions.T + ridge * search
+        step = ratio(size, row_dots(search, product))
+        solution, residual = solution + step * search, residual - step * product
+        previous, size = size, row_dots(residual, residual)
+        search = residual + ratio(size, previous) * search
     return solution
 
 
-def _orthonormal(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _orthonormal(rows: Array) -> tuple[Array, Array]:
     """Gram-Schmidt by Cholesky: orthonormal rows Q, and the R for which rows = R' Q."""
-    precise = rows.astype(np.float64)
-    upper = cholesky(precise @ precise.T)
-    inverse = solve_triangular(upper, np.eye(len(upper)), trans="T")
-    return (inverse @ precise).astype(np.float32), upper
+    xp = device_of(rows).xp
+    precise = xp.astype(rows, xp.float64)
+    lower = xp.linalg.cholesky(precise @ precise.T)
+    return xp.astype(xp.linalg.inv(lower) @ precise, xp.float32), lower.T
