@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -58,14 +59,11 @@ class Result:
         self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0, side: int = PICTURE_SIDE
     ) -> np.ndarray:
         """The textured face at any pose, as a (side, side, 3) uint8 picture."""
-        return self._draw(self.surface.atlas, side, yaw, pitch, roll)
+        return self._portrait(side, yaw, pitch, roll).painted(self.surface.atlas)
 
     def render_provenance(self, yaw: float = 0.0, side: int = PICTURE_SIDE) -> np.ndarray:
         """The face in pale grey, tinted where it is mirrored or inferred."""
-        atlas = self.surface.atlas
-        tint = self.model.template.to_atlas(self.surface.provenance.colours, len(atlas))
-        grey = atlas.mean(2, keepdims=True, dtype=np.float32)
-        return self._draw((tint * (0.3 + 0.7 * (grey / 255) ** 0.7)).astype(np.uint8), side, yaw)
+        return self._portrait(side, yaw).painted(self._tinted_atlas())
 
     def restored(self) -> np.ndarray:
         """The whole photo, with the face drawn over its hidden area, and enlarged if the face is small."""
@@ -111,7 +109,7 @@ class Result:
         ]
         return {
             "version": VERSION,
-            "device": "cpu",
+            "device": self.model.texture.device.name,
             "settings": asdict(self.settings),
             "model_sha256": self.model.sha256,
             "networks": networks.hashes() | {"occlusion": weights_sha256()},
@@ -129,23 +127,10 @@ class Result:
         return [*self.warnings(), *neutral, f"{depth}, and size assumes the mean eye distance of 63 mm."]
 
     def files(self) -> dict[str, bytes]:
-        template, coefficients = self.model.template, io.BytesIO()
-        np.save(coefficients, self.recovery.coefficients)
-        flat_map = template.to_picture(self.surface.provenance.colours).round().astype(np.uint8)
-        masks = {
-            "mask.png" if number == 1 else f"mask-{number}.png": encode_mask(photo.annotation.mask)
-            for number, photo in enumerate(self.photos, 1)
-            if photo.annotation.mask is not None
-        }
-        return masks | {
-            "face.glb": encode_glb(self.recovery.vertices, template, self.surface.atlas, flat_map),
-            "frontal.png": encode_png(labelled(self.render())),
-            "provenance.png": encode_png(labelled(self.render_provenance(), provenance.COLOURS)),
-            "restored.png": encode_png(labelled(self.restored())),
-            "photo.jpg": encode_preview(self.photos[0].image),
-            "coefficients.npy": coefficients.getvalue(),
-            "result.json": json.dumps(self.summary()).encode(),
-        }
+        # For a large photo the restored picture takes as long as all the rest.
+        with ThreadPoolExecutor(1) as beside:
+            restored = beside.submit(lambda: encode_png(labelled(self.restored())))
+            return self._files_of_the_face() | {"restored.png": restored.result()}
 
     def save(self, folder: Path | str) -> None:
         files = self.files()
@@ -155,6 +140,25 @@ class Result:
                 earlier.unlink()
         for name, content in files.items():
             Path(folder, name).write_bytes(content)
+
+    def _files_of_the_face(self) -> dict[str, bytes]:
+        coefficients, atlas, front = io.BytesIO(), self.surface.atlas, self._portrait(PICTURE_SIDE)
+        np.save(coefficients, self.recovery.coefficients)
+        masks = {
+            "mask.png" if number == 1 else f"mask-{number}.png": encode_mask(photo.annotation.mask)
+            for number, photo in enumerate(self.photos, 1)
+            if photo.annotation.mask is not None
+        }
+        return masks | {
+            "face.glb": encode_glb(
+                self.recovery.vertices, self.model.template, atlas, self._provenance_map()
+            ),
+            "frontal.png": encode_png(labelled(front.painted(atlas))),
+            "provenance.png": encode_png(labelled(front.painted(self._tinted_atlas()), provenance.COLOURS)),
+            "photo.jpg": encode_preview(self.photos[0].image),
+            "coefficients.npy": coefficients.getvalue(),
+            "result.json": json.dumps(self.summary()).encode(),
+        }
 
     def _view_summary(self, index: int) -> dict[str, Any]:
         photo, camera, view = self.photos[index], self.fit.views[index].camera, self.observations[index]
@@ -176,6 +180,12 @@ class Result:
             "landmarks": landmarks[schemes.IBUG].round(2).tolist(),
         }
 
-    def _draw(self, atlas: np.ndarray, side: int, *pose: float) -> np.ndarray:
+    def _portrait(self, side: int, *pose: float) -> views.Portrait:
         template, camera = self.model.template, views.portrait_camera(side, *pose)
-        return views.render(self.recovery.vertices, template.triangles, template.uv, atlas, camera, side)
+        return views.Portrait(self.recovery.vertices, template.triangles, template.uv, camera, side)
+
+    def _provenance_map(self) -> np.ndarray:
+        return self.model.template.to_picture(self.surface.provenance.colours).round().astype(np.uint8)
+
+    def _tinted_atlas(self) -> np.ndarray:
+        return provenance.tinted(self.surface.atlas, self._provenance_map())

@@ -2,23 +2,26 @@
 
 import io
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import putchunk
 
 from recovery_engine.io.mark import STATEMENT
 
 _LABEL = "Reconstruction"
 _LABEL_SHARE = 1 / 40
 _SMALLEST_TYPE_PX = 9
+_HEADER_BYTES = 33
 
 
 def encode_png(picture: np.ndarray) -> bytes:
-    metadata = PngInfo()
-    metadata.add_text("Description", STATEMENT)
-    metadata.add_text("Software", "frweb")
-    buffer = io.BytesIO()
-    Image.fromarray(picture).save(buffer, "PNG", pnginfo=metadata, compress_level=3)
+    """Of RGB. OpenCV's encoder is several times quicker than Pillow's, but writes no text."""
+    encoded, buffer = cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1], io.BytesIO()
+    buffer.write(encoded[:_HEADER_BYTES].data)
+    for text in (f"Description\0{STATEMENT}", "Software\0frweb"):
+        putchunk(buffer, b"tEXt", text.encode("latin-1"))
+    buffer.write(encoded[_HEADER_BYTES:].data)
     return buffer.getvalue()
 
 
@@ -29,10 +32,11 @@ def encode_mask(mask: np.ndarray) -> bytes:
 
 
 def labelled(picture: np.ndarray, legend: dict[str, tuple[int, int, int]] | None = None) -> np.ndarray:
-    """The picture with its label in the bottom-left corner, and the legend's keys after it."""
-    image = Image.fromarray(picture)
-    size = max(round(min(image.size) * _LABEL_SHARE), _SMALLEST_TYPE_PX)
-    draw, font, pad = ImageDraw.Draw(image), ImageFont.load_default(size), size // 3
+    """The picture itself, once its label is drawn in the bottom-left corner, and the legend's keys after it."""
+    size = max(round(min(picture.shape[:2]) * _LABEL_SHARE), _SMALLEST_TYPE_PX)
+    pad = size // 3
+    image = Image.fromarray(picture[-size - 2 * pad :])
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(size)
     left, top = 0.0, image.height - size - 2 * pad
     tags = [
         (_LABEL, (24, 24, 24), "white"),
@@ -43,4 +47,5 @@ def labelled(picture: np.ndarray, legend: dict[str, tuple[int, int, int]] | None
         draw.rectangle((left, top, right, image.height), fill)
         draw.text((left + pad, (top + image.height) / 2), text, ink, font, anchor="lm")
         left = right
-    return np.asarray(image)
+    picture[-image.height :] = image
+    return picture

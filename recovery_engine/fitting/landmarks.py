@@ -5,18 +5,17 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import lsq_linear
 from scipy.spatial.transform import Rotation
 
 from recovery_engine.errors import InputError
+from recovery_engine.fitting.bounded import bounded_solve
 from recovery_engine.fitting.contour import NO_CONTOUR, Contour, match_contour
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.model.shape import Modes, ShapeModel
 from recovery_engine.perception.annotation import Annotation
-from recovery_engine.rendering.visibility import visibility
+from recovery_engine.rendering.visibility import Visibility
 
 FEWEST_LANDMARKS = 30
 
@@ -101,12 +100,12 @@ def _first_guess(annotation: Annotation, model: ShapeModel) -> ViewFit:
 
 
 def _reweighted(identity: np.ndarray, view: ViewFit, annotation: Annotation, model: ShapeModel) -> ViewFit:
-    camera, template = view.camera, model.template
+    camera, template, marked = view.camera, model.template, model.template.landmark_vertices
     surface = model.surface.points(identity, view.expression)
     projected = camera.project(surface)
-    sight = visibility(projected, template.triangles, camera.scale, template.near_mouth)
+    sight = Visibility(projected, template.triangles, camera.scale, template.near_mouth)
     normals = template.smooth_normals(vertex_normals(surface, template.triangles))
-    facing = (sight.unblocked * ramp(camera.incidence(surface, normals), 105, 90))[template.landmark_vertices]
+    facing = sight.unblocked[marked] * ramp(camera.incidence(surface[marked], normals[marked]), 105, 90)
     variance = model.drift.at(camera.yaw, camera.pitch)[1] ** 2 + (annotation.sigma / camera.scale) ** 2
     contour = match_contour(projected[:, :2], sight, camera, annotation, template)
     return replace(view, weight=annotation.visible * facing / variance, contour=contour)
@@ -143,19 +142,12 @@ def step(
         ]
         normal[fixed, fixed] += _IMMOVABLE
     bounds = for_all(-np.inf, -np.inf, 0, 0) - values, for_all(np.inf, np.inf, _NEAREST, 1) - values
-    values += _bounded_solve(normal, gradient, *bounds)
+    values += bounded_solve(normal, gradient, *bounds)
     views = (
         replace(view, camera=Camera(*own[:_N_CAMERA].tolist()), expression=own[_N_CAMERA:])
         for own, view in zip(values[n_identity:].reshape(-1, n_own), current.views, strict=True)
     )
     return Fit(values[:n_identity], tuple(views))
-
-
-def _bounded_solve(normal: np.ndarray, gradient: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    unit = np.diag(normal) ** -0.5
-    root = cholesky(normal * unit * unit[:, None])
-    target = solve_triangular(root, gradient * unit, trans="T")
-    return lsq_linear(root, target, (low / unit, high / unit), method="bvls").x * unit
 
 
 def _landmark_equations(

@@ -10,7 +10,7 @@ import numpy as np
 from recovery_engine.fitting.landmarks import Fit, ViewFit, jacobian, step
 from recovery_engine.fitting.sight import look
 from recovery_engine.geometry.fields import blur, sample
-from recovery_engine.geometry.window import reduced_region
+from recovery_engine.geometry.window import bounds, reduced_region
 from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import Modes
@@ -60,7 +60,7 @@ def _target(
     sight = look(identity, view, annotation, image.shape, model.shape)
     vertices = np.flatnonzero((model.template.level < N_LEVELS) & (sight.seen > 0.2))
     pixels, resolution = sight.projected[:, :2], sight.resolution
-    around = np.array([pixels.min(0), pixels.max(0)]) + np.array([[-8], [8]]) * resolution
+    around = bounds(pixels) + np.array([[-8], [8]]) * resolution
     part, origin, zoom = reduced_region(image, around, 1 / resolution)
     luma = colour.to_ycc(part)[..., 0]
     if resolution < 1:

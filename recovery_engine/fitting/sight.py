@@ -8,10 +8,11 @@ import numpy as np
 from recovery_engine.fitting.landmarks import ViewFit
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.geometry.window import bounds
 from recovery_engine.model.shape import ShapeModel
 from recovery_engine.model.template import CELL_MM, EYE_DISTANCE_MM, Template
 from recovery_engine.perception.annotation import Annotation, clearance
-from recovery_engine.rendering.visibility import visibility
+from recovery_engine.rendering.visibility import Visibility
 
 GRAZING = (75.0, 60.0)
 """Degrees of incidence at which trust in a pixel starts, and is whole."""
@@ -53,7 +54,7 @@ def look(
     projected[:, :2] += template.spline_offsets(view.offsets, view.weight)
     pixels, normals = projected[:, :2], template.smooth_normals(vertex_normals(surface, template.triangles))
 
-    sight = visibility(projected, template.triangles, camera.scale, template.near_mouth)
+    sight = Visibility(projected, template.triangles, camera.scale, template.near_mouth)
     # A pixel that straddles an edge mixes both sides.
     half_pixel = 0.5 / camera.scale
     # The length of a nose is uncertain, and the further the face turns, the more that moves its edge.
@@ -64,7 +65,9 @@ def look(
     room = np.minimum(room - half_pixel, to_depth_edge) * (1 + _EYE_LENIENCE * template.near_eyes)
     incidence = camera.incidence(surface, normals)
     facing = _without_islands(ramp(room, *_EDGE_MM) * sight.unblocked * ramp(incidence, *GRAZING), template)
-    to_hidden = clearance(pixels, shape, annotation.mask, float(np.ptp(pixels, axis=0).max())) / camera.scale
+    to_hidden = (
+        clearance(pixels, shape, annotation.mask, float(np.ptp(bounds(pixels), axis=0).max())) / camera.scale
+    )
     seen = facing * ramp(to_hidden - half_pixel, *_MASK_EDGE_MM)
     return Sight(projected, normals, seen, facing, np.cos(np.radians(incidence)), camera.scale * CELL_MM)
 

@@ -35,9 +35,11 @@ class Camera:
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """(n, 3) face points to (n, 3): pixel x, pixel y, and millimetres towards the camera."""
-        turned = points @ self.rotation.T
-        pixels = turned[:, :2] * _Y_DOWN * self.magnification(turned[:, 2])[:, None] + (self.x, self.y)
-        return np.column_stack([pixels, turned[:, 2]])
+        # An axis to a row, since NumPy is slow on short rows.
+        right, up, depth = turned = self.rotation @ points.T
+        magnification = self.magnification(depth)
+        turned[0], turned[1] = self.x + right * magnification, self.y - up * magnification
+        return turned.T
 
     def unproject(self, projected: np.ndarray) -> np.ndarray:
         across = (
@@ -58,6 +60,6 @@ class Camera:
 
     def incidence(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """Degrees between each normal and the way to the camera."""
-        towards = self.rotation[2] - self.nearness * points
-        cosine = (towards * normals).sum(1) / np.linalg.norm(towards, axis=1)
+        towards = self.rotation[2][:, None] - self.nearness * points.T
+        cosine = np.einsum("an,na->n", towards, normals) / np.sqrt(np.einsum("an,an->n", towards, towards))
         return np.degrees(np.arccos(cosine.clip(-1, 1)))

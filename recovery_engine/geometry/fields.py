@@ -36,6 +36,6 @@ def extend(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
 
 def sample(picture: np.ndarray, points: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:
     """The picture at (n, 2) or (h, w, 2) pixel positions. Beyond its edge the border repeats."""
-    places = points.astype(np.float32, copy=False).reshape(-1, points.shape[-2], 2)
-    values = cv2.remap(picture, places[..., 0], places[..., 1], method, borderMode=cv2.BORDER_REPLICATE)
+    places = np.ascontiguousarray(points, np.float32).reshape(-1, points.shape[-2], 2)
+    values = cv2.remap(picture, places, None, method, borderMode=cv2.BORDER_REPLICATE)
     return values.reshape(*points.shape[:-1], *picture.shape[2:])

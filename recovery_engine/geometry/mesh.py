@@ -1,24 +1,38 @@
 """Measures of a triangle mesh: (n, 3) vertices and (t, 3) anticlockwise triangles."""
 
+import numba
 import numpy as np
-
-
-def _area_vectors(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
-    first, second, third = (vertices.take(corner, axis=0) for corner in triangles.T)
-    return np.cross(second - first, third - first) / 2
-
-
-def _gather(values: np.ndarray, triangles: np.ndarray, n_vertices: int) -> np.ndarray:
-    return np.bincount(triangles.ravel(), values.repeat(3), n_vertices)
 
 
 def vertex_normals(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     """Unit normals, each triangle counting by its area."""
-    vectors = _area_vectors(vertices, triangles)
-    sums = np.column_stack([_gather(axis, triangles, len(vertices)) for axis in vectors.T])
-    sums[~sums.any(1), 2] = 1
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return _normals_and_areas(vertices, triangles)[0]
 
 
 def vertex_areas(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
-    return _gather(np.linalg.norm(_area_vectors(vertices, triangles), axis=1), triangles, len(vertices)) / 3
+    return _normals_and_areas(vertices, triangles)[1]
+
+
+def _normals_and_areas(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return _gather(np.ascontiguousarray(vertices, np.float64), np.ascontiguousarray(triangles, np.int32))
+
+
+@numba.njit(cache=True, nogil=True)
+def _gather(points: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    normals, areas = np.zeros((len(points), 3)), np.zeros(len(points))
+    for index in range(len(triangles)):
+        a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+        ux, uy, uz = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+        vx, vy, vz = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+        x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+        share = np.sqrt(x * x + y * y + z * z) / 6
+        for corner in (a, b, c):
+            normals[corner, 0] += x
+            normals[corner, 1] += y
+            normals[corner, 2] += z
+            areas[corner] += share
+    for index in range(len(points)):
+        length = np.sqrt(normals[index, 0] ** 2 + normals[index, 1] ** 2 + normals[index, 2] ** 2)
+        for axis in range(3):
+            normals[index, axis] = normals[index, axis] / length if length > 0 else axis // 2
+    return normals, areas

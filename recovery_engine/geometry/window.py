@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+# The last step then still averages two pixels or more, and blurs no more than one step would.
+_HALVED_BELOW = 0.25
+_LEAST_HALVED_PX = 128
+
 
 @dataclass(frozen=True)
 class Window:
@@ -43,6 +47,11 @@ class Window:
         return cv2.warpAffine(mask.view(np.uint8) * np.uint8(255), matrix, shape[1::-1]) > 64
 
 
+def bounds(points: np.ndarray) -> np.ndarray:
+    """(2, c) the least and the greatest of (n, c) points. NumPy is ten times slower along the long axis."""
+    return np.array([(column.min(), column.max()) for column in points.T]).T
+
+
 def reduced_region(
     image: np.ndarray, points: np.ndarray, zoom: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -57,5 +66,20 @@ def reduced_region(
     part = image[low[1] : high[1], low[0] : high[0]]
     if zoom >= 1 or part.size == 0:
         return part, low, np.ones(2)
-    reduced = np.maximum(np.round((high - low) * zoom), 1).astype(int)
-    return cv2.resize(part, reduced.tolist(), interpolation=cv2.INTER_AREA), low, reduced / (high - low)
+    part, factor = halved(part, zoom)
+    extent = np.array(part.shape[1::-1]) * factor
+    reduced = np.maximum(np.round(extent * zoom), 1).astype(int)
+    return cv2.resize(part, reduced.tolist(), interpolation=cv2.INTER_AREA), low, reduced / extent
+
+
+def halved(image: np.ndarray, zoom: float) -> tuple[np.ndarray, int]:
+    """The first steps towards `zoom`, and the factor that they reduce by. Odd last rows and columns are lost.
+
+    OpenCV averages pairs of pixels ten times quicker than any other number.
+    """
+    factor = 1
+    while zoom * factor <= _HALVED_BELOW and min(image.shape[:2]) >= _LEAST_HALVED_PX:
+        height, width = image.shape[0] // 2, image.shape[1] // 2
+        image = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+        factor *= 2
+    return image, factor

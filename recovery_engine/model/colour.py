@@ -7,6 +7,7 @@ import numpy as np
 
 from recovery_engine.model.template import N_LEVELS, Template
 from recovery_engine.solvers import Basis
+from recovery_engine.solvers.devices import HOST, Device
 
 _TO_YCC = np.array(
     [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32
@@ -68,7 +69,13 @@ class TextureModel:
     """(side, side) the mean of sharp photos, where it is finer than the grid, as a share of luma."""
     positions: np.ndarray | None = None
     """(k, p) how each component moves the face, if the model has learnt that from textured scans."""
+    device: Device = HOST
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """(d, k) the components, laid out for the solvers."""
+        return np.ascontiguousarray(self.components.T, np.float32)
 
     @cached_property
     def basis(self) -> Basis:
-        return Basis(self.components.T)
+        return Basis(self.device.put(self.columns))

@@ -5,7 +5,7 @@ import hashlib
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -18,6 +18,7 @@ from recovery_engine.model.colour import TextureModel
 from recovery_engine.model.schemes import N_LANDMARKS
 from recovery_engine.model.shape import DRIFT_PITCHES, DRIFT_YAWS, Drift, Modes, ShapeModel
 from recovery_engine.model.template import N_LEVELS, SIDE, Template
+from recovery_engine.solvers.devices import Device
 
 FORMAT, FORMAT_VERSION = "frweb face model", 1
 _MAX_UNPACKED_BYTES = 300_000_000
@@ -35,6 +36,14 @@ class FaceModel:
     @property
     def template(self) -> Template:
         return self.shape.template
+
+    def on(self, device: Device) -> "FaceModel":
+        """The same model, solved on `device`. Keep it: its basis stays there from one face to the next."""
+        return (
+            self
+            if device == self.texture.device
+            else replace(self, texture=replace(self.texture, device=device))
+        )
 
 
 @functools.cache

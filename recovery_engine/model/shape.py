@@ -27,13 +27,17 @@ class Modes:
         return Modes(self.mean[indices], self.identity.take(indices, 1), self.expression.take(indices, 1))
 
     def neutral(self, identity: np.ndarray) -> np.ndarray:
-        return self.mean + np.tensordot(identity.astype(np.float32), self.identity, 1)
+        return self.mean + _mixed(identity, self.identity)
 
     def movement(self, expression: np.ndarray) -> np.ndarray:
-        return np.tensordot(expression.astype(np.float32), self.expression, 1)
+        return _mixed(expression, self.expression)
 
     def points(self, identity: np.ndarray, expression: np.ndarray) -> np.ndarray:
         return self.neutral(identity) + self.movement(expression)
+
+
+def _mixed(shares: np.ndarray, modes: np.ndarray) -> np.ndarray:
+    return (shares.astype(np.float32) @ modes.reshape(len(modes), -1)).reshape(-1, 3)
 
 
 @dataclass(frozen=True)

@@ -111,13 +111,13 @@ class Template:
 
     def to_picture(self, values: np.ndarray) -> np.ndarray:
         """(n, ...) vertex values as a (SIDE, SIDE, ...) picture. Beyond the face the nearest repeats."""
-        return values.take(self._nearest, axis=0).astype(np.float32, copy=False)
+        return values.astype(np.float32, copy=False).take(self._nearest, axis=0)
 
     def to_atlas(self, values: np.ndarray, side: int) -> np.ndarray:
         return resize(self.to_picture(values), side, side)
 
     def from_picture(self, picture: np.ndarray) -> np.ndarray:
-        return picture[self.cells[:, 1], self.cells[:, 0]]
+        return picture.reshape(SIDE * SIDE, *picture.shape[2:]).take(self._places, axis=0)
 
     def extend(self, values: np.ndarray, weight: np.ndarray) -> np.ndarray:
         """(n, c) values, carried on smoothly to where their weight is 0."""
@@ -129,11 +129,14 @@ class Template:
 
     def smooth_normals(self, normals: np.ndarray) -> np.ndarray:
         """Normals that pass over creases, which the fit does not place to the millimetre."""
-        smooth = self.blur(np.where(self.near_mouth[:, None], self._across_mouth, normals), 2.0)
-        # An eyeball shows its iris from well to the side.
-        # So does a nostril its shadow.
-        smooth += np.maximum(self.near_eyes, 0.5 * self.near_nostrils)[:, None] * ([0, 0, 1] - smooth)
-        return smooth / np.linalg.norm(smooth, axis=1, keepdims=True)
+        arched = normals.astype(np.float32)
+        arched[self.near_mouth] = self._across_mouth
+        smooth = self.blur(arched, 2.0).T.copy()
+        # An eyeball shows its iris from well to the side, and so does a nostril its shadow.
+        forward = np.maximum(self.near_eyes, 0.5 * self.near_nostrils)
+        smooth *= 1 - forward
+        smooth[2] += forward
+        return (smooth / np.sqrt((smooth * smooth).sum(0))).T
 
     @cached_property
     def from_coarser(self) -> sparse.csr_array:
@@ -152,9 +155,13 @@ class Template:
 
     @cached_property
     def _across_mouth(self) -> np.ndarray:
-        """Normals of the arch of the teeth."""
-        angle = (self.cells[:, 0] - SIDE // 2) / np.ptp(self.cells[self.mouth, 0])
+        """Normals of the arch of the teeth, for the vertices near the mouth."""
+        angle = (self.cells[self.near_mouth, 0] - SIDE // 2) / np.ptp(self.cells[self.mouth, 0])
         return np.column_stack([np.sin(angle), 0 * angle, np.cos(angle)])
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        return np.ravel_multi_index((self.cells[:, 1], self.cells[:, 0]), (SIDE, SIDE))
 
     @cached_property
     def _nearest(self) -> np.ndarray:

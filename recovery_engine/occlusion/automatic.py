@@ -29,6 +29,8 @@ def find_occlusion(image: np.ndarray, landmarks: np.ndarray) -> np.ndarray | Non
     logits = resize(
         network.hidden_logits(window.cut(image, network.SIDE, cv2.BORDER_REPLICATE)), _SIDE, _SIDE
     )
+    if logits.max() <= _SURE_LOGIT:
+        return None
     face = polygon2mask(logits.shape, window.from_photo(landmarks[schemes.OUTLINE])[:, ::-1] * _SIDE)
     patches, n_patches = ndimage.label((logits > _EDGE_LOGIT) & ndimage.binary_dilation(face, iterations=30))
     sure = np.bincount(patches[face & (logits > _SURE_LOGIT)], minlength=n_patches + 1)

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from recovery_engine.geometry.fields import sample
 from recovery_engine.geometry.spline import Spline
-from recovery_engine.geometry.window import Window, reduced_region
+from recovery_engine.geometry.window import Window, bounds, reduced_region
 from recovery_engine.model import schemes
 from recovery_engine.perception.landmarks import find_landmarks
 from recovery_engine.perception.silhouette import Silhouette, find_silhouette
@@ -77,7 +77,7 @@ class Annotation:
 
 def conceal(image: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
     """The photo with its hidden area grey, so that what hides the face reaches no network and no resize."""
-    return image if mask is None else np.where(mask[..., None], np.uint8(128), image)
+    return image if mask is None else cv2.copyTo(np.full_like(image, 128), mask.view(np.uint8), image.copy())
 
 
 def annotate(
@@ -120,10 +120,11 @@ def visible_points(points: np.ndarray, shape: tuple[int, ...], mask: np.ndarray 
 
 def clearance(points: np.ndarray, shape: tuple[int, ...], mask: np.ndarray | None, size: float) -> np.ndarray:
     """Pixels from each of (n, 2) points, on a face `size` across, to the mask or the frame's edge."""
-    to_frame = np.minimum(points + 0.5, np.array(shape[1::-1]) - 0.5 - points).min(1)
+    x, y = points.T + 0.5
+    to_frame = np.minimum(np.minimum(x, shape[1] - x), np.minimum(y, shape[0] - y))
     if mask is None:
         return to_frame
-    around = np.array([points.min(0) - 0.2 * size, points.max(0) + 0.2 * size])
+    around = bounds(points) + np.array([[-0.2], [0.2]]) * size
     hidden, origin, zoom = reduced_region(mask.view(np.uint8) * np.uint8(255), around, _SURVEY_SIDE / size)
     if not hidden.any():
         return to_frame

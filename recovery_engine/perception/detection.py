@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from recovery_engine.errors import NoFaceError
-from recovery_engine.geometry.window import Window
+from recovery_engine.geometry.window import Window, halved
 from recovery_engine.perception import networks
 from recovery_engine.perception.landmarks import find_landmarks, landmark_window
 from recovery_engine.perception.networks import Detection
@@ -81,7 +81,8 @@ def _scan(image: np.ndarray, windows: list[Window]) -> list[Detection]:
     zoom = networks.INPUT_SIDE / min(window.size for window in windows)
     if zoom >= 1 or min(image.shape[:2]) * zoom < 1:
         return [box for window in windows for box in networks.detect(image, window)]
-    small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    small, factor = halved(image, zoom)
+    small = cv2.resize(small, None, fx=zoom * factor, fy=zoom * factor, interpolation=cv2.INTER_AREA)
     return [
         replace(box, **_zoomed(box, 1 / zoom))
         for window in windows

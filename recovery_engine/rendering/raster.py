@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
+# Closes the cracks that rounding would leave between neighbours.
+_OVERLAP = 1e-7
+
 
 @dataclass(frozen=True)
 class Raster:
@@ -14,7 +17,7 @@ class Raster:
     """(h, w), larger is nearer; minus infinity where nothing is."""
     triangle: np.ndarray
     """(h, w) index; -1 where nothing is."""
-    barycentric: np.ndarray
+    projected: np.ndarray
     triangles: np.ndarray
 
     @property
@@ -24,7 +27,7 @@ class Raster:
     def interpolate(self, values: np.ndarray) -> np.ndarray:
         """(n, c) vertex values to an (h, w, c) picture, 0 where nothing is."""
         values = np.ascontiguousarray(values, np.float32)
-        return _interpolate(self.triangle, self.barycentric, self.triangles, values)
+        return _interpolate(self.triangle, _planes(self.projected, self.triangles, values))
 
 
 def rasterise(projected: np.ndarray, triangles: np.ndarray, width: int, height: int) -> Raster:
@@ -32,47 +35,68 @@ def rasterise(projected: np.ndarray, triangles: np.ndarray, width: int, height: 
 
     Interpolation is linear in the picture, which is exact enough for triangles of a few millimetres.
     """
-    triangles = np.ascontiguousarray(triangles, np.int32)
-    return Raster(*_draw(np.ascontiguousarray(projected, np.float64), triangles, width, height), triangles)
+    mesh = np.ascontiguousarray(projected, np.float64), np.ascontiguousarray(triangles, np.int32)
+    return Raster(*_draw(*mesh, int(width), int(height)), *mesh)
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _draw(
     points: np.ndarray, triangles: np.ndarray, width: int, height: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray]:
     depth = np.full((height, width), -np.inf, np.float32)
     nearest = np.full((height, width), -1, np.int32)
-    barycentric = np.zeros((height, width, 3), np.float32)
     for index in range(len(triangles)):
-        ax, ay, az = points[triangles[index, 0]]
-        bx, by, bz = points[triangles[index, 1]]
-        cx, cy, cz = points[triangles[index, 2]]
-        area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
+        i, j, k = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+        ax, ay, az = points[i, 0], points[i, 1], points[i, 2]
+        bx, by, bz = points[j, 0] - ax, points[j, 1] - ay, points[j, 2] - az
+        cx, cy, cz = points[k, 0] - ax, points[k, 1] - ay, points[k, 2] - az
+        area = bx * cy - cx * by
         if not abs(area) > 1e-12:
             continue
-        for y in range(max(int(np.ceil(min(ay, by, cy))), 0), min(int(max(ay, by, cy)) + 1, height)):
-            for x in range(max(int(np.ceil(min(ax, bx, cx))), 0), min(int(max(ax, bx, cx)) + 1, width)):
-                b = ((x - ax) * (cy - ay) - (cx - ax) * (y - ay)) / area
-                c = ((bx - ax) * (y - ay) - (x - ax) * (by - ay)) / area
-                a = 1 - b - c
-                z = a * az + b * bz + c * cz
-                if min(a, b, c) >= -1e-7 and z > depth[y, x]:
-                    depth[y, x], nearest[y, x] = z, index
-                    barycentric[y, x, 0], barycentric[y, x, 1], barycentric[y, x, 2] = a, b, c
-    return depth, nearest, barycentric
+        left, right = max(int(np.ceil(ax + min(0, bx, cx))), 0), min(int(ax + max(0, bx, cx)) + 1, width)
+        top, bottom = max(int(np.ceil(ay + min(0, by, cy))), 0), min(int(ay + max(0, by, cy)) + 1, height)
+        bx, by, cx, cy = bx * (1 / area), by * (1 / area), cx * (1 / area), cy * (1 / area)
+        for y in range(top, bottom):
+            row_depth, row_nearest = depth[y], nearest[y]
+            for x in range(left, right):
+                b, c = (x - ax) * cy - cx * (y - ay), bx * (y - ay) - (x - ax) * by
+                z = np.float32(az + b * bz + c * cz)
+                # Without a branch, which would be mispredicted at every edge.
+                wins = (min(1 - b - c, b, c) >= -_OVERLAP) & (z > row_depth[np.uint64(x)])
+                row_depth[np.uint64(x)] = z if wins else row_depth[np.uint64(x)]
+                row_nearest[np.uint64(x)] = index if wins else row_nearest[np.uint64(x)]
+    return depth, nearest
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _planes(points: np.ndarray, triangles: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """(t, c, 3) each value's slope across and down a triangle, and what it would be at the origin."""
+    planes = np.empty((len(triangles), values.shape[1], 3))
+    for index in range(len(triangles)):
+        i, j, k = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+        bx, by = points[j, 0] - points[i, 0], points[j, 1] - points[i, 1]
+        cx, cy = points[k, 0] - points[i, 0], points[k, 1] - points[i, 1]
+        inverse = 1 / (bx * cy - cx * by)
+        for channel in range(values.shape[1]):
+            b, c = values[j, channel] - values[i, channel], values[k, channel] - values[i, channel]
+            across, down = (b * cy - c * by) * inverse, (c * bx - b * cx) * inverse
+            planes[index, channel, 0], planes[index, channel, 1] = across, down
+            planes[index, channel, 2] = values[i, channel] - across * points[i, 0] - down * points[i, 1]
+    return planes
 
 
 @numba.njit(cache=True, nogil=True)
-def _interpolate(
-    nearest: np.ndarray, barycentric: np.ndarray, triangles: np.ndarray, values: np.ndarray
-) -> np.ndarray:
+def _interpolate(nearest: np.ndarray, planes: np.ndarray) -> np.ndarray:
     height, width = nearest.shape
-    picture = np.zeros((height, width, values.shape[1]), np.float32)
+    picture = np.zeros((height, width, planes.shape[1]), np.float32)
     for y in range(height):
         for x in range(width):
             if nearest[y, x] >= 0:
-                for corner in range(3):
-                    vertex = triangles[nearest[y, x], corner]
-                    for channel in range(values.shape[1]):
-                        picture[y, x, channel] += barycentric[y, x, corner] * values[vertex, channel]
+                index = np.uint64(nearest[y, x])
+                for channel in range(planes.shape[1]):
+                    picture[y, x, channel] = (
+                        planes[index, channel, 0] * x
+                        + planes[index, channel, 1] * y
+                        + planes[index, channel, 2]
+                    )
     return picture

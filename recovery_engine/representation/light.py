@@ -51,7 +51,11 @@ def even_light(n_vertices: int) -> Light:
 def exposure_of(image: np.ndarray) -> float:
     """From the brightest part of the frame. Skin is no guide: dark skin is not underexposed light skin."""
     step = max(min(image.shape[:2]) // 250, 1)
-    return float(np.interp(np.percentile(image[::step, ::step].max(2), 99.9), _HIGHLIGHTS, _EXPOSURES))
+    return float(
+        np.interp(
+            np.percentile(np.max(cv2.split(image[::step, ::step]), axis=0), 99.9), _HIGHLIGHTS, _EXPOSURES
+        )
+    )
 
 
 def estimate_light(

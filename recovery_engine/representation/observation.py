@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import expit
 
 from recovery_engine.fitting.landmarks import Fit
 from recovery_engine.fitting.sight import Sight, look
-from recovery_engine.geometry.fields import ramp, sample
+from recovery_engine.geometry.fields import ramp, resize, sample
 from recovery_engine.geometry.window import reduced_region
 from recovery_engine.model import colour, schemes
 from recovery_engine.model.components import Component
@@ -48,11 +49,10 @@ class Observation:
     def colour_weight(self) -> np.ndarray:
         return self.seen[:, None] * [1, not self.is_grey, not self.is_grey]
 
-    @property
+    @cached_property
     def is_grey(self) -> bool:
-        return bool(
-            np.abs(colour.to_ycc(self.rgb)[:, 1:]).max(1) @ self.seen <= _GREY_CHROMA * self.seen.sum()
-        )
+        chroma = np.maximum(*np.abs(colour.to_ycc(self.rgb).T[1:]))
+        return bool(chroma @ self.seen <= _GREY_CHROMA * self.seen.sum())
 
     @property
     def level(self) -> int:
@@ -78,12 +78,15 @@ def observe(
     )
 
 
-def photo_at(image: np.ndarray, points: np.ndarray, zoom: float) -> np.ndarray:
-    """RGB at (..., 2) points, of which there are `zoom` to a pixel. Sparser ones get an average."""
+def photo_at(image: np.ndarray, points: np.ndarray, zoom: float, side: int | None = None) -> np.ndarray:
+    """RGB at (..., 2) points, of which there are `zoom` to a pixel. Sparser ones get an average.
+
+    With a `side`, the points are a square lattice that is first enlarged to it.
+    """
     x, y, width, height = cv2.boundingRect(points.reshape(-1, 2).astype(np.float32, copy=False))
     part, origin, zooms = reduced_region(image, np.array([[x, y], [x + width, y + height]]), zoom)
     places = points * zooms.astype(np.float32) + ((0.5 - origin) * zooms - 0.5).astype(np.float32)
-    return sample(part, places, cv2.INTER_CUBIC)
+    return sample(part, resize(places, side, side) if side else places, cv2.INTER_CUBIC)
 
 
 def without_light(view: Observation, image: np.ndarray, model: FaceModel) -> Observation:

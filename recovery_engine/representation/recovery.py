@@ -7,6 +7,7 @@ import numpy as np
 
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.model import colour, schemes
+from recovery_engine.model.colour import TextureModel
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import ShapeModel
 from recovery_engine.model.template import EYE_DISTANCE_MM, N_LEVELS
@@ -25,6 +26,9 @@ _SYMMETRY_WEIGHT = 0.5
 _RIM_CELLS = (10, 24)
 # Millimetres of movement at which a position is given up, and up to which it counts in full.
 _EXPRESSION_MM = (4.0, 1.0)
+
+_Problem = tuple[Basis, np.ndarray, np.ndarray]
+"""A basis, with measurements and their weights."""
 
 
 @dataclass(frozen=True)
@@ -55,18 +59,9 @@ def solve(
         (view.position, view.position_weight * _at_rest(view, expression, model.shape))
         for view in observations
     ]
-    gram, target = (
-        np.sum(parts, axis=0) for parts in zip(*_equations(observations, positions, model), strict=True)
-    )
-    if solver == Solver.L1:
-        coefficients = lasso_from_gram(
-            texture.atoms @ gram @ texture.atoms.T, texture.atoms @ target, TEXTURE_PENALTY
-        )
-        mixture = (coefficients @ texture.atoms).astype(np.float32)
-    else:
-        mixture = coefficients = ridge_from_gram(gram, target, TEXTURE_RIDGE).astype(np.float32)
+    coefficients, mixture = _solve_texture(_problems(observations, positions, model), texture, solver)
     seen = np.max([view.seen for view in observations], axis=0)
-    fitted = _toned_rim(colour.unpack(texture.mean + mixture @ texture.components, template), seen, model)
+    fitted = _toned_rim(colour.unpack(texture.mean + texture.basis.combine(mixture), template), seen, model)
     if all(view.is_grey for view in observations) and seen.any():
         fitted[:, 1:] = 0
     if texture.positions is not None:
@@ -75,6 +70,20 @@ def solve(
         positions.append((joint, np.broadcast_to([0, 0, DEPTH_CONFIDENCE], joint.shape)))
     identity, neutral = _solve_shape(*pooled(positions), model.shape)
     return Recovery(identity, coefficients, neutral + model.shape.surface.movement(expression), fitted)
+
+
+def _solve_texture(
+    problems: list[_Problem], texture: TextureModel, solver: Solver
+) -> tuple[np.ndarray, np.ndarray]:
+    """The solver's own coefficients, and the mixture of components that they stand for."""
+    if solver == Solver.L2 and len(problems) == 1 and problems[0][0] is texture.basis:
+        return (texture.basis.solve_l2(*problems[0][1:], TEXTURE_RIDGE),) * 2
+    gram, target = map(sum, zip(*(basis.normal_equations(m, w) for basis, m, w in problems), strict=True))
+    if solver == Solver.L2:
+        return (ridge_from_gram(gram, target, TEXTURE_RIDGE).astype(np.float32),) * 2
+    atoms = texture.atoms
+    coefficients = lasso_from_gram(atoms @ gram @ atoms.T, atoms @ target, TEXTURE_PENALTY)
+    return coefficients, (coefficients @ atoms).astype(np.float32)
 
 
 def _toned_rim(fitted: np.ndarray, seen: np.ndarray, model: FaceModel) -> np.ndarray:
@@ -94,11 +103,11 @@ def _at_rest(view: Observation, expression: np.ndarray, shape: ShapeModel) -> np
     return 0.1 + 0.9 * ramp(shape.template.blur(moved, 4.0), *_EXPRESSION_MM)
 
 
-def _equations(
+def _problems(
     observations: Sequence[Observation], positions: list[tuple[np.ndarray, np.ndarray]], model: FaceModel
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Normal equations for the texture components: of the sharp views together, and of each coarse one."""
-    texture, template, equations = model.texture, model.template, []
+) -> list[_Problem]:
+    """What is known of the texture components: of the sharp views together, and of each coarse one."""
+    texture, template, problems = model.texture, model.template, []
     sharp = [(view.colour, view.colour_weight) for view in observations if view.level == N_LEVELS]
     if sharp:
         values, weight = pooled(sharp)
@@ -106,7 +115,7 @@ def _equations(
         borrowed[template.eyes | template.mouth] = 0
         values, weight = pooled([(values, weight), (values[template.mirror], borrowed)])
         m, w = colour.pack(values, template), colour.pack(weight, template, 1)
-        equations.append(texture.basis.normal_equations(m - texture.mean, w))
+        problems.append((texture.basis, m - texture.mean, w))
     for view in observations:
         if view.level < N_LEVELS:
             entries, average = sensor(view.sight, view.level, template)
@@ -114,15 +123,15 @@ def _equations(
             # An entry stands for all the vertices that its level leaves out. Chroma has a quarter as many.
             step = 2 ** (N_LEVELS - view.level)
             w = colour.pack(view.colour_weight * [step, step / 2, step / 2], template, 1)[entries]
-            equations.append(Basis(average @ texture.basis.matrix).normal_equations(m, w))
+            problems.append((Basis(average @ texture.columns), m, w))
     if texture.positions is not None:
         position, weight = pooled(positions)
         m, w = (
             colour.pack_position(position - model.shape.surface.mean, template),
             colour.pack_position(weight, template, 1),
         )
-        equations.append(Basis(texture.positions.T).normal_equations(m, w))
-    return equations
+        problems.append((Basis(texture.positions.T), m, w))
+    return problems
 
 
 def _solve_shape(

@@ -12,13 +12,15 @@ from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.template import SIDE, Template
 from recovery_engine.representation.observation import Observation
 from recovery_engine.representation.recovery import Recovery
-from recovery_engine.texturing.mirroring import grain, mirror_weight, without_marks
+from recovery_engine.texturing.composition import add_detail, compose
+from recovery_engine.texturing.mirroring import is_grain, mirror_weight, without_marks
 from recovery_engine.texturing.provenance import Provenance, trace
 from recovery_engine.texturing.residual import residual
 
 _SIDES = (512, 1024, 2048)
 # In a tiny face the features are placed to about this share of a pixel, and are drawn no sharper.
 _PLACEMENT_PX = 0.15
+_NO_VOTE = 1e-30
 
 
 @dataclass(frozen=True)
@@ -40,26 +42,32 @@ def texture(
     base = cv2.resize(fitted, (side, side), interpolation=cv2.INTER_CUBIC)
     # The mean face's crisp edges are drawn only where no photo has edges of its own to give.
     unresolved = 1 - np.maximum(seen, mirrored) * (finest > 0.5)
-    base *= 1 + resize(model.texture.detail, side, side)[..., None] * template.to_atlas(
-        unresolved[:, None], side
-    )
+    add_detail(base, model.texture.detail[..., None], template.to_picture(unresolved[:, None]))
     if finest <= 0.5:
         base = blur(base, _PLACEMENT_PX / finest * side / SIDE)
 
-    own, votes = np.zeros_like(base), np.full((side, side, 1), 1e-30, np.float32)
-    for image, view in zip(images, observations, strict=True):
-        # Views never align to the pore, so the best one all but wins.
-        merit = view.seen * view.sight.squareness * view.sight.resolution / finest
-        vote = template.to_atlas(merit[:, None] ** 6, side)
-        own += vote * residual(image, view, base, template)
-        votes += vote
-    own = own / votes
-
-    share = template.to_atlas(seen[:, None], side)
-    atlas = base + share * own + (1 - share) * _fill(own, fitted, seen, mirrored, template)
+    own = _best_residual(images, observations, base, template)
+    atlas = _filled(base, own, fitted, seen, mirrored, template)
     resolved = np.max([(view.seen > 0) * view.sight.resolution for view in observations], axis=0)
     provenance = trace(seen, mirrored, resolved, recovery.vertices, template)
-    return Surface(atlas.round().clip(0, 255).astype(np.uint8), provenance)
+    return Surface(atlas, provenance)
+
+
+def _best_residual(
+    images: Sequence[np.ndarray], observations: Sequence[Observation], base: np.ndarray, template: Template
+) -> np.ndarray:
+    """Views never align to the pore, so at each texel the best one all but wins."""
+    finest = max(view.sight.resolution for view in observations)
+    merits = [view.seen * view.sight.squareness * view.sight.resolution / finest for view in observations]
+    if len(observations) == 1:
+        is_seen = template.to_atlas(merits[0] ** 6, len(base)) > _NO_VOTE
+        return cv2.copyTo(residual(images[0], observations[0], base, template), is_seen.view(np.uint8))
+    own, votes = np.zeros_like(base), np.full((*base.shape[:2], 1), _NO_VOTE, np.float32)
+    for image, view, merit in zip(images, observations, merits, strict=True):
+        vote = template.to_atlas(merit[:, None] ** 6, len(base))
+        own += vote * residual(image, view, base, template)
+        votes += vote
+    return own / votes
 
 
 def _feathered(seen: np.ndarray, template: Template) -> np.ndarray:
@@ -67,15 +75,18 @@ def _feathered(seen: np.ndarray, template: Template) -> np.ndarray:
     return np.minimum(ramp(seen, 0, 0.8), ramp(template.blur(seen, 1.5), 0.2, 0.8))
 
 
-def _fill(
-    own: np.ndarray, fitted: np.ndarray, seen: np.ndarray, mirrored: np.ndarray, template: Template
+def _filled(
+    base: np.ndarray,
+    own: np.ndarray,
+    fitted: np.ndarray,
+    seen: np.ndarray,
+    mirrored: np.ndarray,
+    template: Template,
 ) -> np.ndarray:
-    """A residual for the whole atlas: the other side's where that is seen, levelled to meet this side's."""
-    side = len(own)
-    coarse = template.extend(template.from_picture(resize(own, SIDE, SIDE)), seen)
-    plain = without_marks(coarse, template)
+    """Unseen parts take the other side's residual where that is seen, levelled to meet this side's."""
+    fine = resize(own, 2 * SIDE, 2 * SIDE)
+    plain = without_marks(template.extend(template.from_picture(resize(fine, SIDE, SIDE)), seen), template)
     borrowed = template.extend(plain[template.mirror], mirrored)
     level = template.extend(template.blur(plain - borrowed, 1.0), seen)
-    skin = grain(own, template.to_atlas(plain, side), fitted)[:, ::-1]
-    layers = template.to_atlas(np.c_[borrowed + level, mirrored], side)
-    return layers[..., :3] + layers[..., 3:] * skin
+    layers = template.to_picture(np.column_stack([seen, mirrored, borrowed + level, plain]))
+    return compose(base, own, layers, is_grain(fine - template.to_atlas(plain, 2 * SIDE), fitted)[..., None])

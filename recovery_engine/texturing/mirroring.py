@@ -23,16 +23,14 @@ def without_marks(residual: np.ndarray, template: Template) -> np.ndarray:
     return template.blur(template.from_picture(cv2.medianBlur(levels, _MARK_CELLS)) - np.float32(128), 1.0)
 
 
-def grain(residual: np.ndarray, plain: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    """The fine part of an atlas's residual that is no mark: pores, stubble, and the edges of features.
+def is_grain(fine: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """How far the `fine` part of a residual, 2 SIDE across, is no mark, but pores, stubble or a feature.
 
     A mark stands out from the grain around it, where the (SIDE, SIDE, 3) `fitted` model shows no feature.
     """
-    detail, side = residual - plain, len(residual)
-    fine = resize(detail, 2 * SIDE, 2 * SIDE)
-    strength = np.abs(blur(fine, 1.0)).max(2)
+    strength = np.max(cv2.split(np.abs(blur(fine, 1.0))), axis=0)
     usual = cv2.medianBlur((4 * strength).clip(0, 255).astype(np.uint8), 4 * _MARK_CELLS + 1) / np.float32(4)
     edges = blur(np.hypot(*np.gradient(fitted.mean(2))), 1.0)
     features = resize(np.maximum(edges - _SHADING_LEVELS, 0), 2 * SIDE, 2 * SIDE)
     excess = cv2.dilate(strength / (_GRAIN_LEVELS + 2.5 * usual + 6 * features), np.ones((5, 5), np.uint8))
-    return detail * resize(ramp(blur(excess, 1.0), 1.4, 0.9), side, side)[..., None]
+    return ramp(blur(excess, 1.0), 1.4, 0.9)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recovery_engine.geometry.fields import sample
+from recovery_engine.geometry.window import bounds
 from recovery_engine.model.template import Template
 from recovery_engine.rendering.raster import rasterise
 from recovery_engine.representation.observation import Observation
@@ -31,7 +32,7 @@ def draw(
 ) -> Drawing:
     """In a photo of `shape` that is enlarged by `factor`."""
     projected = view.sight.projected
-    corners = [projected[:, :2].min(0) - _MARGIN_PX, projected[:, :2].max(0) + _MARGIN_PX + 1]
+    corners = bounds(projected[:, :2]) + np.array([[-_MARGIN_PX], [_MARGIN_PX + 1]])
     low, high = np.clip(corners, 0, shape[1::-1]).astype(int)
     placed = np.column_stack([(projected[:, :2] - low + 0.5) * factor - 0.5, projected[:, 2]])
     raster = rasterise(placed, template.triangles, *(high - low) * factor)

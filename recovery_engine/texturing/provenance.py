@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
+from recovery_engine.geometry.fields import resize
 from recovery_engine.geometry.mesh import vertex_areas
 from recovery_engine.model.template import Template
 
 COLOURS = {"observed": (255, 255, 255), "mirrored": (230, 159, 0), "inferred": (61, 139, 255)}
+_PALE = (255 * (0.3 + 0.7 * np.linspace(0, 1, 256) ** 0.7)).round().astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,9 @@ def trace(
     shares = np.column_stack([from_photo, 1 - from_photo.sum(1)])
     fractions = np.average(shares, 0, vertex_areas(vertices, template.triangles))
     return Provenance(shares, dict(zip(COLOURS, fractions.tolist(), strict=True)))
+
+
+def tinted(atlas: np.ndarray, flat_map: np.ndarray) -> np.ndarray:
+    """The atlas in pale grey, under the colours of a coarser map of its provenance."""
+    pale = cv2.cvtColor(cv2.LUT(cv2.cvtColor(atlas, cv2.COLOR_RGB2GRAY), _PALE), cv2.COLOR_GRAY2RGB)
+    return cv2.multiply(pale, resize(flat_map, len(atlas), len(atlas)), scale=1 / 255)

@@ -7,26 +7,30 @@ from recovery_engine.geometry.fields import blur, ramp, resize, sample
 from recovery_engine.model import colour
 from recovery_engine.model.template import N_LEVELS, SIDE, Template
 from recovery_engine.representation.observation import Observation, photo_at
+from recovery_engine.texturing.composition import unshaded
 from recovery_engine.texturing.projection import draw
 
 # In a tiny face, much of what the model cannot explain is noise: a little of the luma, and most of the
 # chroma. The shares of the residual and of its blur that are kept, fitted on shrunken training portraits.
 _KEPT, _KEPT_BLURRED = np.array([0.8, 0.1, 0.1], np.float32), np.array([0.2, 0.3, 0.3], np.float32)
 _TINY, _CLEAN = 0.2, 0.5
+_TO_GREY = np.full((3, 3), 1 / 3, np.float32)
 
 
 def residual(image: np.ndarray, view: Observation, model: np.ndarray, template: Template) -> np.ndarray:
     """(side, side, 3) RGB differences from the `model` atlas, with the light taken off."""
     side = len(model)
     places, shading = (
-        template.to_atlas(values, side) for values in (view.sight.projected[:, :2], view.light.shading)
+        template.to_picture(view.sight.projected[:, :2]),
+        template.to_picture(view.light.shading),
     )
     if view.level == N_LEVELS:
-        difference = photo_at(image, places, side / SIDE / view.sight.resolution) / shading - model
+        difference = unshaded(photo_at(image, places, side / SIDE / view.sight.resolution, side), shading)
+        difference -= model
     else:
         pixels, origin = _in_pixels(image, view, model, template)
-        difference = sample(pixels, places - origin, cv2.INTER_CUBIC) / shading
-    return difference.mean(2, keepdims=True) if view.is_grey else difference
+        difference = unshaded(sample(pixels, resize(places - origin, side, side), cv2.INTER_CUBIC), shading)
+    return cv2.transform(difference, _TO_GREY) if view.is_grey else difference
 
 
 def _in_pixels(

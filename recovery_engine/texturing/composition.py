@@ -1,0 +1,71 @@
+"""Arithmetic on every texel of an atlas, in one pass, with layers that stay at their own coarse size."""
+
+import numba
+import numpy as np
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _enlarged_row(layer: np.ndarray, y: int, out: np.ndarray) -> None:
+    """Row `y` of a square (n, n, c) layer, enlarged bilinearly to (side, c)."""
+    n, side = len(layer), len(out)
+    place = min(max((y + 0.5) * n / side - 0.5, 0.0), n - 1.0)
+    above = min(int(place), n - 2)
+    row = layer[above] + np.float32(place - above) * (layer[above + 1] - layer[above])
+    for x in range(side):
+        place = min(max((x + 0.5) * (n / side) - 0.5, 0.0), n - 1.0)
+        left = np.uint64(min(int(place), n - 2))
+        right, share = left + np.uint64(1), np.float32(place - left)
+        for channel in range(out.shape[1]):
+            out[x, channel] = row[left, channel] + share * (row[right, channel] - row[left, channel])
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def add_detail(base: np.ndarray, detail: np.ndarray, strength: np.ndarray) -> None:
+    """Multiply the (side, side, 3) `base` by 1 + `detail` times `strength`, each a square of one channel."""
+    details, strengths = np.empty((2, len(base), 1), np.float32)
+    for y in range(len(base)):
+        _enlarged_row(detail, y, details)
+        _enlarged_row(strength, y, strengths)
+        for x in range(len(base)):
+            for channel in range(3):
+                base[y, x, channel] *= 1 + details[x, 0] * strengths[x, 0]
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def unshaded(picture: np.ndarray, shading: np.ndarray) -> np.ndarray:
+    """A (side, side, 3) picture over its coarser shading."""
+    result, row = np.empty(picture.shape, np.float32), np.empty((len(picture), 3), np.float32)
+    for y in range(len(picture)):
+        _enlarged_row(shading, y, row)
+        for x in range(len(picture)):
+            for channel in range(3):
+                result[y, x, channel] = picture[y, x, channel] / row[x, channel]
+    return result
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def compose(base: np.ndarray, own: np.ndarray, layers: np.ndarray, is_grain: np.ndarray) -> np.ndarray:
+    """The 8-bit atlas: `base`, plus the photo's `own` residual where it is seen and a borrowed one elsewhere.
+
+    The 8 `layers` are the share seen, the share mirrored, the smooth fill, and the plain part of `own`.
+    What `own` has beyond its plain part is borrowed from the other side, as far as it `is_grain`.
+    """
+    side = len(base)
+    atlas, row, grain = (
+        np.empty(base.shape, np.uint8),
+        np.empty((side, 8), np.float32),
+        np.empty((side, 1), np.float32),
+    )
+    for y in range(side):
+        _enlarged_row(layers, y, row)
+        _enlarged_row(is_grain, y, grain)
+        for x in range(side):
+            twin, seen = np.uint64(side - 1 - x), row[x, 0]
+            borrowed = row[x, 1] * grain[twin, 0]
+            for channel in range(3):
+                fill = row[x, 2 + channel] + borrowed * (own[y, twin, channel] - row[twin, 5 + channel])
+                level = base[y, x, channel] + fill + seen * (own[y, x, channel] - fill)
+                atlas[y, x, channel] = np.uint8(
+                    min(max(level + np.float32(0.5), np.float32(0)), np.float32(255))
+                )
+    return atlas
