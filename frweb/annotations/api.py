@@ -67,7 +67,7 @@ class AnnotationDetail(FaceView):
         edited = Content(tuple(asked.get("points", base.landmarks)), asked.get("mask", base.content.runs))
         try:
             revision = services.save_edit(user, face, base, edited, asked.get("line"))
-        except services.ConflictError as conflict:
+        except services.PointConflictError as conflict:
             body = {"detail": str(conflict), "points": conflict.points, "head": conflict.head}
             return Response(serializers.ConflictSerializer(body).data, status.HTTP_409_CONFLICT)
         return Response(serializers.RevisionSerializer(revision).data)

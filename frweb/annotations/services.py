@@ -14,7 +14,7 @@ from frweb.annotations.content import Content, Point, Runs, merge, runs_of
 from frweb.annotations.models import Line, Mask, Origin, Revision
 from frweb.audit.services import record
 from frweb.cases.services import require_annotator
-from frweb.core.errors import RefusedError
+from frweb.core.errors import ConflictError, RefusedError
 from frweb.evidence.models import Face
 from frweb.evidence.persons import check_in_use
 
@@ -29,7 +29,7 @@ _VERBS = {
 }
 
 
-class ConflictError(Exception):
+class PointConflictError(ConflictError):
     """Someone else has changed the same points since. Nothing was saved."""
 
     def __init__(self, head: Revision, points: list[int]) -> None:
@@ -73,7 +73,7 @@ def save_edit(user: User, face: Face, base: Revision, edited: Content, line_id: 
     check_content(edited, face)
     merged, conflicts = merge(base.content, edited, head.content)
     if conflicts:
-        raise ConflictError(head, conflicts)
+        raise PointConflictError(head, conflicts)
     return _append(user, head, line, _signed(user, merged, head), Origin.EDIT)
 
 

@@ -12,7 +12,7 @@ from frweb.evidence.models import Exhibit
 
 # Name, label and key. The first moves landmarks, and the others edit the hidden area.
 TOOLS = (
-    ("points", "Move landmarks", "V"),
+    ("points", "Landmarks", "V"),
     ("brush", "Brush", "B"),
     ("eraser", "Eraser", "E"),
     ("polygon", "Polygon", "O"),

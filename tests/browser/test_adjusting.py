@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.annotating import Photo
 from tests.browser.doing import add_photos, create_case, press
 from tests.browser.looking import assert_accessible, slider
 from tests.web import photos
@@ -42,16 +43,6 @@ def colour_at(page, name, x, y):
     return np.array(Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel(place), float)
 
 
-def scribble(page, kind, *points):
-    page.get_by_role("radio", name=kind, exact=True).check()
-    first, *others = (on_screen(page.get_by_role("img", name="scribble"), *point) for point in points)
-    page.mouse.move(*first)
-    page.mouse.down()
-    for point in others:
-        page.mouse.move(*point)
-    page.mouse.up()
-
-
 def attach(page, label, name, content):
     page.get_by_label(label).first.set_input_files(
         {"name": name, "mimeType": "text/plain", "buffer": content}
@@ -65,32 +56,30 @@ def test_scribbles_and_settings_make_a_new_recovery(home, portrait):
     add_photos(home, {"covered.png": photos.encode(covered, "PNG")})
     press(home, "Recover")
     recovered(home, 1)
-    home.get_by_role("link", name="Adjust and recover again").click()
+    expect(home.get_by_text("No person has checked")).to_be_visible()
 
-    attach(home, "Add a mask", "small.png", photos.no_face())
-    expect(home.get_by_role("alert")).to_contain_text("small.png cannot be used. It is 320 x 240 pixels")
-    attach(home, "Add a mask", "mask.png", photos.encode(covered[..., 0] == 255, "PNG"))
-    press(home, "Remove the mask")
-    scribble(home, "Hidden", (208, 146), (242, 146))
-    scribble(home, "Face", (195, 120), (255, 122), (245, 80), (205, 75))
-    scribble(home, "Hidden", (225, 80))
-    press(home, "Undo")
-    press(home, "Clear")
-    expect(home.locator(".strokes path")).to_have_count(0)
-    press(home, "Undo")
+    home.get_by_role("link", name="Open the annotation").click()
+    photo = Photo(home)
+    home.keyboard.press("s")
+    photo.drag((208, 146), (242, 146))
+    expect(home.get_by_role("button", name="Undo")).to_be_enabled()
+    assert_accessible(home)
+    press(home, "Mark as checked")
+    expect(home.get_by_role("button", name="Checked by admin")).to_be_visible()
+    home.go_back()
+    home.get_by_role("link", name="Recover again with the new one").click()
     home.get_by_label("Neutral expression").check()
     home.get_by_label("Yaw").fill("-4.5")
     assert_accessible(home)
     press(home, "Recover again")
 
     record = recovered(home, 2)
-    assert record["inputs"][0]["mask"] is None
-    hidden, _ = record["inputs"][0]["scribbles"]
-    assert np.array(hidden["points"]) == pytest.approx(np.array([[208, 146], [242, 146]]), abs=0.4)
+    assert record["annotations"] == [{"number": 2, "checked_by": "admin", "has_changed": False}]
+    expect(home.get_by_text("admin checked the landmarks and the hidden area.")).to_be_visible()
     expect(home.get_by_role("region", name="Made with")).to_contain_text("Expression made neutral")
     assert colour_at(home, "The original photo", 205, 137)[0] > 90, "The strokes should grow over the patch"
     assert_accessible(home)
-    home.get_by_label("Hidden area, grown from scribbles").uncheck()
+    home.get_by_label("Hidden area, from the annotator").uncheck()
     assert colour_at(home, "The original photo", 205, 137) == pytest.approx(covered[137, 205], abs=8)
 
     with home.expect_response("**/restored.png") as restored:
@@ -103,14 +92,13 @@ def test_scribbles_and_settings_make_a_new_recovery(home, portrait):
     assert red > green, "Skin should have replaced the green patch"
 
     home.get_by_role("link", name="Adjust and recover again").click()
-    expect(home.locator(".strokes path")).to_have_count(2)
     expect(home.get_by_label("Neutral expression")).to_be_checked()
     expect(home.get_by_label("Yaw")).to_have_value("-4.5")
     home.get_by_role("link", name="Harbour").click()
     expect(home.get_by_role("link", name="Recovery 1")).to_be_visible()
     assert_accessible(home)
     home.get_by_role("link", name="Recovery 1").click()
-    assert recovered(home, 1)["inputs"][0]["scribbles"] == []
+    assert recovered(home, 1)["inputs"][0]["revision"] is None
 
 
 def test_two_photos_are_combined_with_an_installed_model(home):

@@ -1,8 +1,6 @@
-/** Pixels of the upright photo. (0, 0) is the centre of the top-left one. */
-export interface Spot {
-  x: number;
-  y: number;
-}
+import type { Spot } from "../model/mask";
+
+export type { Spot };
 
 export interface Pin extends Spot {
   id: string;

@@ -1,0 +1,54 @@
+import { sameContent, type Content } from "../model/annotation";
+import { LOGGED_OUT, messageOf, UNREACHABLE } from "../model/failures";
+import { byId } from "../ui/elements";
+import { setText } from "./inspector";
+import type { Session } from "./session";
+
+const PAUSE_MS = 250;
+const RETRY_MS = 5000;
+
+/** Keeps a rough recovery in step with the edits. One request is out at a time, always for the newest. */
+export function wirePreview(session: Session): void {
+  const panel = byId<HTMLDetailsElement>("preview");
+  let asked: Content | null = null;
+  let seen: Content | null = null;
+  let isBusy = false;
+  let timer: number | undefined;
+
+  const isCurrent = () => asked !== null && sameContent(asked, session.content);
+  const later = (delay = PAUSE_MS) => {
+    panel.ariaBusy = String(isBusy || !isCurrent());
+    clearTimeout(timer);
+    timer = window.setTimeout(() => void refresh(), delay);
+  };
+
+  async function refresh(): Promise<void> {
+    if (isBusy || isCurrent() || !panel.open || document.hidden) return;
+    isBusy = true;
+    let problem = "";
+    try {
+      const result = await session.server.preview(() => (asked = session.content));
+      byId<HTMLImageElement>("preview-frontal").src = result.frontal;
+      byId<HTMLImageElement>("preview-provenance").src = result.provenance;
+      setText("preview-pose", `Yaw ${Math.round(result.yaw)}°, pitch ${Math.round(result.pitch)}°`);
+    } catch (error) {
+      problem = messageOf(error);
+    }
+    isBusy = false;
+    byId("preview-pictures").hidden = Boolean(problem);
+    byId("preview-waiting").hidden = true;
+    byId("preview-problem").hidden = !problem;
+    setText("preview-problem", problem);
+    const willPass = problem === UNREACHABLE || problem === LOGGED_OUT;
+    if (willPass) asked = null;
+    later(willPass ? RETRY_MS : PAUSE_MS);
+  }
+
+  session.onChange(() => {
+    if (seen && sameContent(seen, session.content)) return;
+    seen = session.content;
+    later();
+  });
+  panel.addEventListener("toggle", () => later(0));
+  document.addEventListener("visibilitychange", () => later(0));
+}

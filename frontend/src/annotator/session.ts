@@ -1,0 +1,145 @@
+import { sameContent, type Content } from "../model/annotation";
+import { Autosave, type Revision } from "../model/autosave";
+import { Drafts } from "../model/drafts";
+import { Editing } from "../model/editing";
+import { messageOf } from "../model/failures";
+import type { Server } from "./server";
+
+type Opened = Awaited<ReturnType<Server["open"]>>;
+
+const HEARTBEAT_MS = 3000;
+const PUT_BACK = "Work that had not been saved was put back. Undo takes it out again.";
+const LEFT_BEHIND = "An independent round began or ended, so your last edits could not be saved to it.";
+
+/** One user's work on one face: what is on screen, what is saved, and who else is there. */
+export class Session {
+  readonly editing: Editing;
+  readonly autosave: Autosave;
+  line: string | null;
+  others: string[] = [];
+  /** Why the last heartbeat failed. Empty if it did not. */
+  silence = "";
+  /** News that needs no action. */
+  notice = "";
+  /** Whether the browser holds a copy of what is not saved. */
+  isKept = true;
+  private drafts: Drafts;
+  private readonly readOnly = { server: "", team: "" };
+  private readonly listeners: (() => void)[] = [];
+
+  constructor(
+    readonly server: Server,
+    { line, read_only, revision }: Opened,
+  ) {
+    [this.line, this.readOnly.server] = [line, read_only];
+    this.editing = new Editing(revision);
+    this.autosave = new Autosave(this.editing, revision, (base, edit) => server.save(this.line, base, edit));
+    this.drafts = this.draftsOfLine();
+    this.autosave.onChange(() => this.keepDraft());
+    this.putBackDrafts();
+    void this.beat();
+    addEventListener("pagehide", () => void server.leave().catch(() => {}));
+    addEventListener("beforeunload", (event) => {
+      if (this.autosave.state !== "saved") event.preventDefault();
+    });
+  }
+
+  get content(): Content {
+    return this.editing.content;
+  }
+
+  get revision(): Revision {
+    return this.autosave.base;
+  }
+
+  /** Why the annotation cannot be edited. Empty if it can. */
+  get whyReadOnly(): string {
+    return this.readOnly.server || this.readOnly.team;
+  }
+
+  /** Called at once, and after every change of the content, or of anything else here. */
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+    listener();
+  }
+
+  edit(next: Content, gesture?: unknown): void {
+    if (this.whyReadOnly) return;
+    if (gesture !== undefined) this.notice = "";
+    this.editing.edit(next, gesture);
+  }
+
+  setReadOnly(reason: string): void {
+    this.readOnly.team = reason;
+    this.tell();
+  }
+
+  async reload(): Promise<void> {
+    await this.autosave.pull(async () => {
+      const { line, read_only, revision } = await this.server.open();
+      this.readOnly.server = read_only;
+      if (line === this.line) return revision;
+      this.changeLine(line, revision);
+      return null;
+    });
+  }
+
+  async restore(id: string): Promise<void> {
+    const before = await this.autosave.flush();
+    await this.autosave.pull(() => this.server.restore(id));
+    this.editing.remember(before);
+  }
+
+  /** Vouches for what is on screen, which a colleague's save may change as this one is merged. */
+  async markChecked(): Promise<void> {
+    const seen = this.content;
+    await this.autosave.flush();
+    await this.autosave.pull(() => {
+      if (!sameContent(seen, this.revision)) throw new Error("It has just changed. Look it over again.");
+      return this.server.check(this.revision.id);
+    });
+  }
+
+  private changeLine(line: string | null, revision: Revision): void {
+    this.notice = this.autosave.state === "saved" ? "" : LEFT_BEHIND;
+    this.line = line;
+    this.drafts = this.draftsOfLine();
+    this.autosave.base = revision;
+    this.editing.startOver(revision);
+    this.putBackDrafts();
+  }
+
+  private draftsOfLine(): Drafts {
+    const { user, faceId, page } = this.server;
+    return new Drafts({ user, face: faceId, line: this.line }, page);
+  }
+
+  private keepDraft(): void {
+    const draft = { base: this.revision, mine: this.content, conflicts: [...this.editing.conflicts] };
+    this.isKept = this.drafts.keep(this.autosave.state === "saved" ? null : draft);
+    this.tell();
+  }
+
+  private putBackDrafts(): void {
+    if (this.whyReadOnly) return;
+    for (const { base, mine, conflicts } of this.drafts.take()) this.editing.recover(base, mine, conflicts);
+    if (this.editing.canUndo) this.notice = PUT_BACK;
+  }
+
+  private async beat(): Promise<void> {
+    try {
+      const { line, read_only, head, checked_by, others } = await this.server.announce();
+      const { id, checkedBy } = this.revision;
+      [this.others, this.silence, this.readOnly.server] = [others, "", read_only];
+      if (line !== this.line || head !== id || checked_by !== checkedBy) await this.reload();
+    } catch (error) {
+      [this.others, this.silence] = [[], messageOf(error)];
+    }
+    this.tell();
+    setTimeout(() => void this.beat(), HEARTBEAT_MS);
+  }
+
+  private tell(): void {
+    for (const listener of this.listeners) listener();
+  }
+}
