@@ -16,7 +16,11 @@ def recoveries(user: User) -> QuerySet[Recovery]:
     inputs = Prefetch(
         "inputs", Input.objects.select_related("face__exhibit", "face__person", "mask", "landmarks")
     )
-    visible = Recovery.objects.filter(case__in=cases(user))
+    # A result holds its landmarks, which someone who annotates that face independently must not see.
+    telling = Input.objects.filter(
+        revision__author__isnull=False, face__lines__user=user, face__lines__is_open=True
+    )
+    visible = Recovery.objects.filter(case__in=cases(user)).exclude(pk__in=telling.values("recovery"))
     return visible.select_related("job", "requested_by", "model").prefetch_related(inputs)
 
 

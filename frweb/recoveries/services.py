@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 from django.db import transaction
 
 from frweb.accounts.models import User
-from frweb.annotations.selectors import head_of
+from frweb.annotations.selectors import head_of, working_line
 from frweb.annotations.services import keep
 from frweb.audit.services import record
 from frweb.cases.models import Case
@@ -38,6 +38,11 @@ def start_recovery(
     """Queue a recovery from unsaved inputs, or return the same one if it is already under way."""
     require_examiner(user, case)
     _check(case, inputs, same_person, known_kept_apart)
+    for each in inputs:
+        if each.revision and each.revision.author_id and working_line(user, each.face):
+            raise RefusedError(
+                f"You are annotating {each} independently. Recover it once that round has ended."
+            )
     if inputs[0].face.exhibit.is_scan:
         settings = replace(
             settings, find_occlusion=False, even_light=False, refine=False

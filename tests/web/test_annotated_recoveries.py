@@ -80,12 +80,17 @@ def test_a_recovery_uses_the_annotation_and_says_what_became_of_it(owner, face, 
     assert "has changed since" not in owner.get(untouched["page"]).text
 
 
-def test_a_recovery_never_uses_an_independent_line(owner, face, automatic, ask):
+def test_recoveries_keep_an_independent_line_and_the_shared_one_apart(owner, face, automatic, ask):
     row = Face.objects.get(pk=face)
-    services.open_line(row, owner.user)
+    shared = services.save_whole(owner.user, row, "import", Revision.objects.get().points68 + 1)
+    address = f"/api/recoveries/{ask().json()['id']}/"
+    line = services.open_line(row, owner.user)
     own = services.save_whole(owner.user, row, "import", mask=np.zeros((256, 384), bool))
-    assert ask().json()["inputs"][0]["revision"] == automatic["id"]
+    assert owner.get(address).status_code == 404
+    assert "once that round has ended" in ask().json()["detail"]
     assert "shared annotation" in ask(revision=own.id).json()["detail"]
+    services.close_line(line)
+    assert owner.get(address).json()["inputs"][0]["revision"] == str(shared.id)
 
 
 def test_the_list_of_recoveries_takes_no_more_queries_as_it_grows(owner, case, automatic, ask):

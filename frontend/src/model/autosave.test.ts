@@ -5,14 +5,23 @@ import { Editing } from "./editing";
 import { LOGGED_OUT } from "./failures";
 
 const point = { x: 0, y: 0, hidden: false, placed: false, sigma: null, by: "" };
-const FIRST: Revision = { id: "1", number: 1, author: null, checkedBy: null, points: [point, point, point], mask: [] };
+const FIRST: Revision = {
+  id: "1",
+  number: 1,
+  author: null,
+  checkedBy: null,
+  points: [point, point, point],
+  mask: [],
+};
 
-const moved = (content: Content, index: number, x: number) => withPoints(content, [index], (was) => placedAt(was, x, 0));
+const moved = (content: Content, index: number, x: number) =>
+  withPoints(content, [index], (was) => placedAt(was, x, 0));
 const places = ({ points }: Content) => points.map(({ x }) => x);
 
 function open() {
   const server = { head: FIRST, failure: "", saves: 0, meanwhile: () => {} };
-  const store = (content: Content) => (server.head = { ...server.head, ...content, number: server.head.number + 1 });
+  const store = (content: Content) =>
+    (server.head = { ...server.head, ...content, number: server.head.number + 1 });
   const editing = new Editing(FIRST);
   const autosave = new Autosave(editing, FIRST, (base, content) => {
     if (server.failure) return Promise.reject(new Error(server.failure));
@@ -23,7 +32,8 @@ function open() {
     server.meanwhile = () => {};
     return Promise.resolve({ revision: server.head, conflicts: conflicts.length > 0 });
   });
-  const move = (index: number, x: number, gesture?: string) => editing.edit(moved(editing.content, index, x), gesture);
+  const move = (index: number, x: number, gesture?: string) =>
+    editing.edit(moved(editing.content, index, x), gesture);
   return { server, store, editing, autosave, move };
 }
 
@@ -57,7 +67,10 @@ test("undo leaves a colleague's work, even what arrived in the middle of a drag"
   await autosave.pull(() => Promise.resolve(server.head));
   move(0, 2, "drag");
   editing.undo();
-  expect([places(editing.content), editing.content.mask]).toEqual([[0, 7, 0], [4, 9]]);
+  expect([places(editing.content), editing.content.mask]).toEqual([
+    [0, 7, 0],
+    [4, 9],
+  ]);
 });
 
 test.each([
@@ -71,7 +84,11 @@ test.each([
   await expect(autosave.flush()).rejects.toThrow("Choose which to keep");
   move(0, 6);
   await vi.runAllTimersAsync();
-  expect([autosave.state, places(server.head), places(editing.content)]).toEqual(["conflict", [9, 3, 0], [6, 3, 0]]);
+  expect([autosave.state, places(server.head), places(editing.content)]).toEqual([
+    "conflict",
+    [9, 3, 0],
+    [6, 3, 0],
+  ]);
   editing.settle([0], choice === "mine" ? editing.content : autosave.base);
   await vi.runAllTimersAsync();
   expect([autosave.state, places(server.head)]).toEqual(["saved", [x, 3, 0]]);
