@@ -10,7 +10,7 @@ def expect_saved(page):
 
 def nudge(page, number, key="ArrowRight", times=1):
     """Move the point of this number, from 1, by whole pixels."""
-    page.get_by_label("Chosen point").select_option(str(number - 1))
+    page.get_by_label("Chosen point", exact=True).select_option(str(number - 1))
     for _ in range(times):
         page.get_by_role("application").press(key)
 
