@@ -1,5 +1,7 @@
 """Makes the rows of faces, whether the detector found them or an analyst drew them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from django.db import transaction
 from django.db.models import Max
@@ -7,7 +9,7 @@ from django.db.models import Max
 from frweb.accounts.models import User
 from frweb.cases.services import require_annotator
 from frweb.core.errors import RefusedError
-from frweb.core.photos import surroundings
+from frweb.core.photos import Box, surroundings
 from frweb.evidence.journal import log
 from frweb.evidence.models import MEASURE_FACE, Exhibit, ExhibitKind, Face
 from frweb.evidence.persons import check_in_use
@@ -49,16 +51,28 @@ def measure(user: User, face: Face) -> None:
     if face.quality is None and not (face.measuring and face.measuring.is_pending):
         face.measuring = jobs.enqueue(MEASURE_FACE, face=str(face.id))
         face.save(update_fields=["measuring"])
+        log(user, "face.measured", face.exhibit, f"Measured face {face.number} of {face.exhibit}")
 
 
 def cut_face(exhibit: Exhibit, image: np.ndarray, box: Window, score: float = 0) -> Face:
     """An unsaved face, with its crop written."""
-    head = surroundings(box.x, box.y, box.size, image.shape[1], image.shape[0])
-    pixels = image[head.top : head.top + head.height, head.left : head.left + head.width]
-    crop = files.write(encode_preview(pixels, CROP_PIXELS))
+    content, head = encode_head(image, box)
+    crop = files.write(content)
     return Face(
         exhibit=exhibit, crop=crop, crop_box=head, x=box.x, y=box.y, size=box.size, roll=box.roll, score=score
     )
+
+
+def encode_head(image: np.ndarray, box: Window) -> tuple[bytes, Box]:
+    """A JPEG of the head around a face, and where it lies."""
+    head = surroundings(box.x, box.y, box.size, image.shape[1], image.shape[0])
+    pixels = image[head.top : head.top + head.height, head.left : head.left + head.width]
+    return encode_preview(pixels, CROP_PIXELS), head
+
+
+def face_at(faces: Iterable[Face], box: Window) -> Face | None:
+    """The one of them that the box shows too."""
+    return next((f for f in faces if np.hypot(f.x - box.x, f.y - box.y) < 0.5 * max(f.size, box.size)), None)
 
 
 def save_face(face: Face) -> None:

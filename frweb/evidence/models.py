@@ -126,6 +126,11 @@ class Exhibit(Intake, JobOwner):
         return clock(self.duration if self.is_video else self.frame_time)
 
     @property
+    def percent_indexed(self) -> str:
+        """From its job's stage, such as "index 40%"."""
+        return self.job.stage.removeprefix("index ").removesuffix("%") or "0"
+
+    @property
     def pixel_size(self) -> tuple[int, int]:
         """Width and height, which are known for any exhibit that has faces."""
         return self.width or 0, self.height or 0
@@ -190,6 +195,11 @@ class Track(JobOwner):
 
     def __str__(self) -> str:
         return f"Track {self.number}"
+
+    @property
+    def frames_done(self) -> str:
+        """From its job's stage, such as "follow 120"."""
+        return self.job.stage.removeprefix("follow ")
 
 
 class Face(Record):

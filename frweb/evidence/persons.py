@@ -1,9 +1,16 @@
-"""Which faces may feed one recovery."""
+"""Which faces show one person, and which may feed one recovery."""
 
 from collections.abc import Sequence
 
+from django.db import transaction
+from django.db.models import Max
+
+from frweb.accounts.models import User
+from frweb.audit.services import record
+from frweb.cases.models import Case
+from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
-from frweb.evidence.models import Exhibit, Face, Status
+from frweb.evidence.models import Exhibit, Face, Person, Status
 
 
 def check_may_combine(faces: Sequence[Face]) -> None:
@@ -43,6 +50,74 @@ def doubts_about(faces: Sequence[Face]) -> list[str]:
 def check_in_use(exhibit: Exhibit) -> None:
     if exhibit.is_withdrawn:
         raise RefusedError(_withdrawal(exhibit))
+
+
+@transaction.atomic
+def confirm_person(user: User, case: Case, faces: Sequence[Face], label: str = "") -> Person:
+    """Record that these faces show one person. Persons to whom any already belong become one."""
+    require_examiner(user, case)
+    Case.objects.select_for_update().get(pk=case.pk)
+    chosen = Face.objects.filter(pk__in=[face.pk for face in faces])
+    earlier = list(Person.objects.filter(pk__in=chosen.values("person")))
+    members = list((chosen | Face.objects.filter(person__in=earlier)).select_related("exhibit__original"))
+    _check_one_person(case, members)
+    person = earlier[0] if earlier else _new_person(case)
+    person.label = label or next((each.label for each in earlier if each.label), "")
+    person.save()
+    ids = [face.id for face in members]
+    Face.objects.filter(pk__in=ids).update(person=person)
+    _log(user, "person.confirmed", person, f"Confirmed {len(ids)} faces as {person}", faces=ids)
+    return person
+
+
+@transaction.atomic
+def rename_person(user: User, person: Person, label: str) -> None:
+    require_examiner(user, person.case)
+    before, person.label = str(person), label
+    person.save(update_fields=["label"])
+    _log(user, "person.renamed", person, f"Renamed {before} to {person}")
+
+
+@transaction.atomic
+def separate_face(user: User, face: Face) -> Person:
+    """Make a face a person of its own, so that recoveries which mixed it with the others say so."""
+    case = face.exhibit.case
+    require_examiner(user, case)
+    Case.objects.select_for_update().get(pk=case.pk)
+    if face.person is None or not face.person.faces.exclude(pk=face.pk).exists():
+        raise RefusedError("This face has not been confirmed as one person with any other.")
+    text = f"Separated face {face.number} of {face.exhibit} from {face.person}"
+    face.person = person = _new_person(case)
+    face.save(update_fields=["person"])
+    _log(user, "person.separated", person, text, face=face.id)
+    return person
+
+
+def _check_one_person(case: Case, faces: Sequence[Face]) -> None:
+    pictures = set()
+    for exhibit in (face.exhibit for face in faces):
+        if exhibit.case_id != case.id:
+            raise RefusedError("Every face must be from this case.")
+        check_in_use(exhibit)
+        if exhibit.is_scan:
+            raise RefusedError(f"{exhibit} is a scan, which is recovered on its own.")
+        if exhibit.status == Status.UNSTATED:
+            raise RefusedError(f"Say first whether {exhibit.video or exhibit} is questioned or known.")
+        if exhibit.original.sha256 in pictures:
+            raise RefusedError(f"Two of the faces come from one picture, {exhibit}. Choose one from each.")
+        pictures.add(exhibit.original.sha256)
+    if mixture := _mixture([face.exhibit for face in faces]):
+        raise RefusedError(mixture)
+
+
+def _new_person(case: Case) -> Person:
+    last = case.persons.aggregate(last=Max("number", default=0))["last"]
+    return Person.objects.create(case=case, number=last + 1)
+
+
+def _log(user: User, action: str, person: Person, text: str, **details: object) -> None:
+    url = f"{person.case.get_absolute_url()}?person={person.id}"
+    record(user, action, person.case_id, person.id, text=text, url=url, **details)
 
 
 def _withdrawal(exhibit: Exhibit) -> str:

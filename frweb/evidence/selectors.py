@@ -1,7 +1,9 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet, Window
+from django.db.models.functions import RowNumber
 
 from frweb.accounts.models import User
 from frweb.cases.models import Case
@@ -37,6 +39,23 @@ def photo_faces(user: User, case: Case) -> QuerySet[Face]:
     return in_photos.order_by("-exhibit__created_at", "number")
 
 
+def filtered(user: User, case: Case, wanted: Mapping[str, Any]) -> QuerySet[Exhibit]:
+    """A case's exhibits, narrowed by the fields of an `ExhibitFilter`."""
+    rows = exhibits_on_record(user).filter(case=case, withdrawn_at__isnull=not wanted.get("withdrawn"))
+    if status := wanted.get("status"):
+        rows = rows.filter(status=status)
+    if kind := wanted.get("kind"):
+        rows = rows.filter(video__isnull=False) if kind == "frame" else rows.filter(kind=kind, video=None)
+    if person := wanted.get("person"):
+        rows = rows.filter(pk__in=Face.objects.filter(person=person).values("exhibit"))
+    if video := wanted.get("video"):
+        rows = rows.filter(video=video)
+    if text := wanted.get("q"):
+        in_words = Q(name__icontains=text) | Q(source__icontains=text) | Q(receipt__icontains=text)
+        rows = rows.filter(in_words | Q(original__sha256=text.lower()))
+    return rows
+
+
 def videos(user: User) -> QuerySet[Exhibit]:
     return exhibits(user).filter(kind=ExhibitKind.VIDEO)
 
@@ -60,8 +79,9 @@ def duplicates(user: User, of: Iterable[Exhibit]) -> dict[UUID, list[Exhibit]]:
     """For each exhibit, the first few others with the same bytes, in the cases that this user can see."""
     received = Exhibit.objects.filter(case__in=cases(user), withdrawn_at=None, video=None)
     of = list(of)
-    alike = received.filter(original__sha256__in={each.original.sha256 for each in of})
-    others = list(alike.select_related("case", "original").order_by("created_at"))
+    place = Window(RowNumber(), partition_by="original__sha256", order_by="created_at")
+    alike = received.filter(original__sha256__in={each.original.sha256 for each in of}).annotate(place=place)
+    others: list[Exhibit] = list(alike.filter(place__lte=DUPLICATES_NAMED + 1).select_related("case", "original"))
     return {
         each.id: [
             other

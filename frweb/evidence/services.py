@@ -1,42 +1,193 @@
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from django.core.files import File
 from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
-from frweb.evidence.models import FIND_FACES, Exhibit, ExhibitKind
+from frweb.evidence import pictures
+from frweb.evidence.journal import log
+from frweb.evidence.models import FIND_FACES, INDEX_VIDEO, Exhibit, ExhibitKind, Face, Person, Status
+from frweb.evidence.persons import check_in_use
 from frweb.files import services as files
 from frweb.jobs import services as jobs
-from recovery_engine.io.images import decode_image, encode_preview, read_bytes
+from recovery_engine.io import mark, video
+from recovery_engine.io.correction import Correction, flagged_in_photo
+from recovery_engine.io.images import decode_image, read_bytes
 from recovery_engine.io.scans import is_scan
 
+INTAKE = ("status", "source", "received_on", "receipt")
+REPLACED = "Replaced by a corrected version."
+CUT_SHORT = "The file is cut short, so the end of the recording is missing."
+UNCLEAR_ASPECT = (
+    "The file says that its pixels are not square, but not clearly which way. "
+    "If it looks squashed, correct its shape by hand."
+)
 
-def add_exhibit(user: User, case: Case, name: str, source: BinaryIO) -> Exhibit:
-    """Keep a file's bytes as they are and queue the search for faces.
 
-    A bad photo stores nothing. A scan is slow to parse, so only its job can tell that it is bad.
+def add_exhibit(user: User, case: Case, name: str, file: BinaryIO, **intake: object) -> Exhibit:
+    """Keep a file's bytes as they are, and queue the search for faces or the indexing of a video.
+
+    A bad photo or video stores nothing. A scan is slow to parse, so only its job can tell that it is bad.
     """
     require_examiner(user, case)
-    if not (content := read_bytes(source)):
-        raise RefusedError("The file is empty.")
-    kind = ExhibitKind.SCAN if is_scan(name) else ExhibitKind.PHOTO
-    exhibit = Exhibit(case=case, kind=kind, name=name, uploaded_by=user)
-    if not exhibit.is_scan:
-        image = decode_image(content)
-        exhibit.height, exhibit.width = image.shape[:2]
-        exhibit.preview = files.write(encode_preview(image))
-    exhibit.original = files.write(content)
+    exhibit = Exhibit(case=case, name=name, uploaded_by=user, **intake)
+    if video.is_video(file):
+        _take_in_video(exhibit, file)
+    else:
+        _take_in_still(exhibit, file)
     with transaction.atomic():
-        exhibit.original.save()
-        if exhibit.preview:
-            exhibit.preview.save()
-        exhibit.job = jobs.enqueue(FIND_FACES, exhibit=str(exhibit.id))
-        exhibit.save()
+        save_new(exhibit)
+        details = {"sha256": exhibit.original.sha256, **intake_of(exhibit), **exhibit.correction}
+        log(user, "exhibit.added", exhibit, f"Added {name}", **details)
     return exhibit
 
 
+def save_new(exhibit: Exhibit) -> None:
+    pictures.save_files(exhibit)
+    exhibit.job = jobs.enqueue(INDEX_VIDEO if exhibit.is_video else FIND_FACES, exhibit=str(exhibit.id))
+    exhibit.save()
+
+
+@transaction.atomic
 def retry_search(user: User, exhibit: Exhibit) -> None:
-    require_examiner(user, exhibit.case)
+    lock_for_change(user, exhibit)
     jobs.retry(exhibit)
+    log(user, "exhibit.retried", exhibit, f"Had {exhibit} read again")
+
+
+@transaction.atomic
+def amend_intake(user: User, exhibit: Exhibit, reason: str = "", **given: Any) -> None:  # noqa: ANN401
+    """Change any of `INTAKE`. A video's frames follow it."""
+    lock_for_change(user, exhibit)
+    changes = {field: value for field, value in given.items() if value != getattr(exhibit, field)}
+    if not changes:
+        return
+    if exhibit.video:
+        raise RefusedError(
+            f"A frame has the status and source of its video. Change those of {exhibit.video}."
+        )
+    before = {field: getattr(exhibit, field) for field in changes}
+    if changes.get("status") == Status.UNSTATED:
+        raise RefusedError("A file that has a status stays either questioned or known.")
+    if before.get("status", Status.UNSTATED) != Status.UNSTATED and not reason:
+        raise RefusedError(f"Give the reason why {exhibit} is {changes['status']} and not {exhibit.status}.")
+    # Earlier versions follow too, so that what was made from them is judged by what is now known.
+    family = Exhibit.objects.filter(Q(original=exhibit.original) | Q(video=exhibit))
+    family.update(**changes)
+    exhibit.refresh_from_db()
+    text = f"Changed the intake record of {exhibit}"
+    if "status" in changes:
+        text = f"Marked {exhibit} as {exhibit.status}" + (f": {reason}" if reason else "")
+        others = Face.objects.exclude(exhibit__status=exhibit.status)
+        mixed = Person.objects.filter(case=exhibit.case, faces__in=others)
+        Face.objects.filter(exhibit__in=family, person__in=mixed).update(person=None)
+    log(user, "exhibit.amended", exhibit, text, before=before, after=changes, reason=reason)
+
+
+@transaction.atomic
+def withdraw(user: User, exhibit: Exhibit, reason: str) -> None:
+    """Take a file, and a video's frames with it, out of use. Nothing is erased."""
+    lock_for_change(user, exhibit)
+    retire(user, exhibit, reason)
+    log(user, "exhibit.withdrawn", exhibit, f"Withdrew {exhibit}: {reason}", reason=reason)
+
+
+def correct(user: User, exhibit: Exhibit, correction: Correction) -> Exhibit:
+    """Apply these steps to the original in place of the earlier ones. For a photo, that is a new exhibit."""
+    require_examiner(user, exhibit.case)
+    check_in_use(exhibit)
+    if exhibit.is_scan:
+        raise RefusedError("A scan has no picture to correct.")
+    if correction == exhibit.applied_correction:
+        raise RefusedError("These are the steps that it already has.")
+    return (_correct_video if exhibit.is_video else _correct_photo)(user, exhibit, correction)
+
+
+def lock_for_change(user: User, exhibit: Exhibit) -> None:
+    """Inside a transaction: one change at a time to a case's evidence, and none to what is withdrawn."""
+    require_examiner(user, exhibit.case)
+    Case.objects.select_for_update().get(pk=exhibit.case_id)
+    exhibit.refresh_from_db(fields=[*INTAKE, "withdrawn_at", "withdrawal_reason", "correction"])
+    check_in_use(exhibit)
+
+
+def retire(user: User, exhibit: Exhibit, reason: str) -> None:
+    family = Exhibit.objects.filter(Q(pk=exhibit.pk) | Q(video=exhibit), withdrawn_at=None)
+    Face.objects.filter(exhibit__in=family).update(person=None)
+    family.update(withdrawn_at=timezone.now(), withdrawn_by=user, withdrawal_reason=reason)
+    exhibit.refresh_from_db()
+
+
+def intake_of(exhibit: Exhibit) -> dict[str, Any]:
+    return {field: getattr(exhibit, field) for field in INTAKE}
+
+
+def _take_in_video(exhibit: Exhibit, file: BinaryIO) -> None:
+    header = video.read_header(file)
+    exhibit.kind, exhibit.caution = ExhibitKind.VIDEO, CUT_SHORT if header.is_cut_short else ""
+    pictures.prepare(exhibit, video.first_frame(file), header.correction)
+    exhibit.original = files.write_large(file if isinstance(file, File) else File(file))
+
+
+def _take_in_still(exhibit: Exhibit, file: BinaryIO) -> None:
+    if file.read(1) and exhibit.name.lower().endswith(video.SUFFIXES):
+        raise RefusedError(video.NOT_A_VIDEO)
+    if not (content := read_bytes(file)):
+        raise RefusedError("The file is empty.")
+    exhibit.kind = ExhibitKind.SCAN if is_scan(exhibit.name) else ExhibitKind.PHOTO
+    if not exhibit.is_scan:
+        image, flagged = decode_image(content), flagged_in_photo(content)
+        exhibit.caution = UNCLEAR_ASPECT if flagged is None else ""
+        pictures.prepare(exhibit, image, flagged or Correction(), _mark_of(content))
+    exhibit.original = files.write(content)
+
+
+def _correct_photo(user: User, earlier: Exhibit, correction: Correction) -> Exhibit:
+    kept = ("case", "name", "kind", "original", "uploaded_by", "video", "frame_index", "frame_time")
+    exhibit = Exhibit(
+        replaces=earlier, corrected_by=user, **{field: getattr(earlier, field) for field in kept}
+    )
+    content = files.read_verified(earlier.original).getvalue()
+    pictures.prepare(exhibit, decode_image(content), correction, _mark_of(content))
+    with transaction.atomic():
+        lock_for_change(user, earlier)
+        vars(exhibit).update(intake_of(earlier))
+        retire(user, earlier, REPLACED)
+        save_new(exhibit)
+        exhibit.created_at = earlier.created_at  # when the file was added, and its place in the list
+        exhibit.save(update_fields=["created_at"])
+        _log_correction(user, exhibit)
+    return exhibit
+
+
+def _correct_video(user: User, exhibit: Exhibit, correction: Correction) -> Exhibit:
+    with files.open_unverified(exhibit.original) as file:
+        image = video.first_frame(file)
+    with transaction.atomic():
+        lock_for_change(user, exhibit)
+        stale = exhibit.preview
+        pictures.prepare(exhibit, image, correction)
+        pictures.save_files(exhibit)
+        exhibit.corrected_by = user
+        exhibit.save(update_fields=["correction", "corrected_by", "width", "height", "preview"])
+        if stale:
+            files.discard(stale)
+        exhibit.tracks.all().delete()  # their boxes are in the pixels of the earlier picture
+        _log_correction(user, exhibit)
+    return exhibit
+
+
+def _log_correction(user: User, exhibit: Exhibit) -> None:
+    steps = "; ".join(exhibit.applied_correction.steps) or "no steps"
+    details = {"sha256": exhibit.working_file.sha256, "replaces": exhibit.replaces_id, **exhibit.correction}
+    log(user, "exhibit.corrected", exhibit, f"Corrected {exhibit}: {steps}", **details)
+
+
+def _mark_of(content: bytes) -> str:
+    """A corrected copy of a reconstruction must still say what it is."""
+    return mark.STATEMENT if mark.is_marked(content) else ""

@@ -1,55 +1,154 @@
-import dataclasses
+import math
+import time
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from frweb.core.photos import surroundings
-from frweb.evidence.models import FIND_FACES, Exhibit, Face
+from frweb.core.errors import RefusedError
+from frweb.evidence import videos
+from frweb.evidence.faces import cut_face, face_at, save_face
+from frweb.evidence.models import FIND_FACES, FOLLOW_FACE, INDEX_VIDEO, MEASURE_FACE, Exhibit, Face, Track
 from frweb.files import services as files
 from frweb.jobs.handlers import Commit, ReportStage, handles
+from recovery_engine.errors import NoFaceError
+from recovery_engine.geometry.window import Window
 from recovery_engine.io.images import encode_preview, read_image
 from recovery_engine.io.scans import read_scan
+from recovery_engine.io.video import index_video
 from recovery_engine.model.face_model import default_model
-from recovery_engine.perception.detection import Detection, find_faces
+from recovery_engine.perception.detection import find_faces
 from recovery_engine.perception.landmarks import face_box
+from recovery_engine.perception.tracking import follow
+from recovery_engine.quality import measure_quality
 from recovery_engine.representation.scan import observe_scan
 
-CROP_PIXELS = 1024
+# In a crowd, the rest are measured on request.
+FACES_MEASURED = 12
 
 
 @handles(FIND_FACES)
 def find_exhibit_faces(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
     exhibit = Exhibit.objects.get(pk=arguments["exhibit"])
     report_stage("detect")
-    image, detections = _search(exhibit)
-    faces = [_face(exhibit, image, found, number) for number, found in enumerate(detections, start=1)]
-    render = files.write(encode_preview(image)) if exhibit.is_scan else None
+    return (_render_scan if exhibit.is_scan else _search_photo)(exhibit)
+
+
+@handles(MEASURE_FACE)
+def measure_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    face = Face.objects.get(pk=arguments["face"])
+    report_stage("measure")
+    face.quality = _quality(read_image(files.read_verified(face.exhibit.working_file)), face)
+    return lambda: face.save(update_fields=["quality"])
+
+
+@handles(INDEX_VIDEO)
+def index_exhibit(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    video, report = Exhibit.objects.get(pk=arguments["exhibit"]), _each_second(report_stage)
+    report_stage("index 0%")
+    files.verify(video.original)
+    with files.open_unverified(video.original) as source:
+        index = index_video(source, lambda share: report(f"index {share:.0%}"))
+    last = float(index["seconds"][-1])
+    video.frame_count, video.duration = len(index), None if math.isnan(last) else last
+    video.index = stored = files.write(index.tobytes())
 
     def commit() -> None:
-        if render:
-            render.save()
-            Exhibit.objects.filter(pk=exhibit.pk).update(
-                preview=render, width=image.shape[1], height=image.shape[0]
-            )
-        for face in faces:
-            face.crop.save()
-            face.save()
+        stored.save()
+        video.save(update_fields=["index", "frame_count", "duration"])
 
     return commit
 
 
-def _search(exhibit: Exhibit) -> tuple[np.ndarray, list[Detection]]:
-    """The photo, or a scan's frontal render, and the faces in it."""
-    original = files.read_verified(exhibit.original)
-    if exhibit.is_scan:
-        views = observe_scan(read_scan(original, exhibit.name), default_model().shape)
-        return views.images[0], [Detection(**dataclasses.asdict(face_box(views.annotation.points)))]
-    image = read_image(original)
-    return image, find_faces(image)
+@handles(FOLLOW_FACE)
+def follow_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    rows, report = Track.objects.filter(pk=arguments["track"]), _each_second(report_stage)
+    if (row := rows.first()) is None:
+        raise RefusedError("The video has been corrected since this face was chosen.")
+    correction = row.video.applied_correction
+    report_stage("follow 0")
+    with videos.reading(row.video) as reader:
+        track = follow(
+            lambda number: correction.apply(reader.frame(number)),
+            len(reader),
+            row.frame,
+            (row.x, row.y),
+            lambda done: report(f"follow {done}"),
+        )
+        sightings = [
+            {
+                "frame": each.frame,
+                "seconds": reader.seconds(each.frame),
+                "sharpness": round(each.sharpness, 3),
+            }
+            | {name: round(value, 2) for name, value in asdict(each.box).items()}
+            for each in track.sightings
+        ]
+
+    def commit() -> None:
+        rows.update(sightings=sightings, sharpest=[each.frame for each in track.sharpest()], ends=track.ends)
+
+    return commit
 
 
-def _face(exhibit: Exhibit, image: np.ndarray, found: Detection, number: int) -> Face:
-    box = surroundings(found.x, found.y, found.size, image.shape[1], image.shape[0])
-    pixels = image[box.top : box.top + box.height, box.left : box.left + box.width]
-    crop = files.write(encode_preview(pixels, CROP_PIXELS))
-    return Face(exhibit=exhibit, number=number, crop=crop, crop_box=box, **dataclasses.asdict(found))
+def _search_photo(exhibit: Exhibit) -> Commit:
+    """Faces that were drawn by hand or tracked may be there already, and keep their rows."""
+    image, present = read_image(files.read_verified(exhibit.working_file)), list(exhibit.faces.all())
+    try:
+        found = [box for box in find_faces(image) if not face_at(present, box)]
+    except NoFaceError:
+        if not present:
+            raise
+        found = []
+    new = [cut_face(exhibit, image, box, box.score) for box in found]
+    for face in [*present, *new][:FACES_MEASURED]:
+        face.quality = face.quality or _quality(image, face)
+
+    def commit() -> None:
+        Exhibit.objects.select_for_update().get(pk=exhibit.pk)
+        Face.objects.bulk_update(present, ["quality"])
+        meanwhile = list(exhibit.faces.exclude(pk__in=[face.pk for face in present]))
+        for face in new:
+            if twin := face_at(meanwhile, _box(face)):
+                Face.objects.filter(pk=twin.pk, quality__isnull=True).update(quality=face.quality)
+            else:
+                save_face(face)
+
+    return commit
+
+
+def _render_scan(exhibit: Exhibit) -> Commit:
+    scan = read_scan(files.read_verified(exhibit.original), exhibit.name)
+    views = observe_scan(scan, default_model().shape)
+    image = views.images[0]
+    face = cut_face(exhibit, image, face_box(views.annotation.points), score=1)
+    render = files.write(encode_preview(image))
+
+    def commit() -> None:
+        render.save()
+        Exhibit.objects.filter(pk=exhibit.pk).update(
+            preview=render, width=image.shape[1], height=image.shape[0]
+        )
+        save_face(face)
+
+    return commit
+
+
+def _box(face: Face) -> Window:
+    return Window(face.x, face.y, face.size, face.roll)
+
+
+def _quality(image: np.ndarray, face: Face) -> dict[str, Any]:
+    return asdict(measure_quality(image, _box(face), default_model().shape))
+
+
+def _each_second(report_stage: ReportStage) -> ReportStage:
+    due = 0.0
+
+    def report(stage: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            report_stage(stage)
+            due = time.monotonic() + 1
+
+    return report

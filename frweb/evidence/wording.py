@@ -7,11 +7,17 @@ GOOD, FAIR, POOR = "good", "fair", "poor"
 # Each pair is where "good" ends and where "poor" begins.
 _EYE_DISTANCE_PX = (40, 20)
 _TURN_DEGREES = (20, 45)
-_SHARPNESS = (0.6, 0.35)
+_SHARPNESS = (0.3, 0.17)
 _HIGHLIGHTS = (0.35, 0.2)
 _BURNT_SHARE = (0.15, 0.4)
 _HIDDEN_SHARE = (0.05, 0.25)
 _LEVEL_DEGREES = 15
+
+TRACK_ENDS = {
+    "limit": "the track is at its longest. Choose the face again there to go on.",
+    "lost": "the face left, turned away or changed too abruptly to be sure of.",
+    "crowded": "another face came too close to tell them apart.",
+}
 
 
 class Finding(NamedTuple):

@@ -1,34 +1,57 @@
 """What the Evidence tab of a case shows."""
 
 from typing import Any
+from uuid import UUID
 
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest
 
 from frweb.accounts.authentication import user_of
 from frweb.cases.models import Case
 from frweb.core.paging import page_of
-from frweb.evidence.models import Face
-from frweb.evidence.selectors import exhibits, photo_faces
-from frweb.recoveries.models import STAGES, Recovery
+from frweb.evidence import selectors
+from frweb.evidence.models import Face, Status
+from frweb.evidence.serializers import ExhibitFilter
+from frweb.recoveries.models import STAGES, Input, Recovery
 from frweb.recoveries.selectors import recoveries_by_face
 from recovery_engine.io.images import MAX_FILE_BYTES, MAX_PIXELS
+from recovery_engine.io.video import MAX_VIDEO_BYTES
+
+PERSONS_PER_PAGE = 6
+KINDS = {"photo": "Photos", "video": "Videos", "frame": "Frames", "scan": "3D scans"}
 
 
 def evidence_context(request: HttpRequest, case: Case) -> dict[str, Any]:
-    user = user_of(request)
-    page = page_of(exhibits(user).filter(case=case), request)
-    runs = recoveries_by_face(user, page)
+    user, asked = user_of(request), ExhibitFilter(data=request.GET)
+    wanted = {key: value for key, value in asked.validated_data.items() if value} if asked.is_valid() else {}
+    page = page_of(selectors.filtered(user, case, wanted), request)
+    runs, duplicates = recoveries_by_face(user, page), selectors.duplicates(user, page)
     return {
         "page": page,
         "cards": [
-            (exhibit, [_face_row(face, runs[face.id]) for face in exhibit.faces.all()]) for exhibit in page
+            (each, [_face_row(face, runs[face.id]) for face in each.faces.all()], duplicates[each.id])
+            for each in page
         ],
-        "can_combine": photo_faces(user, case).order_by().values("exhibit").distinct().count() > 1,
+        "wanted": wanted,
+        "statuses": Status.choices,
+        "kinds": KINDS,
+        "has_evidence": case.exhibits.exists(),
+        "persons": _persons(request, case, wanted.get("person")),
+        "can_combine": selectors.photo_faces(user, case).order_by().values("exhibit").distinct().count() > 1,
         "stages": STAGES,
-        "max_bytes": MAX_FILE_BYTES,
         "max_megabytes": MAX_FILE_BYTES // 10**6,
         "max_megapixels": MAX_PIXELS // 10**6,
+        "max_gigabytes": MAX_VIDEO_BYTES // 2**30,
     }
+
+
+def _persons(request: HttpRequest, case: Case, only: UUID | None) -> object:
+    """A page of them, each with the id of the latest recovery that joined faces of theirs."""
+    joined = Input.objects.filter(face__person=OuterRef("pk"), number__gt=1).order_by("-created_at")
+    rows = selectors.persons(user_of(request)).filter(case=case, **({"pk": only} if only else {}))
+    latest = rows.annotate(recovery_id=Subquery(joined.values("recovery")[:1]))
+    return Paginator(latest, PERSONS_PER_PAGE).get_page(request.GET.get("persons"))
 
 
 def _face_row(face: Face, runs: list[Recovery]) -> tuple[Face, Recovery | None, list[Recovery]]:

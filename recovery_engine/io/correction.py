@@ -61,20 +61,31 @@ class Correction:
         """With the pixel shape that a file states, unless that is absent, absurd or a rounding error."""
         aspect = width / height if height > 0 else 1
         is_real = PIXEL_ASPECTS[0] <= aspect <= PIXEL_ASPECTS[1] and abs(aspect - 1) > _NEARLY_SQUARE
-        return replace(self, pixel_aspect=round(aspect, 4)) if is_real else self
+        return replace(self, pixel_aspect=aspect) if is_real else self
 
 
-def flagged_in_photo(content: bytes) -> Correction:
-    """What a photo's header asks for, once `decode_image` has accepted it and made it upright."""
+def flagged_in_photo(content: bytes) -> Correction | None:
+    """What the header of a photo that `decode_image` has accepted asks for. None if that is ambiguous."""
     image = Image.open(io.BytesIO(content))
     stated = (image.info.get(key) for key in ("jfif_density", "aspect", "dpi", "resolution"))
     across, down = map(float, next(filter(None, stated), (1, 1)))
-    if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-        across, down = down, across
-    # FFmpeg, which most frame grabbers use, puts the pixel's shape where the standards put its density.
-    if "aspect" in image.info or image.info.get("comment", b"")[:4] == b"Lavc":
-        return Correction().with_stated_aspect(across, down)
-    return Correction().with_stated_aspect(down, across)
+    aspect = Correction().with_stated_aspect(down, across).pixel_aspect
+    if aspect == 1:
+        return Correction()
+    # With no unit, the standards still mean a density. FFmpeg, inside most frame grabbers, means its inverse.
+    if image.info.get("comment", b"")[:4] == b"Lavc":
+        aspect = 1 / aspect
+    elif "dpi" not in image.info:
+        fitting = [each for each in (aspect, 1 / aspect) if _is_screen(each * image.width / image.height)]
+        if len(fitting) != 1:
+            return None
+        aspect = fitting[0]
+    lies_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return Correction(pixel_aspect=1 / aspect if lies_sideways else aspect)
+
+
+def _is_screen(shape: float) -> bool:
+    return any(abs(shape / screen - 1) < 0.03 for screen in (4 / 3, 16 / 9))
 
 
 def _one_field(image: np.ndarray, first_row: int) -> np.ndarray:

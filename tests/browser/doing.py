@@ -14,11 +14,12 @@ def log_in(page):
 
 
 def create_case(page):
+    press(page, "New case")
     page.get_by_label("Title").fill("Harbour")
     press(page, "Create case")
     page.wait_for_url("**/cases/*/")
 
 
-def add_photos(page, contents):
+def add_photos(page, contents, status="questioned"):
     files = [{"name": name, "mimeType": "image/jpeg", "buffer": each} for name, each in contents.items()]
-    page.get_by_label("Drop photos").set_input_files(files)
+    page.get_by_label(f"Drop {status} files").set_input_files(files)

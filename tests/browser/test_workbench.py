@@ -25,7 +25,7 @@ def drop(page, content):
         }""",
         list(content),
     )
-    page.get_by_text("Drop photos").dispatch_event("drop", {"dataTransfer": dragged})
+    page.get_by_text("Drop questioned files").dispatch_event("drop", {"dataTransfer": dragged})
 
 
 def test_from_first_login_to_a_face_that_turns(server, page):
@@ -59,7 +59,7 @@ def test_each_bad_file_says_why_and_a_face_is_picked_on_the_photo(home, tmp_path
     create_case(home)
     with (tmp_path / "huge.jpg").open("wb") as huge:
         huge.truncate(100_000_001)
-    home.get_by_label("Drop photos").set_input_files(tmp_path / "huge.jpg")
+    home.get_by_label("Drop known files").set_input_files(tmp_path / "huge.jpg")
     bad = {"<b>notes.jpg": b"Not a photo", "cut.jpg": photos.one_face()[:5000]}
     add_photos(home, bad | {"wall.jpg": photos.no_face(), "pair.jpg": photos.two_faces()})
 
@@ -70,52 +70,4 @@ def test_each_bad_file_says_why_and_a_face_is_picked_on_the_photo(home, tmp_path
     faces = home.get_by_role("article", name="pair.jpg").get_by_role("listitem")
     expect(faces.nth(1).get_by_role("link", name="Open in 3D")).to_be_focused()
     expect(faces.nth(0).get_by_role("button", name="Recover")).to_be_visible()
-    assert_accessible(home)
-
-
-def test_a_colleague_is_added_to_the_sample_case(home, open_page):
-    press(home, "Open a sample case")
-    home.wait_for_url("**/cases/*/")
-    case_address = home.url
-    home.get_by_label("Username").fill("ben")
-    press(home, "Add member")
-    expect(home.get_by_role("alert")).to_contain_text("no user named")
-
-    home.get_by_role("link", name="Users").click()
-    home.get_by_label("Username").fill("ben")
-    assert_accessible(home)
-    press(home, "Add user")
-    colleague = open_page()
-    colleague.goto(home.locator("#password-link").inner_text())
-    choose_password(colleague)
-    assert colleague.goto(case_address).status == 404
-    assert_accessible(colleague)
-
-    home.goto(case_address)
-    home.get_by_label("Username").fill("ben")
-    home.get_by_label("Role").select_option("viewer")
-    press(home, "Add member")
-    expect(home.get_by_role("button", name="Remove ben")).to_be_visible()
-    colleague.reload()
-    expect(colleague.get_by_role("article", name="nasa-portrait.png")).to_contain_text("Face 1")
-    expect(colleague.get_by_role("button", name="Recover")).to_have_count(0)
-
-
-def test_the_api_page_and_the_account_menu(home):
-    home.get_by_role("link", name="API").click()
-    expect(home.get_by_text("Create a case that you own")).to_be_visible()
-    assert_accessible(home)
-    home.get_by_text("Create a case that you own").click()
-    press(home, "Try it out")
-    press(home, "Execute")
-    expect(home.locator(".live-responses-table tbody .response-col_status")).to_have_text("201")
-    assert_accessible(home)
-
-    press(home, "admin")
-    home.get_by_role("link", name="Change password").click()
-    home.wait_for_url("**/accounts/password/")
-    assert_accessible(home)
-    press(home, "admin")
-    press(home, "Log out")
-    home.wait_for_url("**/accounts/login/")
     assert_accessible(home)

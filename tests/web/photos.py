@@ -1,6 +1,7 @@
 """Photos, good and bad, as the bytes of an upload."""
 
 import io
+import zlib
 
 import numpy as np
 import skimage.data
@@ -26,6 +27,13 @@ def two_faces():
 
 def no_face():
     return encode(np.full((240, 320, 3), 128, np.uint8))
+
+
+def with_unitless_density(width, height, across, down):
+    """A PNG as FFmpeg saves a frame whose pixels are not square."""
+    content = encode(np.zeros((height, width), np.uint8), "PNG")
+    chunk = b"pHYs" + across.to_bytes(4) + down.to_bytes(4) + b"\0"
+    return content[:33] + (9).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + content[33:]
 
 
 def over_the_pixel_limit():

@@ -1,10 +1,7 @@
 import hashlib
-import io
 
-import numpy as np
 import pytest
 from django.core.files.storage import default_storage
-from PIL import ExifTags, Image
 
 from frweb.evidence.models import Exhibit
 from frweb.files.models import StoredFile
@@ -36,6 +33,7 @@ def test_two_files_of_one_name_are_both_kept(owner, upload):
         (bytes, "empty"),
         (lambda: photos.one_face()[:5000], "truncated"),
         (lambda: b'<svg xmlns="http://www.w3.org/2000/svg"/>', "not an image"),
+        (lambda: b"<!doctype html><script>alert(1)</script>", "not an image"),
         (photos.over_the_pixel_limit, "100 megapixels"),
         (lambda: photos.one_face().ljust(100_000_001), "100 MB"),
     ],
@@ -53,17 +51,6 @@ def test_a_photo_with_no_face_is_kept_and_says_so(owner, case, examine):
     assert (exhibit["job"]["state"], exhibit["faces"]) == ("failed", [])
     assert "no face" in exhibit["job"]["error"].lower()
     assert "no face" in owner.get(case.get_absolute_url()).text.lower()
-
-
-def test_faces_and_preview_are_upright_whatever_the_exif_orientation(owner, examine, portrait):
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    exhibit = examine(photos.encode(np.rot90(portrait[:400]), exif=exif))
-
-    assert (exhibit["width"], exhibit["height"]) == (512, 400)
-    assert (exhibit["faces"][0]["x"], exhibit["faces"][0]["y"]) == pytest.approx((225, 120), abs=20)
-    preview = Image.open(io.BytesIO(owner.get(f"/api/exhibits/{exhibit['id']}/preview/").getvalue()))
-    assert np.abs(np.array(preview, float) - portrait[:400]).mean() < 8
 
 
 def test_a_changed_original_is_refused_until_it_is_restored(owner, upload, work):

@@ -1,0 +1,1 @@
+"""The API of exhibits, of uploads in pieces, of faces and persons, and of videos."""

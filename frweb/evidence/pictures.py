@@ -1,0 +1,41 @@
+"""The files that go with an exhibit's picture: its corrected copy and its preview."""
+
+import io
+from dataclasses import asdict
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import Exhibit
+from frweb.files import services as files
+from recovery_engine.io.correction import Correction
+from recovery_engine.io.images import MAX_FILE_BYTES, encode_preview
+
+
+def prepare(exhibit: Exhibit, image: np.ndarray, correction: Correction, remark: str = "") -> np.ndarray:
+    """Give the exhibit the corrected picture's size and unsaved files, and return that picture."""
+    image = correction.apply(image)
+    if correction and not exhibit.is_video:
+        content = encode_png(image, " ".join([*(f"{step}." for step in correction.steps), remark]).strip())
+        exhibit.corrected = files.write(content)
+    exhibit.correction = asdict(correction) if correction else {}
+    exhibit.height, exhibit.width = image.shape[:2]
+    exhibit.preview = files.write(encode_preview(image))
+    return image
+
+
+def save_files(exhibit: Exhibit) -> None:
+    for stored in filter(None, (exhibit.original, exhibit.corrected, exhibit.preview)):
+        stored.save()
+
+
+def encode_png(image: np.ndarray, description: str) -> bytes:
+    buffer, info = io.BytesIO(), PngImagePlugin.PngInfo()
+    info.add_text("Description", description)
+    Image.fromarray(image).save(buffer, "PNG", pnginfo=info, compress_level=3)
+    if buffer.tell() > MAX_FILE_BYTES:
+        raise RefusedError(
+            f"Saved without loss, the picture is over the limit of {MAX_FILE_BYTES // 10**6} MB."
+        )
+    return buffer.getvalue()

@@ -1,0 +1,150 @@
+"""Looking at a video's frames, taking them as exhibits, and following a face through them."""
+
+import contextlib
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+import numpy as np
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import Max
+
+from frweb.accounts.models import User
+from frweb.cases.services import require_examiner
+from frweb.core.errors import RefusedError
+from frweb.evidence import faces, persons, pictures, services
+from frweb.evidence.journal import log
+from frweb.evidence.models import FOLLOW_FACE, Exhibit, ExhibitKind, Face, Person, Status, Track
+from frweb.files import services as files
+from frweb.jobs import services as jobs
+from recovery_engine.errors import NoFaceError
+from recovery_engine.geometry.window import Window
+from recovery_engine.io.video import INDEX, Video
+
+MAX_FRAMES_AT_ONCE = 16
+_READERS_KEPT = 4
+_TRUSTED_SECONDS = 600
+_idle: dict[uuid.UUID, Video] = {}
+_idle_lock = threading.Lock()
+
+
+@contextlib.contextmanager
+def reading(video: Exhibit) -> Iterator[Video]:
+    """A decoder of one's own. It is kept afterwards, so that stepping to the next frame needs no seek."""
+    if video.index is None:
+        raise RefusedError(f"{video} has not been indexed yet. Wait until its job is done.")
+    with _idle_lock:
+        reader = _idle.pop(video.id, None)
+    if reader is None:
+        index = np.frombuffer(files.read_verified(video.index).getvalue(), INDEX)
+        reader = Video(files.open_unverified(video.original), index)
+    try:
+        yield reader
+    finally:
+        with _idle_lock:
+            if _idle.setdefault(video.id, reader) is not reader:
+                reader.close()
+            if len(_idle) > _READERS_KEPT:
+                _idle.pop(next(iter(_idle))).close()
+
+
+def look_at(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
+    """The corrected frame, and its time."""
+    image, seconds = _decode(video, number)
+    return video.applied_correction.apply(image), seconds
+
+
+def faces_in(video: Exhibit, number: int) -> Sequence[Window]:
+    # Here, so that the web process loads the networks only once somebody looks at a video.
+    from recovery_engine.perception.detection import find_faces
+
+    try:
+        return find_faces(look_at(video, number)[0])
+    except NoFaceError:
+        return []
+
+
+def take_frames(user: User, video: Exhibit, numbers: Sequence[int]) -> list[Exhibit]:
+    """Make each frame an exhibit, unless it is one already."""
+    require_examiner(user, video.case)
+    _decode(video, max(numbers))  # so that a frame beyond the end takes none
+    return [_take(user, video, number)[0] for number in sorted(set(numbers))]
+
+
+@transaction.atomic
+def start_track(user: User, video: Exhibit, frame: int, x: float, y: float) -> Track:
+    services.lock_for_change(user, video)
+    if frame >= (video.frame_count or 0):
+        raise RefusedError(f"{video} has no frame {frame}, or has not been indexed yet.")
+    number = video.tracks.aggregate(last=Max("number", default=0))["last"] + 1
+    track = Track(video=video, number=number, frame=frame, x=x, y=y)
+    track.job = jobs.enqueue(FOLLOW_FACE, track=str(track.id))
+    track.save()
+    log(user, "video.tracked", video, f"Followed a face in {video} from frame {frame}", x=x, y=y)
+    return track
+
+
+def take_person(user: User, track: Track, numbers: Sequence[int], label: str = "") -> Person:
+    """Take these frames of a track, and record the analyst's word that its face is one person in them."""
+    video = track.video
+    require_examiner(user, video.case)
+    if video.status == Status.UNSTATED:
+        raise RefusedError(f"Say first whether {video} is questioned or known.")
+    boxes = {number: box_in(track, number) for number in sorted(set(numbers))}
+    chosen = [_face_in(*_take(user, video, number), box) for number, box in boxes.items()]
+    return persons.confirm_person(user, video.case, chosen, label)
+
+
+def box_in(track: Track, number: int) -> Window:
+    for each in track.sightings:
+        if each["frame"] == number:
+            return Window(each["x"], each["y"], each["size"], each["roll"])
+    raise RefusedError(f"{track} does not hold frame {number}.")
+
+
+def _decode(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
+    with reading(video) as reader:
+        image = reader.frame(number)
+        # Other pixels than at indexing mean a changed file, or only another version of the decoder.
+        if not (reader.is_as_indexed() or cache.get(key := f"verified:{video.original_id}")):
+            files.verify(video.original)
+            cache.set(key, True, _TRUSTED_SECONDS)
+        return image, reader.seconds(number)
+
+
+def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]:
+    correction, taken = video.applied_correction, video.frames.filter(frame_index=number, withdrawn_at=None)
+    image, seconds = _decode(video, number)
+    if (frame := taken.first()) and frame.applied_correction == correction:
+        return frame, correction.apply(image)
+    name = f"{PurePath(video.name).stem[:200]} frame {number}.png"
+    frame = Exhibit(case=video.case, kind=ExhibitKind.PHOTO, name=name, uploaded_by=user)
+    frame.video, frame.frame_index, frame.frame_time = video, number, seconds
+    frame.corrected_by = video.corrected_by
+    origin = f"Frame {number}{f' at {frame.clock}' if frame.clock else ''} of the video with SHA-256 "
+    origin += video.original.sha256
+    frame.original = files.write(pictures.encode_png(image, origin))
+    image = pictures.prepare(frame, image, correction, origin)
+    with transaction.atomic():
+        services.lock_for_change(user, video)
+        if earlier := taken.first():
+            if earlier.applied_correction == correction:
+                return earlier, image
+            services.retire(user, earlier, services.REPLACED)
+        frame.replaces = earlier
+        vars(frame).update(services.intake_of(video))
+        services.save_new(frame)
+        details = {"video_sha256": video.original.sha256, "frame": number, "seconds": seconds}
+        log(user, "frame.taken", frame, f"Took frame {number} of {video}", **details, **frame.correction)
+    return frame, image
+
+
+@transaction.atomic
+def _face_in(frame: Exhibit, image: np.ndarray, box: Window) -> Face:
+    Exhibit.objects.select_for_update().get(pk=frame.pk)
+    if (face := faces.face_at(frame.faces.all(), box)) is None:
+        face = faces.cut_face(frame, image, box)
+        faces.save_face(face)
+    return face

@@ -1,0 +1,264 @@
+"""Frames of a video, by exact index, without holding the file in memory.
+
+FFmpeg's seeking is approximate. So a video is first decoded from end to end, which gives each frame its
+index, its time and a checksum. A frame that is reached by seeking counts only if it has that checksum.
+"""
+
+import io
+import os
+import re
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import BinaryIO, cast
+
+import cv2
+import numpy as np
+from pymediainfo import MediaInfo
+
+from recovery_engine.errors import InputError
+from recovery_engine.io.correction import TURNS, Correction
+
+MAX_VIDEO_BYTES = 4 * 2**30
+MAX_FRAME_PIXELS = 36_000_000  # 8K
+SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264")
+NOT_A_VIDEO = (
+    "The file is not a video in a supported format (MP4, AVI, MOV, MKV or raw H.264). "
+    "Export it as one of those with the recorder's own player."
+)
+INDEX = np.dtype([("seconds", "<f8"), ("checksum", "<u4"), ("read_to", "<u8")])
+"""A row for each frame: its time (NaN if the file has none), and how much of the file had been read."""
+
+# A playlist or a script that is named as a video would otherwise make FFmpeg open what it lists.
+os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "format_whitelist;mov,avi,matroska,h264|protocol_whitelist;none"
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # or it prints a line for each damaged block
+
+# MP4's container also holds AVIF and HEIC photos.
+_CONTAINED = re.compile(
+    rb"....(ftyp(?!avi[fs]|hei[cxms]|m[is]f1)|moov|mdat|wide|free|skip)|RIFF....AVI |\x1a\x45\xdf\xa3", re.S
+)
+_RAW = re.compile(rb"\x00{2,}\x01[\x01\x21\x41\x61\x06\x09\x27\x47\x67]")
+_RAW_PARAMETERS = re.compile(
+    rb"\x00\x00\x01[\x27\x47\x67].*?(?=\x00\x00\x01[\x01\x21\x41\x61\x25\x45\x65])", re.S
+)
+# OpenCV reports a damaged packet as it does the end, so the end is this many failures in a row.
+_FAILURES_AT_END = 500
+# Frames ahead of the wanted one at which a seek is aimed, in successive tries.
+_LEADS, _RAW_LEADS = (0, 30, 150, 750), (40, 150, 600, 3000)
+_WALK = 60
+_LONGEST_STRAY = 600
+
+
+def is_video(source: BinaryIO) -> bool:
+    """By its first bytes, since recorders name their files freely."""
+    start = _start_of(source)
+    return bool(_CONTAINED.match(start) or _RAW.match(start))
+
+
+@dataclass(frozen=True)
+class Header:
+    correction: Correction
+    """What the file's own flags ask for."""
+    is_cut_short: bool
+
+
+def read_header(source: BinaryIO) -> Header:
+    capture = _open(source)
+    turn = round(capture.get(cv2.CAP_PROP_ORIENTATION_META)) % 360
+    aspect = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    # OpenCV does not tell of interlacing. MediaInfo misses it in a file that fits in one buffer.
+    described = MediaInfo.parse(source, buffer_size=min(source.seek(0, io.SEEK_END) // 8 + 1, 2**16))
+    field = None
+    for track in described.video_tracks[:1]:
+        if track.scan_type in ("Interlaced", "MBAFF", "Mixed"):
+            field = "bottom" if track.scan_order == "BFF" else "top"  # the earlier, whose time the frame has
+    correction = Correction(field, turn=turn if turn in TURNS else 0).with_stated_aspect(*aspect)
+    return Header(correction, described.general_tracks[0].istruncated == "Yes")
+
+
+def first_frame(source: BinaryIO) -> np.ndarray:
+    if (frame := _next(_open(source))) is None:
+        raise InputError(
+            "No frame of the video can be decoded. It is damaged, or its codec is not supported."
+        )
+    return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
+
+
+def index_video(source: BinaryIO, on_progress: Callable[[float], None] = lambda _: None) -> np.ndarray:
+    """Decode every frame once, and return the `INDEX`. `on_progress` is told the share that is done."""
+    size, is_raw = source.seek(0, io.SEEK_END), _is_raw(source)
+    capture, rows = _open(source), []
+    while (frame := _next(capture)) is not None:
+        rows.append((capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, zlib.crc32(frame.data), source.tell()))
+        on_progress(source.tell() / size)
+    if not rows:
+        raise InputError("No frame of the video can be decoded.")
+    index = np.array(rows, INDEX)
+    index["seconds"] = np.nan if is_raw else _from_first(index["seconds"], capture.get(cv2.CAP_PROP_FPS))
+    return index
+
+
+class Video:
+    """Not for two threads at once. Reading forwards is fast, and any other frame costs a seek."""
+
+    def __init__(self, source: BinaryIO, index: np.ndarray) -> None:
+        self._source, self._index, self._is_raw = source, index, _is_raw(source)
+        self._checksums = np.ascontiguousarray(index["checksum"])
+        self._capture: cv2.VideoCapture | None = None
+        self._frame: np.ndarray | None = None
+        self._position = -1
+        self._is_counting = False  # from the first frame, with no seek since
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def seconds(self, number: int) -> float | None:
+        seconds = float(self._index["seconds"][number])
+        return None if np.isnan(seconds) else round(seconds, 6)
+
+    def frame(self, number: int) -> np.ndarray:
+        """(height, width, 3) as it is coded: not turned, stretched or deinterlaced."""
+        if not 0 <= number < len(self):
+            raise InputError(f"There is no frame {number}: the video has frames 0 to {len(self) - 1}.")
+        is_near = self._capture is not None and 0 <= number - self._position <= _WALK
+        if not ((is_near and self._walk_to(number)) or self._seek_to(number)):
+            # The start of the file, a damaged stretch, or a decoder that rounds otherwise than the indexer's.
+            if not (self._is_counting and self._position < number):
+                self._restart(self._source)
+                self._is_counting = True
+            if not self._walk_to(number):
+                raise InputError(f"Frame {number} can no longer be decoded.")
+        self._position = number
+        return cv2.cvtColor(cast(np.ndarray, self._frame), cv2.COLOR_BGR2RGB)
+
+    def is_as_indexed(self) -> bool:
+        """Whether the last frame has the very pixels that it had when the video was indexed."""
+        return self._frame is not None and zlib.crc32(self._frame.data) == self._checksums[self._position]
+
+    def close(self) -> None:
+        self._release()
+        self._source.close()
+
+    def _seek_to(self, number: int) -> bool:
+        for aim in (number - lead for lead in (_RAW_LEADS if self._is_raw else _LEADS)):
+            if aim <= 0:
+                return False
+            if self._is_raw:
+                self._restart(cast(BinaryIO, _Spliced(self._source, int(self._index["read_to"][aim]))))
+            elif capture := self._capture or self._restart(self._source):
+                capture.set(cv2.CAP_PROP_POS_MSEC, self._index["seconds"][aim] * 1000)
+            self._is_counting, self._frame, self._position = False, None, aim
+            if self._walk_to(number):
+                return True
+        return False
+
+    def _walk_to(self, number: int) -> bool:
+        if self._is_counting:
+            while self._position < number and self._step():
+                self._position += 1
+            return self._position == number
+        strays = 0
+        while strays < _LONGEST_STRAY and (self._frame is not None or self._step()):
+            same = np.flatnonzero(self._checksums == zlib.crc32(cast(np.ndarray, self._frame).data))
+            if number in same:
+                return True
+            if len(same) and same[0] > number:
+                break
+            strays += not (len(same) and same[-1] < number)
+            self._frame = None
+        return False
+
+    def _step(self) -> bool:
+        self._frame = _next(self._capture) if self._capture else None
+        return self._frame is not None
+
+    def _restart(self, source: BinaryIO) -> cv2.VideoCapture | None:
+        self._release()
+        try:
+            self._capture = _open(source)
+        except InputError:
+            self._capture = None  # the middle of a raw stream may hold nothing that starts a picture
+        return self._capture
+
+    def _release(self) -> None:
+        # Dropped, never `release`d: that frees the Python stream without the GIL, which kills the process.
+        self._capture, self._frame, self._position, self._is_counting = None, None, -1, False
+
+
+class _Stream(io.BufferedIOBase):
+    """OpenCV takes only this class of file, and the process dies if one of its methods raises."""
+
+    def __init__(self, source: BinaryIO) -> None:
+        self._source = source
+
+    def read(self, size: int | None = -1) -> bytes:
+        try:
+            return self._source.read(size or 0)
+        except (OSError, ValueError):
+            return b""
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        try:
+            return self._source.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -1
+
+
+class _Spliced(io.BufferedIOBase):
+    """A raw stream from `offset` on, behind the parameters that a recorder may have written only once."""
+
+    def __init__(self, source: BinaryIO, offset: int) -> None:
+        found = _RAW_PARAMETERS.search(_start_of(source, 2**20))
+        self._source, self._head = source, b"\x00" + found.group() if found else b""
+        self._shift, self._position = offset - len(self._head), 0
+        self._size = source.seek(0, io.SEEK_END) - self._shift
+
+    def read(self, size: int | None = -1) -> bytes:
+        content = self._head[self._position :][:size]
+        if not content:
+            self._source.seek(self._position + self._shift)
+            content = self._source.read(size or 0)
+        self._position += len(content)
+        return content
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+
+def _start_of(source: BinaryIO, size: int = 64) -> bytes:
+    source.seek(0)
+    start = source.read(size)
+    source.seek(0)
+    return start
+
+
+def _is_raw(source: BinaryIO) -> bool:
+    return not _CONTAINED.match(_start_of(source))
+
+
+def _open(source: BinaryIO) -> cv2.VideoCapture:
+    if not is_video(source):
+        raise InputError(NOT_A_VIDEO)
+    capture = cv2.VideoCapture(cast(cv2.IStreamReader, _Stream(source)), cv2.CAP_FFMPEG, [])
+    if not capture.isOpened():
+        raise InputError("The video is truncated or damaged, holds no picture, or has an unsupported codec.")
+    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_PIXELS:
+        raise InputError(f"The video's frames are over the limit of {MAX_FRAME_PIXELS // 10**6} megapixels.")
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)  # fields lie along the coded rows, so the turn comes last
+    return capture
+
+
+def _next(capture: cv2.VideoCapture) -> np.ndarray | None:
+    for _ in range(_FAILURES_AT_END):
+        decoded, frame = capture.read()
+        if decoded:
+            return frame
+    return None
+
+
+def _from_first(seconds: np.ndarray, rate: float) -> np.ndarray:
+    """An AVI file gives no time to the frames that the decoder held back until its end."""
+    last_timed = int(np.flatnonzero(seconds)[-1]) if seconds.any() else 0
+    seconds[last_timed:] = seconds[last_timed] + np.arange(len(seconds) - last_timed) / (rate or np.nan)
+    return seconds - seconds[0]

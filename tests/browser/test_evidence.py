@@ -1,0 +1,115 @@
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests import clips
+from tests.browser.doing import add_photos, create_case, press
+from tests.browser.looking import assert_accessible, canvas, outline
+from tests.web import photos
+
+
+def read(page, address):
+    return page.evaluate("(address) => fetch(address).then((reply) => reply.json())", address)
+
+
+def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
+    create_case(home)
+    add_photos(home, {"door.mp4": clips.two_people()})
+    home.get_by_role("link", name="Open the video").click()
+    expect(home.get_by_role("img", name="Frame 0")).to_be_visible()
+    home.get_by_role("slider", name="Position").fill("7")
+    home.keyboard.press("ArrowRight")
+    expect(home.get_by_role("img", name="Frame 8")).to_be_visible()
+    expect(home.get_by_text("0:00:00.320")).to_be_visible()
+    expect(home.get_by_role("button", name="Follow face")).to_have_count(2)
+    assert_accessible(home)
+
+    home.get_by_role("button", name="Follow face 1 from the left").press("Enter")
+    expect(home.get_by_text("Seen in 16 of frames 0 to 15")).to_be_visible()
+    for frame in clips.SHARP_FRAMES:
+        expect(home.get_by_label(f"Take frame {frame}", exact=True)).to_be_checked()
+    expect(home.get_by_role("checkbox", checked=True)).to_have_count(2)
+    assert_accessible(home)
+    press(home, "One person: recover")
+    home.wait_for_url("**/recoveries/*/")
+    assert outline(canvas(home)).mean() > 0.2
+
+    recovery = read(home, "/api" + home.url[home.url.index("/recoveries/") :])
+    assert read(home, f"/api/cases/{recovery['case']}/recoveries/")["count"] == 1
+    frames = read(home, f"/api/cases/{recovery['case']}/exhibits/?kind=frame")["results"]
+    used = {each["face"] for each in recovery["inputs"]}
+    fed = {
+        frame["frame_index"]: face["x"] for frame in frames for face in frame["faces"] if face["id"] in used
+    }
+    assert sorted(fed) == list(clips.SHARP_FRAMES)
+    assert all(abs(x - (100 + 3 * frame)) < 10 for frame, x in fed.items()), "Both are the face on the left"
+
+
+def test_files_are_taken_in_corrected_joined_and_withdrawn(home, portrait):
+    create_case(home)
+    case_address = home.url
+    home.get_by_text("Source and receipt").click()
+    home.get_by_label("Source", exact=True).fill("Corner shop")
+    add_photos(home, {"a.png": photos.encode(np.rot90(portrait[:300]), "PNG"), "b.jpg": photos.one_face()})
+    add_photos(home, {"booking.jpg": photos.one_face()}, "known")
+    expect(home.get_by_role("article", name="booking.jpg")).to_contain_text("same file as b.jpg (questioned)")
+
+    home.get_by_role("link", name="a.png").click()
+    expect(home.get_by_role("region", name="Record")).to_contain_text("Corner shop")
+    press(home, "Correct the picture")
+    home.get_by_label("Right").check()
+    assert_accessible(home)
+    press(home, "Apply")
+    expect(home.get_by_role("region", name="Record")).to_contain_text("Turned 90° clockwise")
+    expect(home.get_by_role("region", name="Faces")).to_contain_text("Well exposed")
+    assert_accessible(home)
+
+    home.goto(case_address)
+    for name in ("a.png", "booking.jpg"):
+        home.get_by_label(f"Tick face 1 of {name}").check()
+    press(home, "Confirm as one person")
+    expect(home.get_by_role("alert")).to_contain_text("never make one face")
+    home.get_by_label("Tick face 1 of booking.jpg").uncheck()
+    home.get_by_label("Tick face 1 of b.jpg").check()
+    home.get_by_label("What to call this person").fill("the driver")
+    press(home, "Confirm as one person")
+    expect(home.get_by_role("region", name="Persons")).to_contain_text("Questioned, 2 faces")
+    assert_accessible(home)
+
+    home.get_by_label("Questioned or known").select_option("known")
+    expect(home.get_by_role("article")).to_have_count(1)
+    home.get_by_role("link", name="booking.jpg").click()
+    press(home, "Withdraw")
+    home.get_by_role("dialog").get_by_label("Reason", exact=True).fill("Added twice")
+    press(home, "Withdraw it")
+    expect(home.get_by_text(re.compile("Withdrawn by admin.*Added twice"))).to_be_visible()
+
+
+def test_an_upload_goes_on_where_it_broke_off_but_only_for_the_same_bytes(home, tmp_path):
+    piece, offsets, is_cut = 8 * 2**20, [], [True]
+
+    def carry(route):
+        offsets.append(int(route.request.url.split("=")[1]))
+        route.abort() if offsets[-1] and is_cut[0] else route.continue_()
+
+    def choose(filling):
+        path = tmp_path / "long.mp4"
+        path.write_bytes(clips.two_people() + (8 + piece).to_bytes(4) + b"free" + filling * piece)
+        home.get_by_label("Drop questioned files").set_input_files(path)
+
+    create_case(home)
+    home.route("**/uploads/*/?offset=*", carry)
+    choose(b"a")
+    expect(home.get_by_role("button", name="Resume")).to_be_visible()
+    home.reload()
+    choose(b"b")
+    expect(home.get_by_role("button", name="Resume")).to_be_visible()
+    assert offsets == [0, piece, 0, piece]
+
+    is_cut[0] = False
+    press(home, "Resume")
+    expect(home.get_by_role("article")).to_have_count(1)
+    choose(b"a")
+    expect(home.get_by_role("article")).to_have_count(2)
+    assert offsets[4:] == [piece, piece]
