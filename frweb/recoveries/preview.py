@@ -13,8 +13,9 @@ from frweb.recoveries import face_models
 from recovery_engine.export.pictures import encode_png, labelled
 from recovery_engine.settings import Settings
 
-SIDE = 280
-# The face fills four fifths of the picture, which could not show more pixels than this.
+# A result's frame leaves room to turn the face, which a frontal thumbnail cannot spare.
+_SIDE, _TRIM = 340, 24
+# The picture could not show more pixels than this.
 _FACE_PX = 200
 
 
@@ -29,12 +30,12 @@ def preview(face: Face, content: Content) -> dict[str, Any]:
         result = recover(view, settings=Settings(refine=False), model=model)
         camera = result.fit.views[0].camera
         return {
-            "frontal": _address(result.render(side=SIDE)),
-            "provenance": _address(result.render_provenance(side=SIDE)),
+            "frontal": _address(result.render(side=_SIDE)),
+            "provenance": _address(result.render_provenance(side=_SIDE)),
             "yaw": round(camera.yaw, 1),
             "pitch": round(camera.pitch, 1),
         }
 
 
 def _address(picture: np.ndarray) -> str:
-    return "data:image/png;base64," + base64.b64encode(encode_png(labelled(picture))).decode()
+    return "data:image/png;base64," + base64.b64encode(encode_png(labelled(picture[_TRIM:-_TRIM, _TRIM:-_TRIM]))).decode()

@@ -2,7 +2,9 @@ import { byId } from "../ui/elements";
 
 const TYPING = "textarea, select, dialog *, input:not([type=radio], [type=checkbox], [type=range])";
 
-function nameOf({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent): string {
+function nameOf({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): string {
+  // Many keyboards need Alt for a bracket, and Windows then reports Ctrl too. With a letter it is the browser's.
+  if (altKey) return /^\w$/.test(key) ? "" : key;
   return (ctrlKey || metaKey ? `ctrl+${shiftKey ? "shift+" : ""}${key}` : key).toLowerCase();
 }
 

@@ -136,6 +136,6 @@ function wirePointKeys({ session, landmarks, shortcuts }: Bench): void {
   shortcuts.add(POINTS, ["Ctrl+A"], "Choose all", () => landmarks.choose(EVERY_POINT));
   shortcuts.add(POINTS, ["Arrows"], "Nudge 1 px; Shift 5, Alt 0.2");
   shortcuts.addButton(POINTS, ["H"], byId("hide-point"));
-  shortcuts.addButton(POINTS, ["Delete"], byId("release"));
+  shortcuts.addButton(POINTS, ["Delete", "Backspace"], byId("release"));
   shortcuts.addButton(POINTS, ["R"], byId("refit"));
 }
