@@ -25,13 +25,13 @@ class Photo:
         self.to_screen = np.linalg.solve([[*self.under(place), 1] for place in places], places)
 
     def under(self, place):
-        self.page.mouse.move(*place)
+        self.page.mouse.move(*place.tolist())
         return [float(part) for part in self.page.locator("#position").inner_text().split(",")]
 
     def drag(self, first, *others):
         """Press on the first image point, and let go on the last."""
-        self.page.mouse.move(*([*first, 1] @ self.to_screen))
+        self.page.mouse.move(*([*first, 1] @ self.to_screen).tolist())
         self.page.mouse.down()
         for point in others:
-            self.page.mouse.move(*([*point, 1] @ self.to_screen), steps=3)
+            self.page.mouse.move(*([*point, 1] @ self.to_screen).tolist(), steps=3)
         self.page.mouse.up()

@@ -31,7 +31,8 @@ def server(tmp_path_factory, chromium_path):
     folder = tmp_path_factory.mktemp("annotator")
     with serving(folder) as server:
         command = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-c", ADD_USERS]
-        subprocess.run(command, env=os.environ | {"FRWEB_DATA_DIR": str(folder)}, check=True)
+        settings = {"FRWEB_DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "frweb.settings"}
+        subprocess.run(command, env=os.environ | settings, check=True)
         yield server
 
 
@@ -209,7 +210,8 @@ def test_work_outlives_an_expired_login_and_a_closed_tab(api, face, visit):
 
     page.context.clear_cookies(name="frweb_session")
     nudge(page, 32)
-    page.close()
+    page.on("dialog", lambda question: question.accept())
+    page.goto("about:blank")
     other_tab.goto(address)
     log_in(other_tab, "ben")
     expect(other_tab.get_by_text("Work that had not been saved was put back.")).to_be_visible()
