@@ -133,13 +133,7 @@ class Result:
             return self._files_of_the_face() | {"restored.png": restored.result()}
 
     def save(self, folder: Path | str) -> None:
-        files = self.files()
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        for earlier in Path(folder).glob("mask*.png"):
-            if re.fullmatch(r"mask(-\d+)?", earlier.stem) and Path(folder, "result.json").exists():
-                earlier.unlink()
-        for name, content in files.items():
-            Path(folder, name).write_bytes(content)
+        save_files(self.files(), Path(folder))
 
     def _files_of_the_face(self) -> dict[str, bytes]:
         coefficients, atlas, front = io.BytesIO(), self.surface.atlas, self._portrait(PICTURE_SIDE)
@@ -189,3 +183,13 @@ class Result:
 
     def _tinted_atlas(self) -> np.ndarray:
         return provenance.tinted(self.surface.atlas, self._provenance_map())
+
+
+def save_files(files: dict[str, bytes], folder: Path) -> None:
+    """Write a result's files, over those of an earlier run if the folder has one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for earlier in folder.glob("mask*.png"):
+        if re.fullmatch(r"mask(-\d+)?", earlier.stem) and (folder / "result.json").exists():
+            earlier.unlink()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)

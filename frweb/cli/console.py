@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import typer
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Table
 
 from recovery_engine.errors import EngineError
 
@@ -27,6 +28,15 @@ def reporting_errors() -> Iterator[None]:
         raise typer.Exit(1) from error
     finally:
         logger.removeHandler(handler)
+
+
+def print_table(title: str, rows: list[dict[str, float | str]]) -> None:
+    from recovery_engine.evaluation.report import cell
+
+    table = Table(*rows[0], title=title, title_justify="left", box=None)
+    for row in rows:
+        table.add_row(*map(cell, row.values()))
+    Console(markup=False, emoji=False, width=200).print(table)
 
 
 def describe(error: Exception) -> str:

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.table import Table
 
 from frweb.cli import options
-from frweb.cli.console import progress_bars, reporting_errors, stderr
-from recovery_engine.settings import Settings
+from frweb.cli.console import print_table, progress_bars, reporting_errors, stderr
+from recovery_engine.settings import DeviceChoice, Settings
 
 
 class Protocol(StrEnum):
@@ -42,23 +40,22 @@ def evaluate(
     find_occlusion: options.OcclusionOption = Settings.find_occlusion,
     even_light: options.LightOption = Settings.even_light,
     refine: options.RefineOption = Settings.refine,
+    device: options.DeviceOption = DeviceChoice.AUTO,
 ) -> None:
     """Measure recovery on photos whose truth is known."""
     from recovery_engine.evaluation.protocols import PROTOCOLS
-    from recovery_engine.evaluation.report import cell, write_report
+    from recovery_engine.evaluation.report import write_report
     from recovery_engine.evaluation.trial import Trial
     from recovery_engine.model.face_model import default_model, load_model
+    from recovery_engine.solvers.devices import find_device
 
     with reporting_errors():
-        face_model = load_model(model) if model else default_model()
+        face_model = (load_model(model) if model else default_model()).on(find_device(device))
         settings = Settings(solver, find_occlusion, even_light, refine)
         out.mkdir(parents=True, exist_ok=True)
         for name in protocol or (Protocol.RESTORATION, Protocol.SWEEPS):
             with progress_bars(transient=True) as progress:
                 report = PROTOCOLS[name](Trial(folder, face_model, settings, limit, progress, stderr.print))
             write_report(report, name, out)
-            table = Table(*report.rows[0], title=name, title_justify="left", box=None)
-            for row in report.rows:
-                table.add_row(*map(cell, row.values()))
-            Console(markup=False, emoji=False, width=200).print(table)
+            print_table(name, report.rows)
     print(f"Wrote {out}")

@@ -3,11 +3,14 @@
 import typer
 
 from frweb.cli import models
+from frweb.cli.bench import bench
 from frweb.cli.evaluate import evaluate
 from frweb.cli.recover import recover
+from frweb.cli.reset_password import reset_password
 from frweb.cli.serve import serve
 from frweb.cli.train import train
 from frweb.cli.view import view
+from frweb.cli.worker import worker
 
 app = typer.Typer(
     help="Recover a frontal, textured 3D face from a poor photo.",
@@ -15,6 +18,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, recover, view, train, evaluate):
+for command in (serve, worker, reset_password, recover, view, train, evaluate, bench):
     app.command()(command)
 app.add_typer(models.app, name="models")

@@ -1,11 +1,11 @@
-"""Options that `recover` and `evaluate` share."""
+"""Options that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from recovery_engine.settings import Solver
+from recovery_engine.settings import DeviceChoice, Solver
 
 ModelOption = Annotated[Path | None, typer.Option("--model", help="A face model made by 'frweb train'.")]
 SolverOption = Annotated[
@@ -14,3 +14,9 @@ SolverOption = Annotated[
 OcclusionOption = Annotated[bool, typer.Option(help="Look for masks, sunglasses, hands and hair.")]
 LightOption = Annotated[bool, typer.Option(help="Take uneven light off the face.")]
 RefineOption = Annotated[bool, typer.Option(help="Refine the fit against the pixels.")]
+DeviceOption = Annotated[
+    DeviceChoice, typer.Option(help="Where to compute. 'auto' takes a GPU if there is one.")
+]
+JobsOption = Annotated[
+    int | None, typer.Option(min=1, max=256, help="Photos at once. By default one a core, in a long batch.")
+]

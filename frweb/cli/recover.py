@@ -1,24 +1,16 @@
 """`frweb recover`."""
 
-import json
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from frweb.cli import options
 from frweb.cli.console import progress_bars, reporting_errors, stderr
-from recovery_engine.errors import EngineError, InputError
-from recovery_engine.settings import Pose, Settings
+from recovery_engine.errors import InputError
+from recovery_engine.settings import DeviceChoice, Pose, Settings
 
 Angle = Annotated[float | None, typer.Option(help="Fix this angle, in degrees, and do not fit it.")]
-
-
-class Device(StrEnum):
-    AUTO = "auto"
-    CPU = "cpu"
-    CUDA = "cuda"
 
 
 def recover(
@@ -41,40 +33,38 @@ def recover(
     refine: options.RefineOption = Settings.refine,
     solver: options.SolverOption = Settings.solver,
     model: options.ModelOption = None,
-    device: Annotated[Device, typer.Option(help="Where to compute.")] = Device.AUTO,
+    device: options.DeviceOption = DeviceChoice.AUTO,
+    jobs: options.JobsOption = None,
 ) -> None:
     """Recover a frontal, textured 3D face from each photo or scan."""
     # The engine takes a second to import, which --help should not pay.
-    from recovery_engine import pipeline
+    from recovery_engine.batch import Setup, recover_all
     from recovery_engine.inputs import View
-    from recovery_engine.model.face_model import default_model, load_model
     from recovery_engine.perception.store import fetch_networks
 
     with reporting_errors(), progress_bars(transient=True) as progress:
-        if device is Device.CUDA:
-            raise EngineError("This version has no GPU path. Use --device cpu.")
-        settings, pose = Settings(solver, find_occlusion, even_light, refine, neutral), Pose(yaw, pitch, roll)
-        face_model = load_model(model) if model else default_model()
+        setup = Setup(Settings(solver, find_occlusion, even_light, refine, neutral), model, device)
+        pose = Pose(yaw, pitch, roll)
+        setup.model()
         paths, failed = _files_in(inputs)
         fetch_networks()
         out.mkdir(parents=True, exist_ok=True)
-        jobs = [paths] if together and paths else [[path] for path in paths]
-        advance, taken = progress("Recovering", len(jobs)), set[Path]()
-        for first, *others in jobs:
-            # The angles are the first photo's. The others keep their own.
-            views = [View(first, face, pose=pose), *(View(path, face) for path in others)]
-            try:
-                result = pipeline.recover(views, settings=settings, model=face_model)
-                folder = _free_folder(out, first, result.recipe(), taken)
-                result.save(folder)
-                print(f"{typer.format_filename(first)} -> {typer.format_filename(folder)}")
-                for warning in result.warnings():
-                    stderr.print(f"{first}: {warning}")
-                if result.photos[0].faces_found > 1:
-                    stderr.print(f"{first}: This is face {face}. Choose another with --face.")
-            except InputError as error:
-                stderr.print(f"{error} Nothing was written." if others else f"{first}: {error}")
+        groups = [paths] if together and paths else [[path] for path in paths]
+        # The angles are the first photo's. The others keep their own.
+        views = [
+            [View(first, face, pose=pose), *(View(path, face) for path in rest)] for first, *rest in groups
+        ]
+        advance = progress("Recovering", len(groups))
+        for (first, *others), outcome in zip(groups, recover_all(views, out, setup, jobs), strict=True):
+            if isinstance(outcome, InputError):
+                stderr.print(f"{outcome} Nothing was written." if others else f"{first}: {outcome}")
                 failed = True
+            else:
+                print(f"{typer.format_filename(first)} -> {typer.format_filename(outcome.folder)}")
+                for warning in outcome.warnings:
+                    stderr.print(f"{first}: {warning}")
+                if outcome.faces_found > 1:
+                    stderr.print(f"{first}: This is face {face}. Choose another with --face.")
             advance()
     raise typer.Exit(int(failed))
 
@@ -92,23 +82,3 @@ def _files_in(inputs: list[Path]) -> tuple[list[Path], bool]:
         paths += found
     # A wildcard such as *.png brings the masks along.
     return list(dict.fromkeys([path for path in paths if not is_sidecar(path)] or paths)), failed
-
-
-def _free_folder(out: Path, source: Path, recipe: dict[str, Any], taken: set[Path]) -> Path:
-    """OUT/<stem>, or <stem>-2 and so on where that holds anything but an earlier run on these same faces."""
-    stem = source.stem if source.stem.strip(".") else source.name
-    folder, number = out / stem, 1
-    while folder in taken or (folder.exists() and not _is_earlier_run(folder, recipe)):
-        number += 1
-        folder = out / f"{stem}-{number}"
-    taken.add(folder)
-    return folder
-
-
-def _is_earlier_run(folder: Path, recipe: dict[str, Any]) -> bool:
-    try:
-        recipes = recipe, json.loads((folder / "result.json").read_bytes())["recipe"]
-        now, before = ([(each["sha256"], each["face_number"]) for each in one["inputs"]] for one in recipes)
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
-    return now == before

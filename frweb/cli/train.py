@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from frweb.cli import options
 from frweb.cli.console import progress_bars, reporting_errors, stderr
+from recovery_engine.settings import DeviceChoice
 
 
 def train(
@@ -27,15 +29,19 @@ def train(
     chart: Annotated[
         Path | None, typer.Option(exists=True, help="MediaPipe's canonical face (.obj).")
     ] = None,
+    device: options.DeviceOption = DeviceChoice.AUTO,
+    jobs: options.JobsOption = None,
 ) -> None:
     """Learn a face model from your own photos. A stopped run goes on where it was."""
+    from recovery_engine.solvers.devices import find_device
     from recovery_engine.training import train as training
 
     if (head is None) != (chart is None):
         raise typer.BadParameter("--head and --chart go together.")
     weights = dict(map(_parse_weight, weight or []))
-    plan = training.Plan(folders, components, weights, (head, chart) if head and chart else None)
+    shape_files = (head, chart) if head and chart else None
     with reporting_errors(), progress_bars() as progress:
+        plan = training.Plan(folders, components, weights, shape_files, find_device(device), jobs)
         n_faces = training.train(
             plan, out, progress, lambda path, cause: stderr.print(f"Skipped {path}: {cause}")
         )

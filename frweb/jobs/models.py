@@ -1,6 +1,7 @@
 from django.db import models
 
 from frweb.core.models import Record
+from frweb.jobs.celery import GENERAL_QUEUE
 
 
 class State(models.TextChoices):
@@ -13,6 +14,9 @@ class State(models.TextChoices):
 class Job(Record):
     kind = models.CharField(max_length=50)
     arguments = models.JSONField()
+    queue = models.CharField(max_length=20, default=GENERAL_QUEUE)
+    requester = models.UUIDField(null=True, blank=True)
+    is_bulk = models.BooleanField(default=False, help_text="Other jobs go ahead of it.")
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)
     stage = models.CharField(max_length=50, blank=True, help_text="The last stage that was started.")
     attempt = models.PositiveIntegerField(default=0)

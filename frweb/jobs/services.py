@@ -1,5 +1,6 @@
 """Changes to job rows. Each is a conditional update, so that any number of processes may race."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from frweb.core.errors import RefusedError
-from frweb.jobs.celery import RUN_JOB, app
+from frweb.jobs.celery import GENERAL_QUEUE, RUN_JOB, app
 from frweb.jobs.handlers import Commit
 from frweb.jobs.models import Job, JobOwner, State
 
@@ -16,12 +17,24 @@ HEARTBEAT_SECONDS = 5
 STALE_AFTER = timedelta(seconds=8 * HEARTBEAT_SECONDS)
 RESEND_AFTER = timedelta(minutes=5)
 MAX_ATTEMPTS = 3
+BULK_AFTER = 3
 GAVE_UP = f"The worker stopped during each of {MAX_ATTEMPTS} attempts. It may have run out of memory."
 
 
-def enqueue(kind: str, **arguments: str) -> Job:
-    job = Job.objects.create(kind=kind, arguments=arguments)
-    _wake_worker(job.id)
+def enqueue(
+    kind: str,
+    requester: UUID | None = None,
+    queue: str = GENERAL_QUEUE,
+    is_bulk: bool = False,
+    **arguments: str,
+) -> Job:
+    """A job is bulk if it is said to be, or if its requester has several of its kind waiting already."""
+    waiting = Job.objects.filter(state=State.QUEUED, kind=kind, requester=requester)
+    is_bulk = is_bulk or (requester is not None and waiting[BULK_AFTER - 1 :].exists())
+    job = Job.objects.create(
+        kind=kind, arguments=arguments, requester=requester, queue=queue, is_bulk=is_bulk
+    )
+    _wake_worker(job.id, queue)
     return job
 
 
@@ -31,7 +44,8 @@ def retry(owner: JobOwner) -> None:
     owner.refresh_from_db(from_queryset=type(owner)._default_manager.select_for_update())
     if owner.job.state != State.FAILED:
         raise RefusedError(f"Only failed work can be tried again, and this is {owner.job.state}.")
-    owner.job = enqueue(owner.job.kind, **owner.job.arguments)
+    failed = owner.job
+    owner.job = enqueue(failed.kind, failed.requester, failed.queue, failed.is_bulk, **failed.arguments)
     owner.save(update_fields=["job"])
 
 
@@ -41,6 +55,12 @@ def claim(job_id: UUID | str) -> Job | None:
     queued = Job.objects.filter(pk=job_id, state=State.QUEUED)
     claimed = queued.update(state=State.RUNNING, attempt=F("attempt") + 1, seen_at=timezone.now())
     return Job.objects.get(pk=job_id) if claimed else None
+
+
+def claim_urgent(queues: Collection[str]) -> Job | None:
+    """The oldest job that somebody is waiting for. Its own message will later find nothing to do."""
+    urgent = Job.objects.filter(state=State.QUEUED, is_bulk=False, queue__in=queues).order_by("created_at")
+    return next(filter(None, map(claim, urgent.values_list("id", flat=True))), None)
 
 
 def beat(job: Job, **changes: str) -> bool:
@@ -65,18 +85,18 @@ def sweep(resend_after: timedelta = RESEND_AFTER) -> None:
     stale.filter(attempt__gte=MAX_ATTEMPTS).update(state=State.FAILED, error=GAVE_UP, finished_at=now)
     forgotten = Job.objects.filter(state=State.QUEUED, seen_at__lte=now - resend_after)
     due = stale | forgotten
-    for job_id in due.order_by("created_at").values_list("id", flat=True):
+    for job_id, queue in due.order_by("created_at").values_list("id", "queue"):
         if due.filter(pk=job_id).update(state=State.QUEUED, stage="", seen_at=now):
-            _wake_worker(job_id)
+            _wake_worker(job_id, queue)
 
 
 def _current(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
 
 
-def _wake_worker(job_id: UUID) -> None:
+def _wake_worker(job_id: UUID, queue: str) -> None:
     def send() -> None:
-        app.send_task(RUN_JOB, args=[str(job_id)], ignore_result=True)
+        app.send_task(RUN_JOB, args=[str(job_id)], queue=queue, ignore_result=True)
 
     # Robust: if the broker is down the row still stands, and the sweep sends it later.
     transaction.on_commit(send, robust=True)

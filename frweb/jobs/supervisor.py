@@ -1,10 +1,13 @@
-"""The worker process that `frweb serve` keeps running."""
+"""The worker processes that `frweb serve` and `frweb worker` keep running."""
 
 import logging
+import os
 import subprocess
 import sys
 import time
 from typing import NoReturn, Self
+
+from frweb.jobs.celery import GPU_QUEUE
 
 logger = logging.getLogger(__name__)
 
@@ -12,6 +15,14 @@ POLL_SECONDS = 2
 
 
 class Worker:
+    def __init__(self, *options: str, **environment: str) -> None:
+        self._options, self._environment = options, environment
+
+    @classmethod
+    def for_gpu(cls, gpu: str) -> Self:
+        """It sees that GPU alone, and takes only the work that a GPU speeds up."""
+        return cls("--device", "cuda", "--queue", GPU_QUEUE, CUDA_VISIBLE_DEVICES=gpu)
+
     def __enter__(self) -> Self:
         self._start()
         return self
@@ -22,14 +33,33 @@ class Worker:
         self._process.communicate()
 
     def keep_alive(self) -> NoReturn:
-        while True:
-            time.sleep(POLL_SECONDS)
-            if self._process.poll() is not None:
-                self._process.communicate()
-                logger.warning("The worker ended with status %s; starting another", self._process.returncode)
-                self._start()
+        keep_alive(self)
+
+    def revive(self) -> None:
+        if self._process.poll() is not None:
+            self._process.communicate()
+            logger.warning("The worker ended with status %s; starting another", self._process.returncode)
+            self._start()
 
     def _start(self) -> None:
         # -P keeps the current folder off the import path; its own session keeps Ctrl-C for the parent.
-        command = [sys.executable, "-P", "-m", "django", "worker", "--attached", "--skip-checks"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "django",
+            "worker",
+            "--attached",
+            "--skip-checks",
+            *self._options,
+        ]
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, start_new_session=True, env=os.environ | self._environment
+        )
+
+
+def keep_alive(*workers: Worker) -> NoReturn:
+    while True:
+        time.sleep(POLL_SECONDS)
+        for worker in workers:
+            worker.revive()

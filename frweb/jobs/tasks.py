@@ -8,7 +8,8 @@ from django.db import connection
 from frweb.core.errors import RefusedError
 from frweb.jobs import services
 from frweb.jobs.celery import RUN_JOB, app
-from frweb.jobs.handlers import HANDLERS
+from frweb.jobs.handlers import HANDLERS, station
+from frweb.jobs.models import Job
 from recovery_engine.errors import EngineError
 
 logger = logging.getLogger(__name__)
@@ -20,11 +21,22 @@ class SupersededError(Exception):
 
 @app.task(name=RUN_JOB)
 def run_job(job_id: str) -> None:
-    job = services.claim(job_id)
-    if job is None:
-        return
+    if Job.objects.filter(pk=job_id, is_bulk=True).exists():
+        _run_urgent()
+    if job := services.claim(job_id):
+        _run(job)
 
+
+def _run_urgent() -> None:
+    """Brokers differ in what they do with priorities, so the rows decide."""
+    while job := services.claim_urgent(station.queues):
+        _run(job)
+
+
+def _run(job: Job) -> None:
     def report_stage(stage: str) -> None:
+        if job.is_bulk:
+            _run_urgent()
         if not services.beat(job, stage=stage):
             raise SupersededError
 

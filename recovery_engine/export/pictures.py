@@ -32,7 +32,7 @@ def encode_mask(mask: np.ndarray) -> bytes:
 
 
 def labelled(picture: np.ndarray, legend: dict[str, tuple[int, int, int]] | None = None) -> np.ndarray:
-    """The picture itself, once its label is drawn in the bottom-left corner, and the legend's keys after it."""
+    """Draws the label in the picture's bottom-left corner, and the legend's keys after it."""
     size = max(round(min(picture.shape[:2]) * _LABEL_SHARE), _SMALLEST_TYPE_PX)
     pad = size // 3
     image = Image.fromarray(picture[-size - 2 * pad :])

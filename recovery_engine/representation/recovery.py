@@ -78,7 +78,8 @@ def _solve_texture(
     """The solver's own coefficients, and the mixture of components that they stand for."""
     if solver == Solver.L2 and len(problems) == 1 and problems[0][0] is texture.basis:
         return (texture.basis.solve_l2(*problems[0][1:], TEXTURE_RIDGE),) * 2
-    gram, target = map(sum, zip(*(basis.normal_equations(m, w) for basis, m, w in problems), strict=True))
+    equations = [basis.normal_equations(m, w) for basis, m, w in problems]
+    gram, target = (np.sum(parts, axis=0) for parts in zip(*equations, strict=True))
     if solver == Solver.L2:
         return (ridge_from_gram(gram, target, TEXTURE_RIDGE).astype(np.float32),) * 2
     atoms = texture.atoms
@@ -108,14 +109,8 @@ def _problems(
 ) -> list[_Problem]:
     """What is known of the texture components: of the sharp views together, and of each coarse one."""
     texture, template, problems = model.texture, model.template, []
-    sharp = [(view.colour, view.colour_weight) for view in observations if view.level == N_LEVELS]
-    if sharp:
-        values, weight = pooled(sharp)
-        borrowed = _SYMMETRY_WEIGHT * weight[template.mirror] * (1 - np.minimum(weight, 1))
-        borrowed[template.eyes | template.mouth] = 0
-        values, weight = pooled([(values, weight), (values[template.mirror], borrowed)])
-        m, w = colour.pack(values, template), colour.pack(weight, template, 1)
-        problems.append((texture.basis, m - texture.mean, w))
+    if sharp := [view for view in observations if view.level == N_LEVELS]:
+        problems.append((texture.basis, *colour_measurements(sharp, model)))
     for view in observations:
         if view.level < N_LEVELS:
             entries, average = sensor(view.sight, view.level, template)
@@ -132,6 +127,16 @@ def _problems(
         )
         problems.append((Basis(texture.positions.T), m, w))
     return problems
+
+
+def colour_measurements(views: Sequence[Observation], model: FaceModel) -> tuple[np.ndarray, np.ndarray]:
+    """The m and w of sharp views together, for the texture basis."""
+    template = model.template
+    values, weight = pooled([(view.colour, view.colour_weight) for view in views])
+    borrowed = _SYMMETRY_WEIGHT * weight[template.mirror] * (1 - np.minimum(weight, 1))
+    borrowed[template.eyes | template.mouth] = 0
+    values, weight = pooled([(values, weight), (values[template.mirror], borrowed)])
+    return colour.pack(values, template) - model.texture.mean, colour.pack(weight, template, 1)
 
 
 def _solve_shape(

@@ -79,7 +79,8 @@ def find_device(choice: DeviceChoice | str) -> Device:
         return HOST
 
 
-def _gpu() -> Device:
+def count_gpus() -> int:
+    """At least 1. It takes no memory on any of them."""
     try:
         import cupy
     except ImportError as error:
@@ -88,9 +89,15 @@ def _gpu() -> Device:
             "Install frweb with its 'cuda12' or 'cuda13' extra, as the CUDA version in nvidia-smi says."
         ) from error
     try:
-        cupy.cuda.runtime.getDeviceCount()
+        return int(cupy.cuda.runtime.getDeviceCount())
     except RuntimeError as error:
         raise DeviceError(f"CuPy finds no NVIDIA GPU with a driver that suits it ({error}).") from error
+
+
+def _gpu() -> Device:
+    count_gpus()
+    import cupy
+
     try:
         # A missing library shows only on first use.
         float(cupy.linalg.cholesky(cupy.eye(2) @ cupy.eye(2)).sum())

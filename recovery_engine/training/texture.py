@@ -10,27 +10,30 @@ from recovery_engine.geometry.fields import blur
 from recovery_engine.model.colour import TextureModel
 from recovery_engine.model.components import Component
 from recovery_engine.model.template import SIDE
+from recovery_engine.solvers.devices import HOST, Array, Device, device_of, row_dots, to_host
 from recovery_engine.solvers.wgha import Subspace, hebbian_step, project
 from recovery_engine.solvers.wksvd import wksvd
 from recovery_engine.training.progress import Progress
 from recovery_engine.training.samples import DETAIL_SIDE, Samples, save
 
-_BATCH = 256
+BATCH = 256
 _PASSES, _FEWEST_STEPS = 16, 40
 _STEPS_BETWEEN_SAVES = 10
 # Of these faces only the coefficients are held, so this bounds the memory of WK-SVD.
 _MOST_SPARSE_SAMPLES = 20_000
 _FEWEST_CLOSE_UPS, _DETAIL_CELLS = 30, 3.0
-_NONZERO, _SPARSE_PASSES = 20, 8
+_NONZERO, _SPARSE_PASSES = 20, 16
 
 
-def learn_texture(faces: Samples, n_components: int, work: Path, progress: Progress) -> TextureModel:
+def learn_texture(
+    faces: Samples, n_components: int, work: Path, progress: Progress, device: Device = HOST
+) -> TextureModel:
     # With nearly as many vectors as faces, the model would learn the people themselves.
     n_faces = len(faces.files)
-    subspace = _learn_subspace(faces, min(n_components, n_faces // 2), work, progress)
+    subspace = _learn_subspace(faces, min(n_components, n_faces // 2), work, progress, device)
     components = subspace.principal_components()
-    atoms = _learn_atoms(faces, components, min(3 * len(components) // 2, n_faces // 2), progress)
-    colours, positions = np.split(components, [faces.n_colours], axis=1)
+    atoms = _learn_atoms(faces, components, min(3 * components.shape[0] // 2, n_faces // 2), progress)
+    colours, positions = np.split(to_host(components), [faces.n_colours], axis=1)
     return TextureModel(
         faces.mean[: faces.n_colours],
         colours,
@@ -60,9 +63,11 @@ def _learn_detail(faces: Samples) -> np.ndarray:
     )
 
 
-def _learn_subspace(faces: Samples, n_components: int, work: Path, progress: Progress) -> Subspace:
+def _learn_subspace(
+    faces: Samples, n_components: int, work: Path, progress: Progress, device: Device
+) -> Subspace:
     n_faces = len(faces.files)
-    n_steps = max(_PASSES * n_faces // _BATCH, _FEWEST_STEPS)
+    n_steps = max(_PASSES * n_faces // BATCH, _FEWEST_STEPS)
     advance = progress("Learning texture (WGHA)", n_steps)
     run = hashlib.sha256(
         repr(([file.name for file in faces.files], faces.shares.tolist(), n_components)).encode()
@@ -73,31 +78,34 @@ def _learn_subspace(faces: Samples, n_components: int, work: Path, progress: Pro
             subspace = Subspace(saved["directions"], saved["covariance"], int(saved["n_steps"]))
     else:
         subspace = Subspace.random(n_components, len(faces.mean), np.random.default_rng(0))
+    subspace = subspace.on(device)
     for step in range(n_steps):
         if step >= subspace.n_steps:
-            drawn = np.random.default_rng(step).choice(n_faces, min(_BATCH, 2 * n_faces), p=faces.shares)
+            drawn = np.random.default_rng(step).choice(n_faces, min(BATCH, 2 * n_faces), p=faces.shares)
             subspace = hebbian_step(subspace, *faces.batch(drawn))
             if subspace.n_steps % _STEPS_BETWEEN_SAVES == 0:
-                save(checkpoint, {name: np.asarray(value) for name, value in vars(subspace).items()})
+                save(checkpoint, {name: to_host(value) for name, value in vars(subspace).items()})
         advance()
     return subspace
 
 
-def _learn_atoms(faces: Samples, components: np.ndarray, n_atoms: int, progress: Progress) -> np.ndarray:
+def _learn_atoms(faces: Samples, components: Array, n_atoms: int, progress: Progress) -> np.ndarray:
     """(a, k) mixtures of the components. A coefficient weighs as much as is seen of its component."""
     rng, n_faces = np.random.default_rng(0), len(faces.files)
-    deviations = np.linalg.norm(components, axis=1) + 1e-9
+    device = device_of(components)
+    xp = device.xp
+    deviations = xp.sqrt(row_dots(components, components)[:, 0]) + 1e-9
     directions = components / deviations[:, None]
     # Each face twice, as a batch mirrors every other one.
     drawn = rng.permutation(n_faces)[: _MOST_SPARSE_SAMPLES // 2].repeat(2)
-    starts = range(0, len(drawn), _BATCH)
+    starts = range(0, len(drawn), BATCH)
     advance = progress("Learning the sparse dictionary (WK-SVD)", len(starts) + _SPARSE_PASSES)
     coefficients, weights = [], []
     for start in starts:
-        m, w = faces.batch(drawn[start : start + _BATCH])
+        m, w = map(device.put, faces.batch(drawn[start : start + BATCH]))
         coefficients.append(project(directions, m, w * w, 0.01) / deviations)
-        weights.append(np.sqrt((w * w) @ (directions * directions).T))
+        weights.append(xp.sqrt((w * w) @ (directions * directions).T))
         advance()
     # In units of deviation, an l1 penalty is as sparing with each component as the faces are.
-    m, w = np.vstack(coefficients), np.vstack(weights)
-    return wksvd(m, w, n_atoms, min(_NONZERO, max(n_atoms // 4, 1)), _SPARSE_PASSES, rng, advance)
+    m, w = xp.concat(coefficients), xp.concat(weights)
+    return to_host(wksvd(m, w, n_atoms, min(_NONZERO, max(n_atoms // 4, 1)), _SPARSE_PASSES, rng, advance))

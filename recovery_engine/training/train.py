@@ -1,6 +1,8 @@
 """From folders of photos and scans to a face model file."""
 
+import functools
 import hashlib
+import itertools
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +15,8 @@ from recovery_engine.io.scans import is_scan
 from recovery_engine.io.sidecars import find_inputs
 from recovery_engine.model.face_model import default_model, save_model
 from recovery_engine.model.shape import ShapeModel
+from recovery_engine.parallel import processes_for, spread
+from recovery_engine.solvers.devices import HOST, Device
 from recovery_engine.training import samples
 from recovery_engine.training.progress import Progress, silent
 from recovery_engine.training.shape import learn_shape
@@ -20,6 +24,8 @@ from recovery_engine.training.texture import learn_texture
 from recovery_engine.version import VERSION
 
 FEWEST_FACES = 10
+# Photos that go to a process together, since the shape model travels with each parcel.
+_PARCEL = 24
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,9 @@ class Plan:
     """How much a face counts, by the name of a folder that it is in. The default is 1."""
     shape_files: tuple[Path, Path] | None = None
     """The ICT head model and MediaPipe's canonical face. Without them shape comes from the default model."""
+    device: Device = HOST
+    n_processes: int | None = None
+    """That measure the photos. By default one a core."""
 
 
 def train(
@@ -50,12 +59,12 @@ def train(
         shape = learn_shape(*plan.shape_files, samples.landmarked(list(folders), rng), rng, progress)
     else:
         shape = default_model().shape
-    kept = _measure_all(list(folders), shape, work, progress, on_skip)
+    kept = _measure_all(list(folders), shape, work, plan.n_processes, progress, on_skip)
     if len(kept) < FEWEST_FACES:
         raise InputError(f"Training needs {FEWEST_FACES} different usable faces, and found {len(kept)}.")
     shares, n_scans = np.array([weights[path] for path in kept.values()]), sum(map(is_scan, kept.values()))
     faces = samples.Samples(list(kept), shares / shares.sum(), shape.template, joint=n_scans > 0)
-    texture = learn_texture(faces, plan.n_components, next(iter(kept)).parent, progress)
+    texture = learn_texture(faces, plan.n_components, next(iter(kept)).parent, progress, plan.device)
     # Folder names stay out of the file, as they may name people.
     save_model(out, shape, texture, {"version": VERSION, "faces": len(kept), "scans": n_scans})
     shutil.rmtree(work)
@@ -73,19 +82,38 @@ def _weights(folders: dict[Path, Path], by_name: Mapping[str, float]) -> dict[Pa
 
 
 def _measure_all(
-    paths: list[Path], shape: ShapeModel, work: Path, progress: Progress, on_skip: Callable[[Path, str], None]
+    paths: list[Path],
+    shape: ShapeModel,
+    work: Path,
+    n_processes: int | None,
+    progress: Progress,
+    on_skip: Callable[[Path, str], None],
 ) -> dict[Path, Path]:
     """The sample file of each usable input, and that input. Copies of one photo count once."""
     folder = work / hashlib.sha256(VERSION.encode() + shape.drift.table.tobytes()).hexdigest()[:16]
     folder.mkdir(exist_ok=True)
     advance, kept = progress("Measuring faces", len(paths)), {}
+    parcels = [paths[start : start + _PARCEL] for start in range(0, len(paths), _PARCEL)]
+    answers = spread(
+        functools.partial(_measured, shape, folder), parcels, n_processes or processes_for(len(paths))
+    )
+    for path, answer in zip(paths, itertools.chain.from_iterable(answers), strict=True):
+        if isinstance(answer, InputError):
+            on_skip(path, str(answer))
+        else:
+            kept[answer] = path
+        advance()
+    return kept
+
+
+def _measured(shape: ShapeModel, folder: Path, paths: list[Path]) -> list[Path | InputError]:
+    answers: list[Path | InputError] = []
     for path in paths:
         try:
             file = samples.sample_file(path, folder)
             if not file.exists():
                 samples.save(file, samples.measure(path, shape))
-            kept[file] = path
+            answers.append(file)
         except InputError as error:
-            on_skip(path, str(error))
-        advance()
-    return kept
+            answers.append(error)
+    return answers

@@ -1,7 +1,10 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 FILES = {
@@ -81,8 +84,27 @@ def test_options_reach_the_engine(frweb, save, head):
     assert (result["yaw"], len(result["other_views"])) == (-12, 1)
 
 
-def test_a_bad_model_or_device_stops_before_any_work(frweb, save, head):
+def test_several_processes_give_what_one_gives_and_in_order(frweb, save, head):
+    photos = save("a/x.png", head), "absent.jpg", save("b/x.png", head[:, ::-1])
+    one, two = (frweb("recover", *photos, "--out", f"out/{jobs}", "--jobs", jobs) for jobs in (1, 2))
+    assert (two.exit_code, two.stderr, two.stdout) == (1, one.stderr, one.stdout.replace("out/1", "out/2"))
+    for name in ("x", "x-2"):
+        assert summary(f"2/{name}")["roll"] == pytest.approx(summary(f"1/{name}")["roll"], abs=0.1)
+
+
+def test_help_imports_no_numerical_library():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "frweb", "--help"], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in run.stderr.splitlines()}
+    assert "recover" in run.stdout
+    assert "typer" in imported
+    assert not imported & {"numpy", "scipy", "cv2", "numba", "cupy", "PIL", "joblib", "django"}
+
+
+def test_a_bad_model_or_device_stops_before_any_work(frweb, save, head, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", None)
     photo = save("a.png", head)
-    for option, cause in ((["--model", photo], "not a face model"), (["--device", "cuda"], "GPU")):
+    for option, cause in ((["--model", photo], "not a face model"), (["--device", "cuda"], "needs CuPy")):
         run = frweb("recover", photo, "--out", "out", *option)
         assert (run.exit_code, cause in run.stderr, Path("out").exists()) == (1, True, False)

@@ -1,9 +1,12 @@
+import uuid
+
 import pytest
 from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.jobs import services
-from frweb.jobs.handlers import HANDLERS
+from frweb.jobs.celery import GPU_QUEUE, app
+from frweb.jobs.handlers import HANDLERS, station
 from frweb.jobs.models import Job
 from frweb.jobs.tasks import run_job
 
@@ -97,3 +100,43 @@ def test_a_superseded_attempt_stops_at_its_next_stage(run):
         pytest.fail("The attempt went on")
 
     assert run(handler).state == "queued"
+
+
+@pytest.fixture
+def order(monkeypatch):
+    """The names of the jobs of kind 'named', as they end."""
+    names = []
+    monkeypatch.setitem(HANDLERS, "named", lambda arguments, report_stage: lambda: names.append(arguments["name"]))
+    return names
+
+
+def test_an_analysts_job_goes_ahead_of_a_colleagues_pile(order):
+    importer, analyst = uuid.uuid4(), uuid.uuid4()
+    jobs = [services.enqueue("named", importer, name=str(number)) for number in range(6)]
+    jobs.append(services.enqueue("named", analyst, name="analyst"))
+    for job in jobs:
+        run_job(str(job.id))
+    assert order == ["0", "1", "2", "analyst", "3", "4", "5"]
+
+
+def test_a_long_bulk_job_gives_way_between_its_stages(order, monkeypatch):
+    def long_job(arguments, report_stage):
+        services.enqueue("named", name="analyst")
+        report_stage("halfway")
+        return lambda: order.append("long")
+
+    monkeypatch.setitem(HANDLERS, "long", long_job)
+    run_job(str(services.enqueue("long", is_bulk=True).id))
+    assert order == ["analyst", "long"]
+
+
+def test_a_gpu_worker_keeps_to_its_own_queue(order, monkeypatch, django_capture_on_commit_callbacks):
+    queues = []
+    monkeypatch.setattr(app, "send_task", lambda *args, queue, **options: queues.append(queue))
+    monkeypatch.setattr(station, "queues", [GPU_QUEUE])
+    with django_capture_on_commit_callbacks(execute=True):
+        services.enqueue("named", name="general")
+        bulk = services.enqueue("named", queue=GPU_QUEUE, is_bulk=True, name="bulk")
+        services.enqueue("named", queue=GPU_QUEUE, name="urgent")
+    run_job(str(bulk.id))
+    assert (order, queues.count(GPU_QUEUE)) == (["urgent", "bulk"], 2)

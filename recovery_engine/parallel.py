@@ -1,0 +1,41 @@
+"""Spreads the photos of a batch over the processor's cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from typing import TypeVar
+
+import cv2
+import joblib
+
+from recovery_engine.errors import EngineError
+
+# A process takes about as long to start as this many photos take, and holds about 0.7 GB.
+_FEWEST_PHOTOS_EACH = 12
+_MOST_PROCESSES = 16
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+def processes_for(n_photos: int) -> int:
+    """One for each core that so many photos keep busy."""
+    return max(min(joblib.cpu_count(), n_photos // _FEWEST_PHOTOS_EACH, _MOST_PROCESSES), 1)
+
+
+def spread(work: Callable[[Item], Answer], items: Sequence[Item], n_processes: int) -> Iterator[Answer]:
+    """The answers, in order."""
+    if min(n_processes, len(items)) <= 1:
+        yield from map(work, items)
+        return
+    pool = joblib.Parallel(n_processes, return_as="generator", batch_size=1, max_nbytes=None)
+    try:
+        yield from pool(joblib.delayed(_on_one_core)(work, item) for item in items)
+    except BrokenExecutor as error:
+        raise EngineError(
+            "A process was killed, most likely for lack of memory. Try fewer --jobs."
+        ) from error
+
+
+def _on_one_core(work: Callable[[Item], Answer], item: Item) -> Answer:
+    cv2.setNumThreads(1)  # joblib limits the BLAS in the same way
+    return work(item)

@@ -1,0 +1,61 @@
+"""The benchmarks at a toy size. Nothing here judges a time."""
+
+import csv
+import functools
+from pathlib import Path
+
+import pytest
+
+from recovery_engine.evaluation.speed import learning, photos, problems, recovery, suite
+from recovery_engine.solvers import Basis
+
+
+@pytest.fixture(autouse=True)
+def _small(monkeypatch):
+    monkeypatch.setattr(problems, "synthetic", functools.partial(problems.synthetic, size=(2000, 130)))
+    monkeypatch.setattr(suite, "_N_FACES", 4)
+    monkeypatch.setattr(suite, "_N_PHOTOS", 1)
+    monkeypatch.setattr(photos, "LARGE", (400, 300))
+    monkeypatch.setattr(recovery, "best_time", lambda work, repeats: (1.0, work()))
+
+
+def table(name):
+    with Path("out", f"{name}.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_each_solver_stands_beside_its_peers(frweb):
+    assert frweb("bench", "--part", "solvers", "--out", "out").exit_code == 0
+    methods = {(row["norm"], row["method"]) for row in table("solvers")}
+    assert methods >= {
+        ("l2", "scikit-learn Ridge"),
+        ("l1", "scikit-learn Lasso"),
+        ("l1", "frweb, batch of 4"),
+    }
+
+
+def test_a_quick_wrong_answer_fails_the_benchmark(frweb, monkeypatch):
+    solve = Basis.solve_l1
+    monkeypatch.setattr(Basis, "solve_l1", lambda *arguments: 0.99 * solve(*arguments))
+    run = frweb("bench", "--part", "solvers")
+    assert (run.exit_code, "where its peer reached" in run.stderr) == (1, True)
+
+
+def test_every_stage_of_a_recovery_is_timed(frweb):
+    assert frweb("bench", "--part", "recovery", "--out", "out").exit_code == 0
+    assert set(table("stages")[0]) >= {"annotate_ms", "fit_ms", "solve_ms", "files_ms", "all_ms"}
+    assert len(table("recovery")) == 3
+
+
+def test_the_models_problems_hide_a_different_part_of_each_face(tmp_path):
+    from recovery_engine.model.face_model import default_model
+
+    dense, sparse = recovery.model_problems(photos.write_small(tmp_path, 1), default_model(), 4)
+    bare, *hidden = dense.w.mean(1)
+    assert max(hidden) < 0.9 * bare
+    assert sparse.matrix.shape[1] == len(default_model().texture.atoms)
+
+
+def test_wksvd_runs_until_it_is_as_good_as_its_peer():
+    peer, ours = learning.time_dictionaries(n_patches=300, n_atoms=16)
+    assert float(ours["error"]) <= float(peer["error"])
