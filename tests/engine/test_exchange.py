@@ -146,7 +146,7 @@ def test_cvat_as_it_exports_a_job():
     flags = {4: 'outside="1" occluded="0"', 50: 'outside="0" occluded="1"'}
     shapes = (
         skeleton(np.random.default_rng(0).permutation(68), flags=flags)
-        + '<polygon label="Occluder" occluded="0" points="2.00,1.00;6.00,1.00;6.00,4.00;2.00,4.00"></polygon>'
+        + '<polygon label="Occluder" occluded="0" points="2.20,1.20;5.80,1.20;5.80,3.80;2.20,3.80"></polygon>'
         + '<mask label="hidden" rle="1, 2, 1" left="10" top="20" width="2" height="2"></mask>'
         + '<box label="car" xtl="1" ytl="1" xbr="5" ybr="5"></box>'
     )

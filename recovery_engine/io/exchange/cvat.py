@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
+import cv2
 import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
-from skimage.draw import polygon
 
 from recovery_engine.errors import InputError
 from recovery_engine.io.exchange.marks import (
@@ -26,6 +26,7 @@ from recovery_engine.io.exchange.marks import (
 FACE_LABEL, HIDDEN_LABEL = "face", "hidden"
 _HIDDEN_LABELS = (HIDDEN_LABEL, "hidden area", "occlusion", "occluder")
 _CORNER = 0.5
+_FRACTION_BITS = 4
 
 
 def read_cvat(content: bytes) -> Reading:
@@ -139,8 +140,8 @@ def _paint(areas: list[Element], size: tuple[int, int]) -> np.ndarray:
     with reading("A hidden area of the CVAT file"):
         for area in areas:
             if area.tag == "polygon":
-                x, y = _vertices(area).T
-                mask[polygon(y, x, mask.shape)] = True
+                corners = (_vertices(area) * 2**_FRACTION_BITS).round().astype(np.int32)
+                cv2.fillPoly(mask.view(np.uint8), [corners], (1,), shift=_FRACTION_BITS)
                 continue
             left, top, width, height = (int(area.attrib[name]) for name in ("left", "top", "width", "height"))
             runs = np.array(area.attrib["rle"].split(","), int)

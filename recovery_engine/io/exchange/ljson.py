@@ -38,7 +38,7 @@ def write_ljson(points: np.ndarray, hidden: np.ndarray) -> bytes:
 
 def _point_sets(document: dict[str, Any]) -> list[tuple[np.ndarray, dict[str, list[int]]]]:
     """Each set of points, with the indices that each of its labels covers."""
-    version = str(document["version"])
+    version = f"{float(document['version']):g}"
     if version == "1":
         rows: list[object] = []
         labels = {}
@@ -47,7 +47,7 @@ def _point_sets(document: dict[str, Any]) -> list[tuple[np.ndarray, dict[str, li
             rows += [landmark["point"] for landmark in group["landmarks"]]
         return [(numbers(rows), labels)]
     if version not in ("2", "3"):
-        raise InputError(f"LJSON version {version[:20]} is not known. Versions 1 to 3 are.")
+        raise InputError(f"LJSON version {version} is not known. Versions 1 to 3 are.")
     return [
         (
             numbers(each["landmarks"]["points"]),
