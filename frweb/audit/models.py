@@ -91,4 +91,8 @@ class Entry(models.Model):
 def _shown(value: object) -> str:
     if isinstance(value, dict) and value.keys() == {"from", "to"}:
         return f"{_shown(value['from'])} → {_shown(value['to'])}"
-    return value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if value in (None, "", [], {}):
+        return "(none)"
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ", ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

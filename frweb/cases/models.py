@@ -72,7 +72,7 @@ ROLE_MEANINGS = {
     Role.OWNER: "Also manages members and status",
     Role.EXAMINER: "Also adds evidence, assigns, approves and recovers",
     Role.ANNOTATOR: "Also annotates and comments",
-    Role.VIEWER: "Sees and downloads everything",
+    Role.VIEWER: "Sees and downloads",
 }
 EXAMINING_ROLES = (Role.OWNER, Role.EXAMINER)
 ANNOTATING_ROLES = (*EXAMINING_ROLES, Role.ANNOTATOR)

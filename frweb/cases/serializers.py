@@ -8,14 +8,16 @@ from frweb.cases.selectors import ORDERS
 MAX_TAGS = 20
 
 
+def _has_no_comma(tag: str) -> None:
+    if "," in tag:
+        raise serializers.ValidationError("A tag cannot hold a comma.")
+
+
 class TagsField(serializers.ListField):
-    child = serializers.RegexField(
-        r"^[^,]*$",
+    child = serializers.CharField(
         max_length=40,
-        error_messages={
-            "invalid": "A tag cannot hold a comma.",
-            "max_length": "A tag may have at most {max_length} characters.",
-        },
+        validators=[_has_no_comma],
+        error_messages={"max_length": "A tag may have at most {max_length} characters."},
     )
 
     def get_attribute(self, instance: Case) -> list[str]:

@@ -4,11 +4,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
 from frweb.accounts.models import User
+from frweb.cases.models import Membership
 from frweb.cases.services import create_case
 from frweb.jobs.celery import app
 from frweb.jobs.models import Job
 from frweb.jobs.tasks import run_job
 from tests.web.running import PASSWORD
+from tests.web.walking import ADMINISTRATOR, OWNER, ROLES, Rows, Walk
 
 
 @pytest.fixture(autouse=True)
@@ -84,3 +86,13 @@ def finish(owner, work):
         return recovery
 
     return finish
+
+
+@pytest.fixture
+def walk(owner, case, log_in, examine, work):
+    clients = {role: owner if role == OWNER else log_in(role) for role in ROLES}
+    for role in ROLES[:-1]:
+        Membership.objects.create(case=case, user=clients[role].user, role=role)
+    clients |= {"stranger": log_in("stranger"), ADMINISTRATOR: log_in(ADMINISTRATOR, is_superuser=True)}
+    users = {name: client.user for name, client in clients.items()}
+    return Walk(clients | {"anonymous": APIClient()}, Rows(case=case, examine=examine, work=work, **users))

@@ -1,16 +1,9 @@
 """Every address, as every kind of caller. A new one fails here until its app's table lists it."""
 
-import contextlib
-import uuid
-
 import pytest
-from django.core.cache import cache
-from django.db import transaction
-from django.urls import get_resolver, reverse
-from rest_framework.test import APIClient
+from django.urls import get_resolver
 
-from frweb.cases.models import Membership
-from tests.web.walking import ADMINISTRATOR, ANY_USER, ANYONE, MAKERS, OWNER, ROLES, Rows, tables
+from tests.web.walking import ADMINISTRATOR, ANY_USER, ANYONE, ROLES, tables
 
 TABLES = tables()
 ADDRESSES = [address for table in TABLES.values() for address in table]
@@ -19,56 +12,6 @@ ADDRESSES = [address for table in TABLES.values() for address in table]
 def patterns_in(patterns):
     for pattern in patterns:
         yield from patterns_in(pattern.url_patterns) if hasattr(pattern, "url_patterns") else [pattern]
-
-
-class Walk:
-    """Sends requests as anonymous, a stranger, an administrator who is no member, and each role."""
-
-    def __init__(self, clients, rows):
-        self.clients, self.rows = clients, rows
-
-    @contextlib.contextmanager
-    def request(self, caller, address, imagined=False):
-        """Yields the reply, and then undoes all that the request did."""
-        for name in address.args:
-            if name in MAKERS:
-                getattr(self.rows, name)  # made once, outside what is undone
-        rows = Rows(**vars(self.rows), caller=getattr(self.rows, caller if caller in ROLES else OWNER))
-        client = self.clients[caller]
-        with transaction.atomic():
-            if address.before:
-                address.before(rows)
-            args = [argument(each, rows) for each in address.args]
-            if imagined:
-                args = [uuid.uuid4() if isinstance(each, uuid.UUID) else each for each in args]
-            path = reverse(address.name, args=args)
-            data = address.data(rows) if callable(address.data) else address.data
-            options = {} if address.method == "GET" else {"format": address.format}
-            yield getattr(client, address.method.lower())(path, data, **options)
-            transaction.set_rollback(True)
-        cache.clear()
-
-    def reply(self, *args, **options):
-        with self.request(*args, **options) as reply:
-            return reply
-
-
-def argument(given, rows):
-    if callable(given):
-        given = given(rows)
-    elif given in MAKERS or given in vars(rows):
-        given = getattr(rows, given)
-    return getattr(given, "pk", given)
-
-
-@pytest.fixture
-def walk(owner, case, log_in, examine, work):
-    clients = {role: owner if role == OWNER else log_in(role) for role in ROLES}
-    for role in ROLES[:-1]:
-        Membership.objects.create(case=case, user=clients[role].user, role=role)
-    clients |= {"stranger": log_in("stranger"), ADMINISTRATOR: log_in(ADMINISTRATOR, is_superuser=True)}
-    users = {name: client.user for name, client in clients.items()}
-    return Walk(clients | {"anonymous": APIClient()}, Rows(case=case, examine=examine, work=work, **users))
 
 
 def test_every_address_and_method_is_in_a_table():
@@ -123,6 +66,19 @@ def check_allowed(walk, caller, address):
         assert not asks_for_login(reply), str(address)
         assert "no-store" in reply["Cache-Control"]
         assert "default-src 'self'" in reply["Content-Security-Policy"]
+        assert reply.is_logged or address.unlogged or not must_be_logged(address, reply), (
+            f"{address} leaves nothing in the log, and its table gives no reason"
+        )
+
+
+def must_be_logged(address, reply):
+    """Whatever writes, and whatever sends more than a page or a record."""
+    if address.method not in ("GET", "OPTIONS"):
+        return True
+    is_file = "Content-Disposition" in reply or not reply["Content-Type"].startswith(
+        ("text/html", "application/json")
+    )
+    return is_file and address.method == "GET"
 
 
 def test_a_non_member_finds_the_case_in_no_list(walk):

@@ -1,9 +1,19 @@
 """What the tables in addresses/ are written with. test_access.py walks them."""
 
+import contextlib
+import copy
 import importlib
+import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from django.core.cache import cache
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from frweb.audit.models import Entry
 
 # Who may call an address. Each role in a case may also do what those before it may.
 ANYONE, ANY_USER, ADMINISTRATOR = "anyone", "any user", "administrator"
@@ -59,3 +69,49 @@ class Address:
 def tables():
     apps = sorted(path.stem for path in Path(__file__).with_name("addresses").glob("*.py"))
     return {app: importlib.import_module(f"tests.web.addresses.{app}").ADDRESSES for app in apps}
+
+
+class Walk:
+    """Sends requests as anonymous, a stranger, an administrator who is no member, and each role."""
+
+    def __init__(self, clients, rows):
+        self.clients, self.rows = clients, rows
+
+    @contextlib.contextmanager
+    def request(self, caller, address, imagined=False):
+        """Yields the reply, with its `query_count` and `is_logged`, then undoes what it did."""
+        for name in address.args:
+            if name in MAKERS:
+                getattr(self.rows, name)  # made once, outside what is undone
+        rows = Rows(**vars(self.rows), caller=getattr(self.rows, caller if caller in ROLES else OWNER))
+        client = self.clients[caller]
+        cookies = copy.deepcopy(client.cookies)
+        with transaction.atomic():
+            if address.before:
+                address.before(rows)
+            args = [argument(each, rows) for each in address.args]
+            if imagined:
+                args = [uuid.uuid4() if isinstance(each, uuid.UUID) else each for each in args]
+            path = reverse(address.name, args=args)
+            data = address.data(rows) if callable(address.data) else address.data
+            options = {} if address.method == "GET" else {"format": address.format}
+            logged = Entry.objects.count()
+            with CaptureQueriesContext(connection) as queries:
+                reply = getattr(client, address.method.lower())(path, data, **options)
+            reply.query_count, reply.is_logged = len(queries), Entry.objects.count() > logged
+            yield reply
+            transaction.set_rollback(True)
+        client.cookies = cookies
+        cache.clear()
+
+    def reply(self, *args, **options):
+        with self.request(*args, **options) as reply:
+            return reply
+
+
+def argument(given, rows):
+    if callable(given):
+        given = given(rows)
+    elif given in MAKERS or given in vars(rows):
+        given = getattr(rows, given)
+    return getattr(given, "pk", given)

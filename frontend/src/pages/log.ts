@@ -23,7 +23,7 @@ onAction("check-log", async () => {
     .data!;
   if (!intact) return say(["This log was altered outside frweb.", ...faults], true);
   say([
-    `The log is intact: no entry of its ${length} was edited, removed or reordered.`,
-    `Its last hash is ${sha256}. Note that elsewhere, and a later rewriting of the whole log can be shown.`,
+    `The log is intact up to entry ${length}: none was edited, removed or reordered.`,
+    `Its last hash is ${sha256}. Keep it elsewhere, as proof against a later rewriting.`,
   ]);
 });

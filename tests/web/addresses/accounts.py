@@ -1,5 +1,8 @@
 from frweb.accounts.models import User
+from tests.web.running import PASSWORD
 from tests.web.walking import ADMINISTRATOR, ANY_USER, ANYONE, Address, row
+
+NEW_PASSWORD = {"oldpassword": PASSWORD, "password1": "another phrase", "password2": "another phrase"}
 
 
 @row
@@ -12,6 +15,10 @@ ADDRESSES = [
     Address("choose-password", "GET", ANYONE, ["user", "token"]),
     Address("account_login", "GET", ANYONE),
     Address("account_logout", "GET", ANYONE),
+    Address(
+        "account_login", "POST", ANYONE, data={"login": "viewer", "password": PASSWORD}, format="multipart"
+    ),
+    Address("account_change_password", "POST", ANY_USER, data=NEW_PASSWORD, format="multipart"),
     Address("account_inactive", "GET", ANYONE),
     Address("account_change_password", "GET", ANY_USER),
     Address("users", "GET", ADMINISTRATOR),
