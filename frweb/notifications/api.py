@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from frweb.accounts.authentication import user_of
+from frweb.core.api import valid
 from frweb.notifications import selectors, services
 from frweb.notifications.models import Notification
 from frweb.notifications.serializers import NotificationSerializer, UnreadSerializer
@@ -28,9 +29,8 @@ class NotificationList(NotificationView, generics.ListAPIView):
 class NotificationDetail(NotificationView):
     @extend_schema(summary="Mark a notification read or unread")
     def patch(self, request: Request, pk: UUID) -> Response:
-        notification, given = self.get_object(), self.get_serializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        services.mark(notification, **given.validated_data)
+        notification = self.get_object()
+        services.mark(notification, **valid(NotificationSerializer, request.data))
         return Response(self.get_serializer(notification).data)
 
 

@@ -9,22 +9,16 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from frweb.accounts.authentication import user_of
 from frweb.annotations.selectors import annotatable_faces
 from frweb.cases.api import WithinCase
+from frweb.core.api import valid
 from frweb.evidence.models import Face
 from frweb.reviews import assigning, rounds, selectors, serializers, services
 from frweb.reviews.models import Round, Task
 from frweb.reviews.serializers import StandingSerializer, TaskSerializer
 from frweb.reviews.standing import standing_of
-
-
-def valid(kind: type[Serializer], data: object) -> dict[str, Any]:
-    given = kind(data=data)
-    given.is_valid(raise_exception=True)
-    return given.validated_data
 
 
 class WithinFace(generics.GenericAPIView):

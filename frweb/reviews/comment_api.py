@@ -8,8 +8,9 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from frweb.accounts.authentication import user_of
+from frweb.core.api import valid
 from frweb.reviews import comments, selectors
-from frweb.reviews.api import WithinFace, valid
+from frweb.reviews.api import WithinFace
 from frweb.reviews.models import Comment
 from frweb.reviews.serializers import ReplySerializer, ResolutionSerializer, ThreadSerializer
 

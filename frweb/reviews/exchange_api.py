@@ -16,10 +16,11 @@ from frweb.accounts.authentication import user_of
 from frweb.annotations.selectors import annotatable_faces
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import case_or_404
+from frweb.core.api import valid
 from frweb.core.errors import RefusedError
 from frweb.files.api import OPAQUE, FileView
 from frweb.reviews import exporting, importing, selectors, serializers
-from frweb.reviews.api import WithinFace, valid
+from frweb.reviews.api import WithinFace
 from frweb.reviews.models import Import
 
 TAGS = ["import and export"]

@@ -88,7 +88,7 @@ def start_import(user: User, case: Case, name: str, source: BinaryIO) -> Import:
     row = Import(case=case, user=user, name=name, file=files.write(content), n_faces=len(faces))
     with transaction.atomic():
         row.file.save()
-        row.job = jobs.enqueue(IMPORT_ANNOTATIONS, id=str(row.id))
+        row.job = jobs.enqueue(IMPORT_ANNOTATIONS, user.id, is_bulk=True, id=str(row.id))
         row.save()
         text, url = f"Imported annotations from {name}", reverse("case-tasks", args=[case.id])
         record(user, "annotations.imported", case.id, row.id, text, url, sha256=row.file.sha256)

@@ -14,7 +14,7 @@ from frweb.annotations.selectors import head, head_of
 from frweb.audit.services import record
 from frweb.cases.models import EXAMINING_ROLES
 from frweb.cases.services import require_annotator, require_examiner
-from frweb.core.errors import RefusedError
+from frweb.core.errors import ConflictError, RefusedError
 from frweb.evidence.models import Face
 from frweb.notifications.services import notify
 from frweb.reviews import selectors
@@ -127,7 +127,7 @@ def tell(user: User, people: Iterable[User], face: Face, verb: str) -> None:
 def _newest(user: User, face: Face, revision_id: UUID) -> Revision:
     revision = head(user, face)
     if revision is None or revision.id != revision_id:
-        raise RefusedError(
+        raise ConflictError(
             "That is not the newest revision of this face. Look at the newest, then try again."
         )
     return revision

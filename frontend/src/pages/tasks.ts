@@ -1,7 +1,7 @@
 import { api, multipart, withId } from "../api/client";
 import { askToAssign } from "../team/assigning";
-import { onDialog, openDialogsOnClick } from "../team/dialogs";
-import { onAction } from "../ui/actions";
+import { onDialog } from "../team/dialogs";
+import { onAction, wireDialogs } from "../ui/actions";
 import { byId } from "../ui/elements";
 import { refresh } from "../ui/live";
 
@@ -33,7 +33,7 @@ onAction("assign-picked", async () => askToAssign(caseId, picked(), update));
 onAction("assign-rest", async (count) => askToAssign(caseId, Number(count), update));
 onAction("unassign", (id) => api.DELETE("/api/tasks/{id}/", withId(id)).then(update));
 
-openDialogsOnClick();
+wireDialogs();
 onDialog("import", async (fields) => {
   const upload = multipart({}, fields.get("file") as File);
   const { data } = await api.POST("/api/cases/{id}/imports/", { ...withId(caseId), ...upload });

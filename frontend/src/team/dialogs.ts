@@ -1,4 +1,4 @@
-import { messageOf } from "../model/failures";
+import { attempt } from "../ui/actions";
 import { byId, within } from "../ui/elements";
 
 /** Calls `handle` with the element that matches, for clicks on it or in it. It may appear later. */
@@ -10,13 +10,7 @@ export function onClick(selector: string, handle: (element: HTMLElement, event: 
 }
 
 export function openDialog(id: string): void {
-  within(byId(id), ".problem").hidden = true;
   byId<HTMLDialogElement>(id).showModal();
-}
-
-export function openDialogsOnClick(): void {
-  onClick("[data-opens]", (button) => openDialog(button.dataset.opens!));
-  onClick("dialog [data-close]", (button) => button.closest("dialog")!.close());
 }
 
 /** Sets what a dialog's form does, if the page has it. After a failure it stays open, and says why. */
@@ -24,18 +18,13 @@ export function onDialog(id: string, action: (fields: FormData) => Promise<unkno
   const dialog = document.querySelector<HTMLDialogElement>(`dialog#${id}`);
   if (!dialog) return;
   const form = within<HTMLFormElement>(dialog, "form");
-  form.onsubmit = async (event) => {
+  dialog.onclose = () => (within(form, "[data-problem]").hidden = true);
+  form.onsubmit = (event) => {
     event.preventDefault();
-    if (form.ariaBusy) return;
-    form.ariaBusy = "true";
-    try {
+    attempt(async () => {
       await action(new FormData(form));
       dialog.close();
       form.reset();
-    } catch (error) {
-      Object.assign(within(form, ".problem"), { textContent: messageOf(error), hidden: false });
-    } finally {
-      form.ariaBusy = null;
-    }
+    });
   };
 }

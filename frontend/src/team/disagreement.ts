@@ -18,7 +18,7 @@ export function mountDisagreement(host: Host): () => Promise<void> {
       known.set(id, (await api.GET("/api/rounds/{id}/", withId(id))).data!.disagreement);
     const wanted = document.querySelector("#show-disagreement:checked");
     const { points = [], people = [] } = (wanted && known.get(id ?? "")) || {};
-    const swatches = document.querySelectorAll("#team-disagreement .swatch");
+    const swatches = document.querySelectorAll(".person-colour");
     const disputed = (index: number) => points[index]!.rx > 0;
     host.setEllipses(
       points

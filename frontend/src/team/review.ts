@@ -10,13 +10,15 @@ type Update = () => Promise<void>;
 /** Handing in, approving, returning, assigning, and ending a round. */
 export function mountSteps(host: Host, update: Update): void {
   const face = withId(host.faceId);
+  // A step can lock the annotation, or move this user to another line of it.
+  const show = () => host.reload().then(update);
   const seen = async () => ({ ...face, body: { revision: await host.flush() } });
 
   /** A button with a data-confirm text asks first. `action` is told whether it did. */
   function onStep(name: string, action: (id: string, wasAsked: boolean) => Promise<unknown>): void {
     onAction(name, async (id) => {
       const question = within(document, `[data-action="${name}"]`).dataset.confirm;
-      const run = () => action(id, Boolean(question)).finally(update);
+      const run = () => action(id, Boolean(question)).finally(show);
       if (!question) return run();
       byId("confirm-step-text").textContent = question;
       onDialog("confirm-step", run);
@@ -31,7 +33,6 @@ export function mountSteps(host: Host, update: Update): void {
   onStep("conclude", async (id, without_the_rest) => {
     await host.flush();
     await api.POST("/api/rounds/{id}/conclude/", { ...withId(id), body: { without_the_rest } });
-    await host.reload();
   });
   onDialog("return", async (fields) => {
     await host.flush();
@@ -40,7 +41,7 @@ export function mountSteps(host: Host, update: Update): void {
   });
   onAction("assign", async () => {
     await host.flush();
-    askToAssign(within(document, ".team-panel").dataset.case!, [host.faceId], update);
+    askToAssign(within(document, ".team-panel").dataset.case!, [host.faceId], show);
   });
 }
 

@@ -1,0 +1,207 @@
+"""Three people take a face from assignment to recovery, each in a browser of their own."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from recovery_engine.io.exchange.files import write_points
+from recovery_engine.io.sidecars import read_points
+from tests.browser.annotating import Photo, expect_saved, nudge
+from tests.browser.doing import add_photos, press
+from tests.browser.looking import assert_accessible
+from tests.web import photos
+from tests.web.running import PASSWORD, serving
+
+ADD_TEAM = f"""
+from frweb.accounts.models import User
+from frweb.cases.services import add_member, create_case
+olga, anna, ravi = (User.objects.create_user(name, password={PASSWORD!r}) for name in ("olga", "anna", "ravi"))
+case = create_case(olga, "Harbour")
+add_member(olga, case, "anna", "annotator")
+add_member(olga, case, "ravi", "examiner")
+"""
+CHIN = 9
+
+
+@pytest.fixture
+def team(tmp_path, open_page):
+    """The pages of an owner, an annotator and an examiner. The owner's is on the Tasks tab."""
+    with serving(tmp_path / "data") as server:
+        command = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-c", ADD_TEAM]
+        settings = {"FRWEB_DATA_DIR": str(tmp_path / "data"), "DJANGO_SETTINGS_MODULE": "frweb.settings"}
+        subprocess.run(command, env=os.environ | settings, check=True)
+        pages = [open_page() for _ in range(3)]
+        for page, name in zip(pages, ("olga", "anna", "ravi"), strict=True):
+            page.goto(server.address)
+            page.get_by_label("Username").fill(name)
+            page.get_by_label("Password").fill(PASSWORD)
+            press(page, "Log in")
+        follow(pages[0], "Harbour")
+        add_photos(pages[0], {"pair.jpg": photos.two_faces()})
+        expect(pages[0].get_by_role("button", name="Recover")).to_have_count(2)
+        follow(pages[0], "Tasks")
+        yield pages
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+    page.wait_for_load_state()
+
+
+def confirm(page, name):
+    page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def expect_state(page, state):
+    expect(page.locator("#task-bar").get_by_role("status")).to_have_text(state)
+
+
+def open_from_home(page, name):
+    follow(page, "Cases")
+    page.get_by_role("region", name="My work").get_by_role("link", name=name).click()
+    expect(page.locator("#team-task")).to_be_visible()
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return download.value.path()
+
+
+def exported_points(page):
+    return read_points(downloaded(page, page.get_by_role("link", name=".pts")))
+
+
+def recover(page):
+    """The landmarks that the recovery used."""
+    press(page, "Recover")
+    page.wait_for_url("**/recoveries/*/")
+    expect(page.get_by_role("slider", name="Yaw")).to_be_enabled()
+    return np.array(
+        page.request.get(page.url.replace("/recoveries/", "/api/recoveries/")).json()["result"]["landmarks"]
+    )
+
+
+def test_a_face_is_assigned_annotated_returned_corrected_approved_and_recovered(team):
+    olga, anna, ravi = team
+    olga.get_by_label("Select all on this page").check()
+    press(olga, "Assign 2 selected")
+    olga.get_by_role("checkbox", name="anna").check()
+    olga.get_by_label("Instructions").fill("Mind the jaw")
+    assert_accessible(olga)
+    confirm(olga, "Assign")
+    expect(olga.get_by_role("cell", name="To do")).to_have_count(2)
+    assert_accessible(olga)
+
+    open_from_home(anna, "pair.jpg, face 1")
+    expect(anna.get_by_text("Mind the jaw")).to_be_visible()
+    automatic = exported_points(anna)
+    nudge(anna, CHIN, "ArrowDown", 6)
+    expect_state(anna, "In progress")
+    press(anna, "Hand in")
+    expect_state(anna, "In review")
+    anna.keyboard.press("n")
+    expect(anna.get_by_role("heading", level=1)).to_have_text("Face 2")
+
+    open_from_home(ravi, "pair.jpg, face 1")
+    photo = Photo(ravi)
+    press(ravi, "Pin to a spot")
+    photo.drag(automatic[CHIN - 1])
+    expect(ravi.get_by_label("New comment")).to_be_focused()
+    ravi.keyboard.type("The chin ends here, @an")
+    expect(ravi.get_by_role("option", name="anna")).to_be_visible()
+    assert_accessible(ravi)
+    ravi.keyboard.press("Enter")
+    press(ravi, "Comment")
+    thread = ravi.get_by_role("article", name="Comment 1")
+    expect(thread).to_contain_text("The chin ends here, @anna")
+    assert [float(thread.get_attribute(f"data-{axis}")) for axis in "xy"] == pytest.approx(
+        automatic[CHIN - 1], abs=1
+    )
+    press(ravi, "Return")
+    ravi.get_by_label("What must be corrected?").fill("The chin is too low")
+    confirm(ravi, "Return")
+    expect_state(ravi, "Returned")
+
+    anna.reload()
+    follow(anna, "Notifications 3 unread")
+    assert_accessible(anna)
+    follow(anna, "ravi returned pair.jpg, face 1")
+    expect(anna.get_by_role("article", name="Comment 2")).to_contain_text("The chin is too low")
+    thread = anna.get_by_role("article", name="Comment 1")
+    thread.get_by_role("button", name="Reply").click()
+    anna.keyboard.type("Moved it")
+    nudge(anna, CHIN, "ArrowUp", 4)
+    with anna.expect_response("**/team/"):
+        expect_saved(anna)
+    press(anna, "Send")
+    expect(thread.get_by_role("paragraph").last).to_have_text("Moved it")
+    thread.get_by_role("button", name="Resolve").click()
+    expect(anna.get_by_text("Resolved (1)")).to_be_visible()
+    press(anna, "Hand in")
+    expect_state(anna, "In review")
+    expect(anna.get_by_role("button", name="Approve")).to_have_count(0)
+
+    follow(ravi, "frweb")
+    assert_accessible(ravi)
+    open_from_home(ravi, "pair.jpg, face 1")
+    press(ravi, "Approve")
+    expect_state(ravi, "Approved")
+
+    olga.reload()
+    expect(olga.get_by_role("row", name="face 1")).to_contain_text("Approved")
+    press(olga, "Export annotations")
+    olga.get_by_label("Training folder").check()
+    with zipfile.ZipFile(downloaded(olga, olga.get_by_role("button", name="Export", exact=True))) as archive:
+        assert [record["name"] for record in json.loads(archive.read("faces/approvals.json"))] == ["pair.jpg"]
+    follow(olga, "pair.jpg, face 1")
+    expect_state(olga, "Approved")
+    np.testing.assert_allclose(recover(olga)[CHIN - 1] - automatic[CHIN - 1], [0, 2], atol=0.05)
+    expect(olga.get_by_text("Approved by ravi").first).to_be_visible()
+
+
+def test_two_independent_annotations_become_a_consensus(team):
+    olga, anna, ravi = team
+    olga.get_by_label("Select pair.jpg, face 1").check()
+    press(olga, "Assign 1 selected")
+    for name in ("anna", "ravi"):
+        olga.get_by_role("checkbox", name=name).check()
+    confirm(olga, "Assign")
+
+    open_from_home(anna, "face 1")
+    automatic = exported_points(anna)
+    nudge(anna, CHIN, "ArrowDown", 8)
+    press(anna, "Hand in")
+    expect_state(anna, "Independent: handed in")
+
+    open_from_home(ravi, "face 1")
+    np.testing.assert_array_equal(exported_points(ravi), automatic)
+    press(ravi, "Import")
+    file = {"name": "pair.pts", "mimeType": "text/plain", "buffer": write_points(automatic / 3)}
+    ravi.locator("#import-file").set_input_files(file)
+    ravi.get_by_role("dialog").get_by_role("button", name="Import", exact=True).click()
+    expect(ravi.get_by_role("dialog").get_by_role("alert")).to_contain_text("resized copy")
+    moved = automatic + np.outer(np.arange(1, 69) == CHIN, [0, -2])
+    ravi.locator("#import-file").set_input_files(file | {"buffer": write_points(moved)})
+    confirm(ravi, "Import")
+    expect(ravi.get_by_text("Points moved: 1, by up to 2.0 px")).to_be_visible()
+    press(ravi, "Hand in")
+    expect_state(ravi, "Independent: handed in")
+
+    open_from_home(olga, "face 1")
+    press(olga, "Take the consensus")
+    expect(olga.get_by_role("region", name="Disagreement")).to_contain_text("1 placed, up to 5.0 px off")
+    assert_accessible(olga)
+    photo = olga.get_by_role("application")
+    with_ellipses = photo.screenshot()
+    olga.get_by_label("Show it on the photo").uncheck()
+    assert photo.screenshot() != with_ellipses
+    np.testing.assert_allclose(recover(olga)[CHIN - 1] - automatic[CHIN - 1], [0, 3], atol=0.05)
