@@ -60,6 +60,14 @@ EMBEDDED_DATABASE = {
 DATABASES = {"default": dj_database_url.config() if os.environ.get("DATABASE_URL") else EMBEDDED_DATABASE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# It counts wrong passwords. At Django's 300 entries, a few pages of photos would push those counts out.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 200_000},
+    }
+}
+
 # There is no MEDIA_URL: every file is served by a view that checks membership.
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600

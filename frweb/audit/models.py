@@ -65,7 +65,7 @@ class Entry(models.Model):
     def __str__(self) -> str:
         return f"{self.number} {self.action}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]  # noqa: ANN401
+    def save(self, **options: Any) -> None:  # noqa: ANN401
         if not self._state.adding:
             _refuse()
         super().save(**options)

@@ -30,7 +30,7 @@ class Case(Record):
     def __str__(self) -> str:
         return self.title
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]  # noqa: ANN401
+    def save(self, **options: Any) -> None:  # noqa: ANN401
         self.search_text = folded("\n".join([self.reference, self.title, self.purpose, self.notes]))
         super().save(**options)
 

@@ -39,18 +39,18 @@ def _run(port: int, host: str, proxy: str | None) -> None:
     from django.core.management import call_command
 
     from frweb.core import data_folder, public, server
-    from frweb.jobs.supervisor import Worker
+    from frweb.jobs import broker
+    from frweb.jobs.supervisor import Worker, keep_alive
 
     host, proxy = public.route(settings.PUBLIC_URL, host, proxy)
     with server.listen(port, host) as listener, data_folder.sole_use():
         django.setup()
         call_command("migrate", interactive=False, verbosity=0)
-        # The broker never prunes delivered messages. A starting worker resends what is still queued.
-        settings.EMBEDDED_BROKER_FILE.unlink(missing_ok=True)
+        broker.prune()
         with Worker() as worker:
             _announce(server.start(listener, proxy), proxy)
             _fetch_networks()
-            worker.keep_alive()
+            keep_alive(worker)
 
 
 def _announce(address: str, proxy: str | None) -> None:

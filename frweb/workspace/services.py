@@ -7,6 +7,7 @@ from PIL import Image
 from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.services import create_case
+from frweb.evidence.models import Status
 from frweb.evidence.services import add_exhibit
 
 
@@ -17,5 +18,5 @@ def create_sample_case(user: User) -> Case:
     photo.seek(0)
     with transaction.atomic():
         case = create_case(user, "Sample case", purpose="To try frweb on a public-domain portrait.")
-        add_exhibit(user, case, "nasa-portrait.png", photo)
+        add_exhibit(user, case, "nasa-portrait.png", photo, status=Status.QUESTIONED, source="NASA")
     return case

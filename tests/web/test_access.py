@@ -3,7 +3,7 @@
 import pytest
 from django.urls import get_resolver
 
-from tests.web.walking import ADMINISTRATOR, ANY_USER, ANYONE, ROLES, tables
+from tests.web.walking import ADMINISTRATOR, ANNOTATOR, ANY_USER, ANYONE, EXAMINER, OWNER, ROLES, tables
 
 TABLES = tables()
 ADDRESSES = [address for table in TABLES.values() for address in table]
@@ -38,6 +38,8 @@ def test_each_caller_gets_what_the_table_says(walk, app):
             refused = ["stranger", *ROLES] if address.least == ADMINISTRATOR else []
         for caller in refused:
             assert walk.reply(caller, address).status_code == 403, f"{address} lets in the {caller}"
+        if address.least in (ANNOTATOR, EXAMINER) and address.method != "GET":
+            assert walk.reply(OWNER, address, closed=True).status_code == 403, f"{address} in a closed case"
         for caller in allowed:
             check_allowed(walk, caller, address)
 

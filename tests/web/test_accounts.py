@@ -2,6 +2,7 @@ import base64
 import re
 
 import pytest
+from django.core.cache import cache
 from django.test import Client
 
 from frweb.accounts.models import User
@@ -156,6 +157,13 @@ def test_wrong_passwords_lock_the_login_page(owner, client):
     for _ in range(5):
         client.post("/accounts/login/", {"login": "owner", "password": "wrong"})
     assert "Too many failed" in client.post("/accounts/login/", {"login": "owner", "password": PASSWORD}).text
+
+
+def test_a_busy_day_does_not_clear_the_count_of_wrong_passwords(owner, client):
+    for _ in range(5):
+        client.get("/api/cases/", headers=basic("wrong"))
+    cache.set_many({f"viewed:{number}": True for number in range(10_000)})
+    assert client.get("/api/cases/", headers=basic(PASSWORD)).status_code == 429
 
 
 def test_scripts_log_in_under_the_same_limit(owner, client):

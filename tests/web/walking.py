@@ -14,6 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from frweb.audit.models import Entry
+from frweb.cases.models import Case
 
 # Who may call an address. Each role in a case may also do what those before it may.
 ANYONE, ANY_USER, ADMINISTRATOR = "anyone", "any user", "administrator"
@@ -78,7 +79,7 @@ class Walk:
         self.clients, self.rows = clients, rows
 
     @contextlib.contextmanager
-    def request(self, caller, address, imagined=False):
+    def request(self, caller, address, imagined=False, closed=False):
         """Yields the reply, with its `query_count` and `is_logged`, then undoes what it did."""
         for name in address.args:
             if name in MAKERS:
@@ -95,6 +96,8 @@ class Walk:
             path = reverse(address.name, args=args)
             data = address.data(rows) if callable(address.data) else address.data
             options = {} if address.method == "GET" else {"format": address.format}
+            if closed:
+                Case.objects.update(status="closed")
             logged = Entry.objects.count()
             with CaptureQueriesContext(connection) as queries:
                 reply = getattr(client, address.method.lower())(path, data, **options)
