@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# The landmark network's own error. Two people who click the same pixel are taken to be no surer than it.
-LEAST_SIGMA_PX = 0.8
+# About the error of a careful click. Votes that are closer than this count alike.
+_CLICK_PX = 0.8
 _ROUNDS = 20
 
 
@@ -21,8 +21,8 @@ class Consensus:
 
     @property
     def sigma(self) -> np.ndarray:
-        """(n,) pixels along one axis. A fit gives less weight to a point whose sigma is large."""
-        return np.sqrt(LEAST_SIGMA_PX**2 + np.trace(self.covariance, axis1=1, axis2=2) / 2)
+        """(n,) pixels along one axis. A fit adds this to the point's own error, and so weighs it less."""
+        return np.sqrt(np.trace(self.covariance, axis1=1, axis2=2) / 2)
 
     @property
     def ellipses(self) -> np.ndarray:
@@ -64,7 +64,7 @@ def _votes(positions: np.ndarray, placed: np.ndarray) -> np.ndarray:
 def _robust_mean(votes: np.ndarray) -> np.ndarray:
     """A mean in which a vote weighs less the further it is from the rest. Two votes give their middle."""
     centre = np.median(votes, axis=0)
-    scale = 2 * max(float(np.median(np.linalg.norm(votes - centre, axis=1))), LEAST_SIGMA_PX)
+    scale = 2 * max(float(np.median(np.linalg.norm(votes - centre, axis=1))), _CLICK_PX)
     for _ in range(_ROUNDS):
         centre = np.average(votes, axis=0, weights=1 / (1 + ((votes - centre) ** 2).sum(1) / scale**2))
     return centre

@@ -14,40 +14,58 @@ from playwright.sync_api import expect
 from recovery_engine.io.exchange.files import write_points
 from recovery_engine.io.sidecars import read_points
 from tests.browser.annotating import Photo, expect_saved, nudge
-from tests.browser.doing import add_photos, press
+from tests.browser.doing import add_photos, create_case, press
 from tests.browser.looking import assert_accessible
 from tests.web import photos
 from tests.web.running import PASSWORD, serving
 
-ADD_TEAM = f"""
+NAMES = ("olga", "anna", "ravi")
+ADD_USERS = f"""
 from frweb.accounts.models import User
-from frweb.cases.services import add_member, create_case
-olga, anna, ravi = (User.objects.create_user(name, password={PASSWORD!r}) for name in ("olga", "anna", "ravi"))
-case = create_case(olga, "Harbour")
-add_member(olga, case, "anna", "annotator")
-add_member(olga, case, "ravi", "examiner")
+for name in {NAMES}:
+    User.objects.create_user(name, password={PASSWORD!r})
 """
 CHIN = 9
 
 
-@pytest.fixture
-def team(tmp_path, open_page):
-    """The pages of an owner, an annotator and an examiner. The owner's is on the Tasks tab."""
-    with serving(tmp_path / "data") as server:
-        command = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-c", ADD_TEAM]
-        settings = {"FRWEB_DATA_DIR": str(tmp_path / "data"), "DJANGO_SETTINGS_MODULE": "frweb.settings"}
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, chromium_path):
+    folder = tmp_path_factory.mktemp("team")
+    with serving(folder) as server:
+        command = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-c", ADD_USERS]
+        settings = {"FRWEB_DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "frweb.settings"}
         subprocess.run(command, env=os.environ | settings, check=True)
-        pages = [open_page() for _ in range(3)]
-        for page, name in zip(pages, ("olga", "anna", "ravi"), strict=True):
-            page.goto(server.address)
-            page.get_by_label("Username").fill(name)
-            page.get_by_label("Password").fill(PASSWORD)
-            press(page, "Log in")
-        follow(pages[0], "Harbour")
-        add_photos(pages[0], {"pair.jpg": photos.two_faces()})
-        expect(pages[0].get_by_role("button", name="Recover")).to_have_count(2)
-        follow(pages[0], "Tasks")
-        yield pages
+        yield server
+
+
+@pytest.fixture
+def team(server, open_page):
+    """The pages of a new case's owner, annotator and examiner. The owner's is on the Tasks tab."""
+    pages = [open_page() for _ in NAMES]
+    for page, name in zip(pages, NAMES, strict=True):
+        page.goto(server.address)
+        page.get_by_label("Username").fill(name)
+        page.get_by_label("Password").fill(PASSWORD)
+        press(page, "Log in")
+        page.wait_for_url(server.address + "/")
+    olga = pages[0]
+    create_case(olga)
+    case = olga.url.replace("/cases/", "/api/cases/")
+    for name, role in (("anna", "annotator"), ("ravi", "examiner")):
+        send(olga, "POST", f"{case}members/", username=name, role=role)
+    add_photos(olga, {"pair.jpg": photos.two_faces()})
+    expect(olga.get_by_role("button", name="Recover")).to_have_count(2)
+    follow(olga, "Tasks")
+    yield pages
+    # The next test starts with empty queues and no news.
+    send(olga, "PATCH", case, status="closed")
+    for page in pages:
+        send(page, "DELETE", f"{server.address}/api/notifications/unread/")
+
+
+def send(page, method, url, **body):
+    token = next(each["value"] for each in page.context.cookies() if each["name"] == "frweb_csrf")
+    assert page.request.fetch(url, method=method, data=body, headers={"X-CSRFToken": token}).ok
 
 
 def follow(page, name):
@@ -85,9 +103,49 @@ def recover(page):
     press(page, "Recover")
     page.wait_for_url("**/recoveries/*/")
     expect(page.get_by_role("slider", name="Yaw")).to_be_enabled()
-    return np.array(
-        page.request.get(page.url.replace("/recoveries/", "/api/recoveries/")).json()["result"]["landmarks"]
-    )
+    record = page.request.get(page.url.replace("/recoveries/", "/api/recoveries/")).json()
+    return np.array(record["summary"]["landmarks"])
+
+
+def comment_and_return(ravi, chin):
+    open_from_home(ravi, "pair.jpg, face 1")
+    photo = Photo(ravi)
+    press(ravi, "Pin to a spot")
+    photo.drag(chin)
+    expect(ravi.get_by_label("New comment")).to_be_focused()
+    ravi.keyboard.type("The chin ends here, @an")
+    expect(ravi.get_by_role("option", name="anna")).to_be_visible()
+    assert_accessible(ravi)
+    ravi.keyboard.press("Enter")
+    press(ravi, "Comment")
+    thread = ravi.get_by_role("article", name="Comment 1")
+    expect(thread).to_contain_text("The chin ends here, @anna")
+    assert [float(thread.get_attribute(f"data-{axis}")) for axis in "xy"] == pytest.approx(chin, abs=1)
+    press(ravi, "Return")
+    ravi.get_by_label("What must be corrected?").fill("The chin is too low")
+    confirm(ravi, "Return")
+    expect_state(ravi, "Returned")
+
+
+def answer_and_correct(anna):
+    anna.reload()
+    follow(anna, "Notifications 3 unread")
+    assert_accessible(anna)
+    follow(anna, "ravi returned pair.jpg, face 1")
+    expect(anna.get_by_role("article", name="Comment 2")).to_contain_text("The chin is too low")
+    thread = anna.get_by_role("article", name="Comment 1")
+    thread.get_by_role("button", name="Reply").click()
+    anna.keyboard.type("Moved it")
+    nudge(anna, CHIN, "ArrowUp", 4)
+    with anna.expect_response("**/team/"):
+        expect_saved(anna)
+    press(anna, "Send")
+    expect(thread.get_by_role("paragraph").last).to_have_text("Moved it")
+    thread.get_by_role("button", name="Resolve").click()
+    expect(anna.get_by_text("Resolved (1)")).to_be_visible()
+    press(anna, "Hand in")
+    expect_state(anna, "In review")
+    expect(anna.get_by_role("button", name="Approve")).to_have_count(0)
 
 
 def test_a_face_is_assigned_annotated_returned_corrected_approved_and_recovered(team):
@@ -111,44 +169,8 @@ def test_a_face_is_assigned_annotated_returned_corrected_approved_and_recovered(
     anna.keyboard.press("n")
     expect(anna.get_by_role("heading", level=1)).to_have_text("Face 2")
 
-    open_from_home(ravi, "pair.jpg, face 1")
-    photo = Photo(ravi)
-    press(ravi, "Pin to a spot")
-    photo.drag(automatic[CHIN - 1])
-    expect(ravi.get_by_label("New comment")).to_be_focused()
-    ravi.keyboard.type("The chin ends here, @an")
-    expect(ravi.get_by_role("option", name="anna")).to_be_visible()
-    assert_accessible(ravi)
-    ravi.keyboard.press("Enter")
-    press(ravi, "Comment")
-    thread = ravi.get_by_role("article", name="Comment 1")
-    expect(thread).to_contain_text("The chin ends here, @anna")
-    assert [float(thread.get_attribute(f"data-{axis}")) for axis in "xy"] == pytest.approx(
-        automatic[CHIN - 1], abs=1
-    )
-    press(ravi, "Return")
-    ravi.get_by_label("What must be corrected?").fill("The chin is too low")
-    confirm(ravi, "Return")
-    expect_state(ravi, "Returned")
-
-    anna.reload()
-    follow(anna, "Notifications 3 unread")
-    assert_accessible(anna)
-    follow(anna, "ravi returned pair.jpg, face 1")
-    expect(anna.get_by_role("article", name="Comment 2")).to_contain_text("The chin is too low")
-    thread = anna.get_by_role("article", name="Comment 1")
-    thread.get_by_role("button", name="Reply").click()
-    anna.keyboard.type("Moved it")
-    nudge(anna, CHIN, "ArrowUp", 4)
-    with anna.expect_response("**/team/"):
-        expect_saved(anna)
-    press(anna, "Send")
-    expect(thread.get_by_role("paragraph").last).to_have_text("Moved it")
-    thread.get_by_role("button", name="Resolve").click()
-    expect(anna.get_by_text("Resolved (1)")).to_be_visible()
-    press(anna, "Hand in")
-    expect_state(anna, "In review")
-    expect(anna.get_by_role("button", name="Approve")).to_have_count(0)
+    comment_and_return(ravi, automatic[CHIN - 1])
+    answer_and_correct(anna)
 
     follow(ravi, "frweb")
     assert_accessible(ravi)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recovery_engine.geometry.consensus import LEAST_SIGMA_PX, agree_on_mask, agree_on_points
+from recovery_engine.geometry.consensus import agree_on_mask, agree_on_points
 
 
 def agree(positions, hidden=None, placed=None):
@@ -25,8 +25,7 @@ def test_two_people_meet_in_the_middle_and_sigma_grows_with_their_distance():
     near, far = agree([[0, 0], [0, 0]]), agree([[0, 0], [0, 8]])
     np.testing.assert_allclose(far.points[0], [0, 4])
     np.testing.assert_allclose(far.ellipses[0], [np.std([0, 8], ddof=1), 0, 90])
-    assert near.sigma[0] == pytest.approx(LEAST_SIGMA_PX)
-    assert far.sigma[0] > 4
+    assert (near.sigma[0], far.sigma[0]) == pytest.approx((0, 4))
 
 
 def test_one_slip_hardly_moves_the_point_but_makes_it_doubtful():

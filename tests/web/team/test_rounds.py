@@ -7,7 +7,9 @@ from django.urls import NoReverseMatch, get_resolver, reverse
 
 from frweb.annotations.selectors import head, head_of
 from frweb.cases.models import Membership
-from tests.web.team.working import assign, edit, news, post, review, step
+from recovery_engine.model.schemes import IBUG
+from tests.web import photos
+from tests.web.team.working import add_photo, assign, edit, news, post, review, step
 from tests.web.test_access import patterns_in
 
 
@@ -83,7 +85,7 @@ def test_the_consensus_is_saved_with_sigmas_and_a_mask_and_then_reviewed(team):
     np.testing.assert_allclose(
         (agreed.points68 - automatic.points68)[[8, 30, 40]], [[0, 0], [2, 2], [0, 0]], atol=0.01
     )
-    assert [agreed.landmarks[index].sigma for index in (8, 30, 40)] == [4.32, 0.8, None]
+    assert [agreed.landmarks[index].sigma for index in (8, 30, 40)] == [4.24, 0, None]
     assert (np.flatnonzero(agreed.placed).tolist(), np.flatnonzero(agreed.hidden).tolist()) == ([8, 30], [0])
     np.testing.assert_array_equal(agreed.hidden_area(), rows(0, 20))
 
@@ -93,6 +95,20 @@ def test_the_consensus_is_saved_with_sigmas_and_a_mask_and_then_reviewed(team):
     assert assign(team.owner, [face], "ann", "cy", independent=True).status_code == 201
     assert head(team.ann.user, face) == automatic
     assert team.cy.get(path).status_code == 404
+
+
+def test_a_recovery_uses_the_consensus_with_its_sigmas_and_mask(team, finish):
+    (team.face,) = add_photo(team.case, content=photos.one_face())
+    path = start(team, "ann", "bo")
+    for client, shift in ((team.ann, -5), (team.bo, 7)):
+        edit(client, team.face, {0: (0, shift), 16: (0, 1)}, mask=rows(140, 200))
+        step(client, team.face, "hand-in")
+    post(team.owner, f"{path}conclude/")
+    summary = finish(team.owner.post(f"/api/faces/{team.face.id}/recoveries/"))["summary"]
+    used = summary["recipe"]["views"][0]["annotation"]
+    np.testing.assert_allclose(summary["landmarks"], head_of(team.face, None).points68, atol=0.02)
+    assert used["sigma"][IBUG[0]] > 6 > 1 > used["sigma"][IBUG[16]]
+    assert IBUG[8] in used["hidden"]
 
 
 def test_a_round_waits_for_those_who_can_still_work(team):

@@ -66,7 +66,8 @@ def edit(client, face, moves=None, hide=(), mask=None):
     for index in hide:
         points[index] = replace(points[index], hidden=True)
     content = replace(base.content, points=tuple(points), **({} if mask is None else {"runs": runs_of(mask)}))
-    return annotations.save_edit(client.user, base, content, working_line(client.user, face))
+    line = working_line(client.user, face)
+    return annotations.save_edit(client.user, face, base, content, line and line.id)
 
 
 def post(client, path, **body):
