@@ -8,18 +8,9 @@ from rest_framework import serializers
 
 from frweb.accounts.authentication import user_of
 from frweb.accounts.models import User
+from frweb.evidence.serializers import Strict
 
 MAX_STROKES, MAX_STROKE_POINTS = 200, 5000
-
-
-class Strict(serializers.Serializer):
-    """Refuses unknown keys: a misspelt setting must not quietly give a default recovery."""
-
-    def to_internal_value(self, data: object) -> dict[str, Any]:
-        if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
-            choices = ", ".join(self.fields)
-            raise serializers.ValidationError({key: [f"Unknown. The keys are {choices}."] for key in unknown})
-        return super().to_internal_value(data)
 
 
 class VisibleRow(serializers.PrimaryKeyRelatedField):

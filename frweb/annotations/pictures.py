@@ -9,7 +9,7 @@ from django.core.cache import cache
 from PIL import Image
 
 from frweb.accounts.models import User
-from frweb.audit.services import record
+from frweb.evidence.journal import log
 from frweb.evidence.models import Exhibit
 from frweb.files import services as files
 from frweb.files.models import StoredFile
@@ -50,6 +50,5 @@ def tile_of(exhibit: Exhibit, column: int, row: int) -> bytes | None:
 
 def log_view(user: User, exhibit: Exhibit) -> None:
     """One look at a photo takes many tiles, and makes one entry in the log."""
-    if cache.add(f"viewed:{user.pk}:{exhibit.pk}", True, _ONE_LOOK_SECONDS):
-        text, url = f"Viewed {exhibit} at full size", exhibit.get_absolute_url()
-        record(user, "exhibit.viewed", exhibit.case_id, exhibit.id, text=text, url=url)
+    if cache.add(f"viewed in full:{user.pk}:{exhibit.pk}", True, _ONE_LOOK_SECONDS):
+        log(user, "exhibit.viewed", exhibit, f"Viewed {exhibit} at full size")

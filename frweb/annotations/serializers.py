@@ -6,8 +6,9 @@ from rest_framework import serializers
 from frweb.annotations import selectors
 from frweb.annotations.checks import MAX_RUNS
 from frweb.annotations.content import N_POINTS, Point, Runs, tidy
-from frweb.annotations.fields import MAX_STROKES, Strict, StrokeSerializer, VisibleRow
+from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
 from frweb.annotations.models import Revision
+from frweb.evidence.serializers import Strict
 from recovery_engine.io.images import MAX_PIXELS
 
 MASK_FORMAT = (

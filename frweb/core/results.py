@@ -112,6 +112,7 @@ def _sources(
             "mask_words": view["mask_source"] and wording.MASK_SOURCES[view["mask_source"]],
             "fixed": recipe["annotation"]["pose"],
             "landmark_words": _landmarks_in_words(recipe),
+            "is_checked": bool(recipe.get("checked_by")),
             "check": check_in_words(view, recipe, recipe.get("checked_by")),
         }
         for number, (view, recipe) in enumerate(views, 1)

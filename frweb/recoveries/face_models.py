@@ -17,11 +17,11 @@ from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
 from frweb.files import services as files
-from frweb.files.models import StoredFile
 from frweb.recoveries.models import BUILT_IN, InstalledModel, Recovery
 from recovery_engine.errors import ModelError
 from recovery_engine.io.images import read_bytes
 from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, FaceModel, decode_model, default_model
+from recovery_engine.solvers.devices import Device
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,12 @@ def installed_in_use() -> InstalledModel | None:
     return InstalledModel.objects.filter(in_use=True).first()
 
 
-def load(installed: InstalledModel | None) -> FaceModel:
-    """None is the built-in one."""
-    return _decode(installed.file) if installed else default_model()
-
-
-@functools.lru_cache(maxsize=1)
-def _decode(file: StoredFile) -> FaceModel:
-    return decode_model(files.read_verified(file).getvalue(), "The installed face model")
+@functools.lru_cache(maxsize=2)
+def load(installed: InstalledModel | None, device: Device) -> FaceModel:
+    """None is the built-in one. It is kept, so that its basis stays on the device from job to job."""
+    if installed is None:
+        return default_model().on(device)
+    return decode_model(files.read_verified(installed.file).getvalue(), "The installed face model").on(device)
 
 
 def install(user: User, name: str, source: BinaryIO) -> Listing:

@@ -1,9 +1,10 @@
 from rest_framework import serializers
 
-from frweb.annotations.fields import MAX_STROKES, Strict, StrokeSerializer, VisibleRow
+from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
 from frweb.annotations.selectors import revisions
 from frweb.core.wording import SWITCHES
 from frweb.evidence.selectors import faces
+from frweb.evidence.serializers import Strict
 from frweb.jobs.serializers import JobSerializer
 from frweb.recoveries.models import Output, Recovery, Sidecar
 from frweb.recoveries.selectors import sidecars

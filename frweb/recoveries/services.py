@@ -17,6 +17,7 @@ from frweb.evidence.models import Face, Person
 from frweb.evidence.selectors import faces
 from frweb.files import services as files
 from frweb.jobs import services as jobs
+from frweb.jobs.celery import GPU_QUEUE
 from frweb.jobs.models import State
 from frweb.recoveries import checks, face_models
 from frweb.recoveries.models import MAX_INPUTS, RECOVER, Input, Recovery, Sidecar, SidecarKind
@@ -64,7 +65,7 @@ def start_recovery(
         settings=asdict(settings),
         model=model,
         model_sha256=model_sha256,
-        job=jobs.enqueue(RECOVER, recovery=str(recovery_id)),
+        job=jobs.enqueue(RECOVER, user.id, GPU_QUEUE, recovery=str(recovery_id)),
     )
     for number, each in enumerate(inputs, 1):
         each.recovery, each.number = recovery, number

@@ -2,10 +2,12 @@ import json
 from dataclasses import replace
 from typing import Any
 
+import skimage.data
+
 from frweb.annotations.assistance import annotated_view, bare_view, draw_scribbles
 from frweb.evidence.persons import check_may_combine
 from frweb.files import services as files
-from frweb.jobs.handlers import Commit, ReportStage, handles
+from frweb.jobs.handlers import Commit, ReportStage, handles, station
 from frweb.recoveries import face_models
 from frweb.recoveries.models import RECOVER, Input, Output, Recovery
 from frweb.recoveries.services import log
@@ -22,7 +24,7 @@ def recover_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit
     recovery = Recovery.objects.get(pk=arguments["recovery"])
     inputs = list(recovery.inputs.all())
     check_may_combine([each.face for each in inputs])
-    model = face_models.load(recovery.model)
+    model = face_models.load(recovery.model, station.device)
     result = recover(
         _source(inputs), settings=Settings(**recovery.settings), model=model, on_stage=report_stage
     )
@@ -40,6 +42,13 @@ def recover_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit
         log(None, "recovery.finished", recovery, f"Finished {recovery}", model_sha256=model.sha256)
 
     return commit
+
+
+def _warm_up() -> None:
+    recover(skimage.data.astronaut()[:240, 105:345], model=face_models.load(None, station.device)).files()
+
+
+station.warm_ups.append(_warm_up)
 
 
 def _source(inputs: list[Input]) -> Scan | list[View]:

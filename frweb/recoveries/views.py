@@ -16,8 +16,9 @@ from frweb.cases.selectors import case_or_404, own_membership
 from frweb.cases.services import require_examiner
 from frweb.core import wording
 from frweb.core.errors import RefusedError
+from frweb.core.paging import page_of
 from frweb.core.results import Picture, check_in_words, page_context
-from frweb.evidence.models import Face
+from frweb.evidence.models import Face, Status
 from frweb.evidence.persons import is_one_person
 from frweb.evidence.selectors import faces, photo_faces
 from frweb.recoveries import checks, face_models, selectors
@@ -26,6 +27,8 @@ from frweb.recoveries.serializers import InputSerializer
 from frweb.reviews.selectors import approval_of
 from recovery_engine.io.images import MAX_FILE_BYTES
 from recovery_engine.settings import POSE_LIMITS, Settings
+
+FACES_PER_PAGE = 42
 
 
 def recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -40,18 +43,36 @@ def recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     # A scan is shown as this recovery's model turned it.
     pictures = [] if face.exhibit.is_scan else [_picture(each.face) for each in inputs]
     result = page_context(recovery.summary, file_stem, recovery.address_of, pictures)
-    # A check or an approval may have come after the recovery was made.
     for source, recipe, each in zip(
         result["sources"], recovery.summary["recipe"]["inputs"], inputs, strict=True
     ):
-        source["input"], source["check"] = each, check_in_words(source, recipe, each.checked_by)
-        source["approval"] = each.whole_revision and approval_of(each.whole_revision)
+        source |= _as_of_now(each, source, recipe)
     context |= {
         "model_name": recovery.model_name,
         "changed": [str(each) for each in inputs if each.has_changed],
         "person": face.person if is_one_person([each.face for each in inputs]) else None,
     }
     return render(request, "recoveries/result.html", context | result)
+
+
+def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> dict[str, Any]:
+    """What the case knows of a source. A check or an approval may have come after the recovery."""
+    exhibit = given.face.exhibit
+    approval = approval_of(given.whole_revision) if given.whole_revision else None
+    history = ["Status not stated" if exhibit.status == Status.UNSTATED else exhibit.get_status_display()]
+    if video := exhibit.video:
+        when = f" at {exhibit.clock}" if exhibit.frame_time is not None else ""
+        history.append(f"Frame {exhibit.frame_index}{when} of {video} (SHA-256 {video.original.sha256[:8]})")
+    history += exhibit.applied_correction.steps
+    if given.revision:
+        history.append(f"Annotation revision {given.revision.number}")
+    return {
+        "is_checked": given.checked_by is not None,
+        "check": check_in_words(source, recipe, given.checked_by),
+        "approval": approval.sentence if approval else "",
+        "annotator_address": "" if exhibit.is_withdrawn else reverse("annotator", args=[given.face_id]),
+        "history": history,
+    }
 
 
 def adjust_page(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -63,14 +84,8 @@ def adjust_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 def new_recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     """The form for the faces that `?face=` names."""
     user = user_of(request)
-    case, ids = case_or_404(user, pk), set(request.GET.getlist("face"))
-    require_examiner(user, case)
-    try:
-        chosen = list(faces(user).filter(exhibit__case=case, pk__in=ids).order_by("-size"))
-    except ValidationError as error:
-        raise Http404 from error
-    if len(chosen) != len(ids):
-        raise Http404
+    require_examiner(user, case := case_or_404(user, pk))
+    chosen = _chosen_faces(request, case)
     try:
         checks.check_together(chosen)
     except RefusedError as error:
@@ -82,10 +97,12 @@ def combine_page(request: HttpRequest, pk: UUID, problem: str = "") -> HttpRespo
     user = user_of(request)
     case = case_or_404(user, pk)
     require_examiner(user, case)
+    page, chosen = page_of(photo_faces(user, case), request, FACES_PER_PAGE), _chosen_faces(request, case)
     context = {
         "case": case,
-        "faces": photo_faces(user, case),
-        "chosen": request.GET.getlist("face"),
+        "page": page,
+        "faces": [*(face for face in chosen if face not in page), *page],
+        "chosen": chosen,
         "most": MAX_INPUTS,
         "problem": problem,
     }
@@ -95,6 +112,17 @@ def combine_page(request: HttpRequest, pk: UUID, problem: str = "") -> HttpRespo
 def face_models_page(request: HttpRequest) -> HttpResponse:
     context = {"models": face_models.listings(user_of(request)), "max_megabytes": MAX_FILE_BYTES // 10**6}
     return render(request, "recoveries/face_models.html", context)
+
+
+def _chosen_faces(request: HttpRequest, case: Case) -> list[Face]:
+    ids = set(request.GET.getlist("face"))
+    try:
+        chosen = list(faces(user_of(request)).filter(exhibit__case=case, pk__in=ids).order_by("-size"))
+    except ValidationError as error:
+        raise Http404 from error
+    if len(chosen) != len(ids):
+        raise Http404
+    return chosen
 
 
 def _form(request: HttpRequest, case: Case, inputs: list[Input], earlier: Recovery | None) -> HttpResponse:

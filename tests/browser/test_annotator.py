@@ -148,7 +148,7 @@ def test_the_tools_edit_undo_compare_and_restore(api, face, visit):
     page.get_by_role("radio", name="History").check()
     expect(page.get_by_role("list", name="Revisions").get_by_role("listitem")).to_have_count(2)
     page.get_by_role("button", name="The model").filter(has_text="Automatic").click()
-    expect(page.get_by_text("Since revision 1 (orange): 7 points changed")).to_be_visible()
+    expect(page.get_by_text("Since revision 1 (green): 7 points changed")).to_be_visible()
     assert_accessible(page)
     press(page, "Restore")
     expect(page.get_by_text("Restored · From revision 1")).to_be_visible()

@@ -34,7 +34,10 @@ def covered(portrait):
 
 @pytest.fixture
 def face(examine, covered):
-    return examine(photos.encode(covered, "PNG"), "covered.png")["faces"][0]["id"]
+    """In a photo that is stored on its side, as a phone stores it."""
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return examine(photos.encode(np.rot90(covered), "PNG", exif=exif), "covered.png")["faces"][0]["id"]
 
 
 @pytest.fixture
@@ -56,10 +59,13 @@ def test_a_recovery_uses_the_annotation_and_says_what_became_of_it(owner, face, 
     assert untouched["inputs"][0]["revision"] == automatic["id"]
     hashes = [{file["name"]: file["sha256"] for file in each["files"]} for each in (plain, untouched)]
     assert [name for name in hashes[0] if hashes[0][name] != hashes[1][name]] == ["result.json"]
+    used = picture(owner.get(f"/api/recoveries/{untouched['id']}/files/mask.png").getvalue())
+    assert np.array_equal(used, mask_of(automatic["mask"], 384, 256))
+    assert used[PATCH].mean() > 0.8
     assert "No person has checked" in owner.get(untouched["page"]).text
 
     points = automatic["points"]
-    points[17] |= {"y": points[17]["y"] - 4, "placed": True}
+    points[17] |= {"y": points[17]["y"] - 4, "placed": True, "sigma": 3}
     edit = {"base": automatic["id"], "points": points, "mask": []}
     revision = owner.put(f"/api/faces/{face}/annotation/", edit, format="json").json()
     for earlier in (plain, untouched):
@@ -68,6 +74,7 @@ def test_a_recovery_uses_the_annotation_and_says_what_became_of_it(owner, face, 
     assert edited["summary"]["landmarks"][17] == pytest.approx((points[17]["x"], points[17]["y"]), abs=0.01)
     assert (plain["summary"]["mask_source"], edited["summary"]["mask_source"]) == ("found", None)
     assert edited["summary"]["recipe"]["inputs"][0]["revision"] == {"id": revision["id"], "number": 2}
+    assert max(edited["summary"]["recipe"]["inputs"][0]["annotation"]["sigma"]) == pytest.approx(3, abs=0.2)
     assert "nobody is recorded as having checked" in owner.get(edited["page"]).text
 
     owner.post(f"/api/revisions/{revision['id']}/check/")

@@ -190,6 +190,14 @@ def test_several_photos_make_one_face_once_confirmed(owner, case, ask, face, exa
     assert owner.get(case.get_absolute_url()).text.count("Recovery 1 (2 photos)") == 2
 
 
+def test_a_face_stays_ticked_on_other_pages_of_the_choice(owner, case, face, examine, monkeypatch):
+    newer = examine(photos.one_face())["faces"][0]["id"]
+    monkeypatch.setattr("frweb.recoveries.views.FACES_PER_PAGE", 1)
+    assert face not in owner.get(f"/cases/{case.id}/combine/").text
+    second = owner.get(f"/cases/{case.id}/combine/", {"page": 2, "face": newer}).text
+    assert (face in second, newer in second, second.count("checked")) == (True, True, 1)
+
+
 def test_no_face_or_file_crosses_cases(owner, log_in, case, ask, attach, face, work):
     def face_in(client, other_case):
         address = f"/api/cases/{other_case.id}/exhibits/"

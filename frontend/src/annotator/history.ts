@@ -148,7 +148,7 @@ export class History {
     ].filter(Boolean);
     setText(
       "comparison-words",
-      `Since revision ${then.number} (orange): ${differences.join("; ") || "no change"}.`,
+      `Since revision ${then.number} (green): ${differences.join("; ") || "no change"}.`,
     );
     byId<HTMLButtonElement>("restore").disabled = differences.length === 0 || Boolean(whyReadOnly);
   }

@@ -33,7 +33,11 @@ export class Session {
   ) {
     [this.line, this.readOnly.server] = [line, read_only];
     this.editing = new Editing(revision);
-    this.autosave = new Autosave(this.editing, revision, (base, edit) => server.save(this.line, base, edit));
+    this.autosave = new Autosave(this.editing, revision, async (base, edit) => {
+      const reply = await server.save(this.line, base, edit);
+      this.silence = "";
+      return reply;
+    });
     this.drafts = this.draftsOfLine();
     this.autosave.onChange(() => this.keepDraft());
     this.putBackDrafts();

@@ -82,7 +82,7 @@ export function wireConflicts({ session, stage, landmarks }: Bench): void {
     const who = [...new Set(indices.map(whose))].join(" and ");
     const more = open().length - indices.length;
     const rest = more ? ` ${more} more to decide.` : "";
-    setText("conflict-words", `You and ${who} both changed ${numbers}. Theirs is ringed in orange.${rest}`);
+    setText("conflict-words", `You and ${who} both changed ${numbers}. Theirs is ringed in green.${rest}`);
   };
   session.onChange(show);
   landmarks.onChoose(show);
