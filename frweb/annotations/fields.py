@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from frweb.accounts.authentication import user_of
 from frweb.accounts.models import User
-from frweb.evidence.serializers import Strict
+from frweb.core.fields import CappedList, Strict
 
 MAX_STROKES, MAX_STROKE_POINTS = 200, 5000
 
@@ -29,7 +29,7 @@ class VisibleRow(serializers.PrimaryKeyRelatedField):
 class StrokeSerializer(Strict):
     kind = serializers.ChoiceField(["hidden", "face"], help_text="What the stroke lies on.")
     width = serializers.FloatField(help_text="Pixels of the upright image.")
-    points = serializers.ListField(
+    points = CappedList(
         child=serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2),
         min_length=1,
         max_length=MAX_STROKE_POINTS,

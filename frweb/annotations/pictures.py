@@ -50,5 +50,5 @@ def tile_of(exhibit: Exhibit, column: int, row: int) -> bytes | None:
 
 def log_view(user: User, exhibit: Exhibit) -> None:
     """One look at a photo takes many tiles, and makes one entry in the log."""
-    if cache.add(f"viewed in full:{user.pk}:{exhibit.pk}", True, _ONE_LOOK_SECONDS):
+    if cache.add(f"viewed-in-full:{user.pk}:{exhibit.pk}", True, _ONE_LOOK_SECONDS):
         log(user, "exhibit.viewed", exhibit, f"Viewed {exhibit} at full size")

@@ -40,7 +40,7 @@ def standing(user: User, face: Face) -> dict[str, Any]:
     read_only = HANDED_IN if line and line.is_locked else ""
     if not membership.can_annotate:
         read_only = "A viewer cannot edit." if membership.role == Role.VIEWER else "The case is closed."
-    return {"line": line, "read_only": read_only}
+    return {"line": line, "why_read_only": read_only}
 
 
 def history(face: Face, line: Line | None) -> QuerySet[Revision]:

@@ -8,7 +8,7 @@ from frweb.annotations.checks import MAX_RUNS
 from frweb.annotations.content import N_POINTS, Point, Runs, tidy
 from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
 from frweb.annotations.models import Revision
-from frweb.evidence.serializers import Strict
+from frweb.core.fields import CappedList, Strict
 from recovery_engine.io.images import MAX_PIXELS
 
 MASK_FORMAT = (
@@ -46,8 +46,13 @@ class PointSerializer(Strict):
 
 
 def _points(**options: Any) -> serializers.ListField:  # noqa: ANN401
-    sizes = {"min_length": N_POINTS, "max_length": N_POINTS}
-    return serializers.ListField(child=PointSerializer(), help_text="In iBUG's order.", **sizes, **options)
+    return CappedList(
+        child=PointSerializer(),
+        min_length=N_POINTS,
+        max_length=N_POINTS,
+        help_text="In iBUG's order.",
+        **options,
+    )
 
 
 class RevisionSummarySerializer(serializers.ModelSerializer):
@@ -88,7 +93,7 @@ class StandingSerializer(serializers.Serializer):
     line = serializers.UUIDField(
         source="line.id", allow_null=True, help_text="Your independent line. Null is the shared one."
     )
-    read_only = serializers.CharField(help_text="Why you cannot edit. Empty if you can.")
+    why_read_only = serializers.CharField(help_text="Why you cannot edit. Empty if you can.")
 
 
 class AnnotationSerializer(StandingSerializer):
@@ -109,7 +114,7 @@ class ConflictSerializer(serializers.Serializer):
 
 class ScribblesSerializer(Strict):
     points = _points()
-    strokes = serializers.ListField(child=StrokeSerializer(), min_length=1, max_length=MAX_STROKES)
+    strokes = CappedList(child=StrokeSerializer(), min_length=1, max_length=MAX_STROKES)
 
 
 class SegmentSerializer(serializers.Serializer):

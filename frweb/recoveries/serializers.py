@@ -2,9 +2,9 @@ from rest_framework import serializers
 
 from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
 from frweb.annotations.selectors import revisions
+from frweb.core.fields import CappedList, Strict
 from frweb.core.wording import SWITCHES
 from frweb.evidence.selectors import faces
-from frweb.evidence.serializers import Strict
 from frweb.jobs.serializers import JobSerializer
 from frweb.recoveries.models import Output, Recovery, Sidecar
 from frweb.recoveries.selectors import sidecars
@@ -42,7 +42,7 @@ class InputSerializer(Strict):
     )
     mask = VisibleRow(sidecars, required=False, allow_null=True, help_text="A sidecar of this face.")
     landmarks = VisibleRow(sidecars, required=False, allow_null=True, help_text="A sidecar of this face.")
-    scribbles = serializers.ListField(child=StrokeSerializer(), required=False, max_length=MAX_STROKES)
+    scribbles = CappedList(child=StrokeSerializer(), required=False, max_length=MAX_STROKES)
     pose = PoseSerializer(required=False)
 
 

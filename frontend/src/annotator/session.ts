@@ -29,9 +29,9 @@ export class Session {
 
   constructor(
     readonly server: Server,
-    { line, read_only, revision }: Opened,
+    { line, why_read_only, revision }: Opened,
   ) {
-    [this.line, this.readOnly.server] = [line, read_only];
+    [this.line, this.readOnly.server] = [line, why_read_only];
     this.editing = new Editing(revision);
     this.autosave = new Autosave(this.editing, revision, async (base, edit) => {
       const reply = await server.save(this.line, base, edit);
@@ -80,8 +80,8 @@ export class Session {
 
   async reload(): Promise<void> {
     await this.autosave.pull(async () => {
-      const { line, read_only, revision } = await this.server.open();
-      this.readOnly.server = read_only;
+      const { line, why_read_only, revision } = await this.server.open();
+      this.readOnly.server = why_read_only;
       if (line === this.line) return revision;
       this.changeLine(line, revision);
       return null;
@@ -132,9 +132,9 @@ export class Session {
 
   private async beat(): Promise<void> {
     try {
-      const { line, read_only, head, checked_by, others } = await this.server.announce();
+      const { line, why_read_only, head, checked_by, others } = await this.server.announce();
       const { id, checkedBy } = this.revision;
-      [this.others, this.silence, this.readOnly.server] = [others, "", read_only];
+      [this.others, this.silence, this.readOnly.server] = [others, "", why_read_only];
       if (line !== this.line || head !== id || checked_by !== checkedBy) await this.reload();
     } catch (error) {
       [this.others, this.silence] = [[], messageOf(error)];
