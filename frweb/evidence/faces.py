@@ -36,7 +36,7 @@ def add_drawn_face(user: User, exhibit: Exhibit, x: float, y: float, size: float
     face.drawn_by = user
     with transaction.atomic():
         check_in_use(Exhibit.objects.select_for_update().get(pk=exhibit.pk))
-        face.measuring = jobs.enqueue(MEASURE_FACE, face=str(face.id))
+        face.measuring = jobs.enqueue(MEASURE_FACE, user.id, is_bulk=True, face=str(face.id))
         save_face(face)
         log(user, "face.drawn", exhibit, f"Drew face {face.number} on {exhibit}", face=str(face.id))
     return face
@@ -49,7 +49,7 @@ def measure(user: User, face: Face) -> None:
     if face.exhibit.is_scan:
         raise RefusedError("Quality is measured on photos, not on scans.")
     if face.quality is None and not (face.measuring and face.measuring.is_pending):
-        face.measuring = jobs.enqueue(MEASURE_FACE, face=str(face.id))
+        face.measuring = jobs.enqueue(MEASURE_FACE, user.id, is_bulk=True, face=str(face.id))
         face.save(update_fields=["measuring"])
         log(user, "face.measured", face.exhibit, f"Measured face {face.number} of {face.exhibit}")
 

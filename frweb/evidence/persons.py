@@ -133,4 +133,20 @@ def _mixture(exhibits: Sequence[Exhibit]) -> str | None:
         )
     if len(examples) > 1:
         return f"Say first whether {examples[Status.UNSTATED]} is questioned or known."
+    return _marked_both_ways(exhibits) if len(exhibits) > 1 else None
+
+
+def _marked_both_ways(exhibits: Sequence[Exhibit]) -> str | None:
+    """A known photo must not get in by being added a second time as questioned."""
+    received = Exhibit.objects.filter(pk__in=[exhibit.video_id or exhibit.id for exhibit in exhibits]).values(
+        "original__sha256"
+    )
+    copies = Exhibit.objects.filter(
+        case=exhibits[0].case_id, withdrawn_at=None, original__sha256__in=received
+    )
+    if other := copies.exclude(status__in=[exhibits[0].status, Status.UNSTATED]).first():
+        return (
+            f"One of these files is also in the case as {other}, which is {other.status}. "
+            "Give both copies one status, or withdraw one."
+        )
     return None

@@ -81,7 +81,9 @@ def duplicates(user: User, of: Iterable[Exhibit]) -> dict[UUID, list[Exhibit]]:
     of = list(of)
     place = Window(RowNumber(), partition_by="original__sha256", order_by="created_at")
     alike = received.filter(original__sha256__in={each.original.sha256 for each in of}).annotate(place=place)
-    others: list[Exhibit] = list(alike.filter(place__lte=DUPLICATES_NAMED + 1).select_related("case", "original"))
+    others: list[Exhibit] = list(
+        alike.filter(place__lte=DUPLICATES_NAMED + 1).select_related("case", "original")
+    )
     return {
         each.id: [
             other

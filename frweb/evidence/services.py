@@ -49,7 +49,10 @@ def add_exhibit(user: User, case: Case, name: str, file: BinaryIO, **intake: obj
 
 def save_new(exhibit: Exhibit) -> None:
     pictures.save_files(exhibit)
-    exhibit.job = jobs.enqueue(INDEX_VIDEO if exhibit.is_video else FIND_FACES, exhibit=str(exhibit.id))
+    # A frame is never held back as bulk work, since its recovery may be queued right behind it.
+    requester = None if exhibit.video else (exhibit.corrected_by or exhibit.uploaded_by).id
+    kind = INDEX_VIDEO if exhibit.is_video else FIND_FACES
+    exhibit.job = jobs.enqueue(kind, requester, is_bulk=exhibit.is_video, exhibit=str(exhibit.id))
     exhibit.save()
 
 

@@ -38,7 +38,7 @@ def begin(user: User, case: Case, size: int, **intake: object) -> Upload:
     require_examiner(user, case)
     if size == 0:
         raise RefusedError("The file is empty.")
-    if size > MAX_VIDEO_BYTES:
+    if size >= MAX_VIDEO_BYTES:
         raise RefusedError(f"The file is over the limit of {MAX_VIDEO_BYTES // 2**30} GB.")
     for stale in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         abandon(stale)

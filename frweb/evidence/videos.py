@@ -80,7 +80,7 @@ def start_track(user: User, video: Exhibit, frame: int, x: float, y: float) -> T
         raise RefusedError(f"{video} has no frame {frame}, or has not been indexed yet.")
     number = video.tracks.aggregate(last=Max("number", default=0))["last"] + 1
     track = Track(video=video, number=number, frame=frame, x=x, y=y)
-    track.job = jobs.enqueue(FOLLOW_FACE, track=str(track.id))
+    track.job = jobs.enqueue(FOLLOW_FACE, user.id, is_bulk=True, track=str(track.id))
     track.save()
     log(user, "video.tracked", video, f"Followed a face in {video} from frame {frame}", x=x, y=y)
     return track
@@ -92,15 +92,16 @@ def take_person(user: User, track: Track, numbers: Sequence[int], label: str = "
     require_examiner(user, video.case)
     if video.status == Status.UNSTATED:
         raise RefusedError(f"Say first whether {video} is questioned or known.")
-    boxes = {number: box_in(track, number) for number in sorted(set(numbers))}
-    chosen = [_face_in(*_take(user, video, number), box) for number, box in boxes.items()]
+    sightings = {number: sighting_in(track, number) for number in sorted(set(numbers))}
+    chosen = [_face_in(*_take(user, video, number), *each) for number, each in sightings.items()]
     return persons.confirm_person(user, video.case, chosen, label)
 
 
-def box_in(track: Track, number: int) -> Window:
+def sighting_in(track: Track, number: int) -> tuple[Window, float]:
+    """The face's box in that frame, and the detector's confidence."""
     for each in track.sightings:
         if each["frame"] == number:
-            return Window(each["x"], each["y"], each["size"], each["roll"])
+            return Window(each["x"], each["y"], each["size"], each["roll"]), each["score"]
     raise RefusedError(f"{track} does not hold frame {number}.")
 
 
@@ -142,9 +143,9 @@ def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]
 
 
 @transaction.atomic
-def _face_in(frame: Exhibit, image: np.ndarray, box: Window) -> Face:
+def _face_in(frame: Exhibit, image: np.ndarray, box: Window, score: float) -> Face:
     Exhibit.objects.select_for_update().get(pk=frame.pk)
     if (face := faces.face_at(frame.faces.all(), box)) is None:
-        face = faces.cut_face(frame, image, box)
+        face = faces.cut_face(frame, image, box, score)
         faces.save_face(face)
     return face

@@ -15,7 +15,7 @@ from frweb.evidence.models import Face, Status
 from frweb.evidence.serializers import ExhibitFilter
 from frweb.recoveries.models import STAGES, Input, Recovery
 from frweb.recoveries.selectors import recoveries_by_face
-from recovery_engine.io.images import MAX_FILE_BYTES, MAX_PIXELS
+from recovery_engine.io.images import MAX_FILE_BYTES
 from recovery_engine.io.video import MAX_VIDEO_BYTES
 
 PERSONS_PER_PAGE = 6
@@ -41,7 +41,6 @@ def evidence_context(request: HttpRequest, case: Case) -> dict[str, Any]:
         "can_combine": selectors.photo_faces(user, case).order_by().values("exhibit").distinct().count() > 1,
         "stages": STAGES,
         "max_megabytes": MAX_FILE_BYTES // 10**6,
-        "max_megapixels": MAX_PIXELS // 10**6,
         "max_gigabytes": MAX_VIDEO_BYTES // 2**30,
     }
 

@@ -19,7 +19,8 @@ from pymediainfo import MediaInfo
 from recovery_engine.errors import InputError
 from recovery_engine.io.correction import TURNS, Correction
 
-MAX_VIDEO_BYTES = 4 * 2**30
+# OpenCV hands a stream only the low 32 bits of an offset, with a sign. Under this size they are enough.
+MAX_VIDEO_BYTES = 2**32
 MAX_FRAME_PIXELS = 36_000_000  # 8K
 SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264")
 NOT_A_VIDEO = (
@@ -199,7 +200,7 @@ class _Stream(io.BufferedIOBase):
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         try:
-            return self._source.seek(offset, whence)
+            return self._source.seek(offset % MAX_VIDEO_BYTES if whence == io.SEEK_SET else offset, whence)
         except (OSError, ValueError, OverflowError):
             return -1
 

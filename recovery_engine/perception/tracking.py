@@ -26,6 +26,8 @@ _LOWEST_SCORE = 0.5
 _MOST_MISSES = 30
 # Of 1,225 pairs of people in one studio pose, 99% score under this. One face, blurred or noisy, scores 0.93.
 _ALIKE = 0.8
+# A head that turns fast scores less. With nobody near, that will do if its colours have hardly changed.
+_ALIKE_ALONE, _TONE_CHANGE = 0.55, 0.07
 _LEAD = 0.08
 _LOOK_SIDE, _SLACK, _LOOK_MARGIN = 40, 5, 1.2
 _LOOKS_KEPT = 6
@@ -82,7 +84,7 @@ def follow(
     backwards = _backwards(read, start, first, max(_BACKWARD_BYTES // image.nbytes, 1))
     forwards = ((number, read(number)) for number in range(start + 1, last + 1))
     for frames, is_whole in ((backwards, first == 0), (forwards, last == n_frames - 1)):
-        follower = _Follower(chosen, deque([_look(image, chosen)], _LOOKS_KEPT))
+        follower = _Follower(chosen, _tones(image, chosen), deque([_look(image, chosen)], _LOOKS_KEPT))
         follower.note(image, others)
         for number, picture in frames:
             on_frame(done := done + 1)
@@ -97,6 +99,7 @@ def follow(
 @dataclass
 class _Follower:
     box: Detection
+    tones: np.ndarray
     looks: deque[np.ndarray]
     """How the face lately looked while nobody else was close."""
     rivals: deque[np.ndarray] = field(default_factory=lambda: deque(maxlen=4 * _LOOKS_KEPT))
@@ -119,7 +122,7 @@ class _Follower:
             if len(found) > 1:
                 self.since_crowded = 0
             return None
-        self.box, self.misses = own[0], 0
+        self.box, self.tones, self.misses = own[0], _tones(image, own[0]), 0
         others = [face for face in found if face is not self.box]
         self.note(image, others)
         # Learning while another head slides in front would turn the look into that person's, step by step.
@@ -144,7 +147,9 @@ class _Follower:
             max((_likeness(view, look) for view in views for look in looks), default=0)
             for looks in (self.looks, self.rivals)
         )
-        return own >= _ALIKE and own >= rival + _LEAD
+        change = np.abs(_tones(image, face) - self.tones).mean() / (self.tones.mean() + 1)
+        is_steady = not self.misses and self.since_crowded >= _LOOKS_KEPT and change < _TONE_CHANGE
+        return own >= (_ALIKE_ALONE if is_steady else _ALIKE) and own >= rival + _LEAD
 
 
 def _faces_near(image: np.ndarray, box: Detection) -> list[Detection]:
@@ -165,6 +170,12 @@ def _look(image: np.ndarray, box: Window) -> np.ndarray:
     window = replace(box, size=box.size * _LOOK_MARGIN * side / _LOOK_SIDE)
     pixels = window.cut(image, side, cv2.BORDER_REPLICATE).astype(np.float32)
     return cv2.GaussianBlur(pixels, (0, 0), 0.8) - cv2.GaussianBlur(pixels, (0, 0), 2.5)
+
+
+def _tones(image: np.ndarray, box: Window) -> np.ndarray:
+    """The mean colours of 4 x 4 parts of the head."""
+    head = replace(box, size=box.size * 1.3).cut(image, 24, cv2.BORDER_REPLICATE)
+    return cv2.resize(head, (4, 4), interpolation=cv2.INTER_AREA).astype(np.float32)
 
 
 def _likeness(view: np.ndarray, look: np.ndarray) -> float:

@@ -1,12 +1,34 @@
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests import clips
-from tests.browser.doing import add_photos, create_case, press
+from tests.browser.doing import add_photos, create_case, log_in, press
 from tests.browser.looking import assert_accessible, canvas, outline
 from tests.web import photos
+from tests.web.running import serving
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, chromium_path):
+    with serving(tmp_path_factory.mktemp("data")) as server:
+        server.set_up_administrator()
+        yield server
+
+
+@pytest.fixture
+def home(server, page):
+    page.goto(server.address)
+    log_in(page)
+    page.wait_for_url(server.address + "/")
+    return page
+
+
+def open_link(page, name):
+    page.get_by_role("link", name=name).click()
+    page.wait_for_url("**/exhibits/*/")
 
 
 def read(page, address):
@@ -16,7 +38,7 @@ def read(page, address):
 def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     create_case(home)
     add_photos(home, {"door.mp4": clips.two_people()})
-    home.get_by_role("link", name="Open the video").click()
+    open_link(home, "Open the video")
     expect(home.get_by_role("img", name="Frame 0")).to_be_visible()
     home.get_by_role("slider", name="Position").fill("7")
     home.keyboard.press("ArrowRight")
@@ -31,7 +53,7 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
         expect(home.get_by_label(f"Take frame {frame}", exact=True)).to_be_checked()
     expect(home.get_by_role("checkbox", checked=True)).to_have_count(2)
     assert_accessible(home)
-    press(home, "One person: recover")
+    press(home, "Recover as one person")
     home.wait_for_url("**/recoveries/*/")
     assert outline(canvas(home)).mean() > 0.2
 
@@ -52,10 +74,10 @@ def test_files_are_taken_in_corrected_joined_and_withdrawn(home, portrait):
     home.get_by_text("Source and receipt").click()
     home.get_by_label("Source", exact=True).fill("Corner shop")
     add_photos(home, {"a.png": photos.encode(np.rot90(portrait[:300]), "PNG"), "b.jpg": photos.one_face()})
-    add_photos(home, {"booking.jpg": photos.one_face()}, "known")
-    expect(home.get_by_role("article", name="booking.jpg")).to_contain_text("same file as b.jpg (questioned)")
+    add_photos(home, {"booking.jpg": photos.encode(portrait[:400])}, "known")
+    expect(home.get_by_role("article", name="booking.jpg")).to_contain_text("Known")
 
-    home.get_by_role("link", name="a.png").click()
+    open_link(home, "a.png")
     expect(home.get_by_role("region", name="Record")).to_contain_text("Corner shop")
     press(home, "Correct the picture")
     home.get_by_label("Right").check()
@@ -79,11 +101,11 @@ def test_files_are_taken_in_corrected_joined_and_withdrawn(home, portrait):
 
     home.get_by_label("Questioned or known").select_option("known")
     expect(home.get_by_role("article")).to_have_count(1)
-    home.get_by_role("link", name="booking.jpg").click()
+    open_link(home, "booking.jpg")
     press(home, "Withdraw")
-    home.get_by_role("dialog").get_by_label("Reason", exact=True).fill("Added twice")
+    home.get_by_role("dialog").get_by_label("Reason", exact=True).fill("Misfiled")
     press(home, "Withdraw it")
-    expect(home.get_by_text(re.compile("Withdrawn by admin.*Added twice"))).to_be_visible()
+    expect(home.get_by_text(re.compile("Withdrawn by admin.*Misfiled"))).to_be_visible()
 
 
 def test_an_upload_goes_on_where_it_broke_off_but_only_for_the_same_bytes(home, tmp_path):

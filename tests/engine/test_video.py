@@ -69,6 +69,18 @@ def test_times_are_the_files_own_or_absent(name, expected):
     assert [reader.seconds(number) for number in (0, 1, 100, 101, 199)] == expected
 
 
+def test_a_file_of_almost_4_gb_is_read_to_its_end(tmp_path):
+    content, gap = sample("variable.mp4").getvalue(), video.MAX_VIDEO_BYTES - 100_000
+    tables = content.index(b"moov") - 4
+    with (tmp_path / "sparse.mp4").open("w+b") as file:
+        file.write(content[:tables] + gap.to_bytes(4) + b"free")
+        file.seek(tables + gap)
+        file.write(content[tables:])
+        assert not video.read_header(file).is_cut_short
+        assert clips.number_on(opened(file).frame(180)) == 180
+    (tmp_path / "sparse.mp4").unlink()
+
+
 def test_damage_in_the_middle_does_not_end_the_video():
     content = bytearray(sample("variable.mp4").getvalue())
     start = content.index(b"mdat") + (content.index(b"moov") - content.index(b"mdat")) // 2

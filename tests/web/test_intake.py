@@ -76,6 +76,15 @@ def test_questioned_and_known_never_meet_whatever_is_confirmed(owner, face):
     assert recover(owner, unstated, other, **SWORN).status_code == 202
 
 
+def test_a_known_file_does_not_get_in_through_a_copy_that_is_marked_questioned(owner, case, face):
+    first, second = face("questioned"), face("questioned")
+    content = owner.get(f"/api/exhibits/{second.exhibit_id}/original/").getvalue()
+    copy = add(owner, case, content, "booking.png", status="known")
+    assert "as booking.png, which is known" in refusal(recover(owner, first, second, **SWORN))
+    post(owner, f"exhibits/{copy['id']}/withdraw", reason="Wrongly marked")
+    assert recover(owner, first, second, **SWORN).status_code == 202
+
+
 def test_a_changed_status_needs_a_reason_and_undoes_what_relied_on_it(owner, face, work):
     first, second = face("questioned"), face("questioned", "booking.png")
     person = confirm(owner, first, second, label="the driver").json()

@@ -103,6 +103,6 @@ class TrackCrop(FileView):
     @extend_schema(summary="Get a JPEG of the tracked head in one frame", tags=["videos"])
     def get(self, request: Request, pk: UUID, number: int) -> HttpResponse:
         track = get_object_or_404(selectors.tracks(user_of(request)), pk=pk)
-        box = videos.box_in(track, number)
+        box, _ = videos.sighting_in(track, number)
         log_view(user_of(request), track.video)
         return HttpResponse(encode_head(videos.look_at(track.video, number)[0], box)[0], "image/jpeg")
