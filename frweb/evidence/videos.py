@@ -9,7 +9,7 @@ from pathlib import PurePath
 import numpy as np
 from django.core.cache import cache
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Max
 
 from frweb.accounts.models import User
 from frweb.cases.services import require_examiner
@@ -116,9 +116,10 @@ def _decode(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
 
 
 def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]:
-    correction, taken = video.applied_correction, video.frames.filter(frame_index=number, withdrawn_at=None)
-    image, seconds = _decode(video, number)
-    if (frame := taken.first()) and frame.applied_correction == correction:
+    correction, (image, seconds) = video.applied_correction, _decode(video, number)
+    taken = video.frames.filter(frame_index=number, withdrawn_at=None)
+    alike = taken.filter(correction=video.correction)
+    if frame := alike.first():
         return frame, correction.apply(image)
     name = f"{PurePath(video.name).stem[:200]} frame {number}.png"
     frame = Exhibit(case=video.case, kind=ExhibitKind.PHOTO, name=name, uploaded_by=user)
@@ -130,9 +131,10 @@ def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]
     image = pictures.prepare(frame, image, correction, origin)
     with transaction.atomic():
         services.lock_for_change(user, video)
-        if earlier := taken.first():
-            if earlier.applied_correction == correction:
-                return earlier, image
+        if meanwhile := alike.first():
+            return meanwhile, image
+        # One that has the video's earlier steps gives way. One that was corrected on its own stays.
+        if earlier := taken.exclude(replaces__original=F("original")).first():
             services.retire(user, earlier, services.REPLACED)
         frame.replaces = earlier
         vars(frame).update(services.intake_of(video))

@@ -53,6 +53,7 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
         expect(home.get_by_label(f"Take frame {frame}", exact=True)).to_be_checked()
     expect(home.get_by_role("checkbox", checked=True)).to_have_count(2)
     assert_accessible(home)
+    home.evaluate("Promise.all([...document.images].map((image) => image.decode()))")
     press(home, "Recover as one person")
     home.wait_for_url("**/recoveries/*/")
     assert outline(canvas(home)).mean() > 0.2

@@ -85,6 +85,10 @@ def test_a_correction_by_hand_clears_tracks_and_a_frame_taken_again_replaces_the
     assert (after["replaces"], after["width"], after["corrected_by"]) == (before["id"], 48, "owner")
     assert read(owner, before)["withdrawn_at"]
 
+    own = post(owner, f"exhibits/{after['id']}/correct", turn=180).json()
+    assert take(owner, video, 7)[0]["replaces"] is None
+    assert not read(owner, own)["withdrawn_at"]
+
 
 def test_the_chosen_face_is_offered_its_sharpest_frames_which_become_one_person(owner, indexed, work):
     video = indexed(clips.two_people(), status="unstated")

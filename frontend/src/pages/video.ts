@@ -62,6 +62,8 @@ async function takeFrame(frame: number): Promise<void> {
 async function takePerson(trackId: string): Promise<{ id: string; case: string }> {
   const frames = ticked("offer").map(Number);
   if (!frames.length) throw new Error("Tick at least one frame.");
+  const heads = [...document.querySelectorAll<HTMLImageElement>(".offers li:has(:checked) img")];
+  if (heads.some((head) => !head.naturalWidth)) throw new Error("Wait until you can see each ticked frame.");
   tell(`Taking ${frames.length === 1 ? "the frame" : `${frames.length} frames`}`);
   const taking = api.POST("/api/tracks/{id}/person/", { ...withId(trackId), body: { frames } });
   return (await taking.finally(() => tell(""))).data!;
