@@ -28,6 +28,7 @@ def home(server, page):
 
 def follow(page, name):
     page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_load_state()  # fill() and select_option() do not wait for the page to be drawn
 
 
 def test_a_colleague_is_invited_joins_the_sample_case_and_is_deactivated(server, home, open_page):
