@@ -24,19 +24,12 @@ export interface Dot extends Spot {
 /** What the annotator offers to the team's panel. */
 export interface Host {
   readonly faceId: string;
-  /** The id of this user's independent line, or null on the shared one. */
-  readonly lineId: string | null;
-  /** The newest saved revision that is on screen. */
-  readonly revision: { id: string; number: number };
-  readonly canEdit: boolean;
   /** Saves now, and gives the id of the revision on screen. Throws a message fit to show if it cannot. */
   flush(): Promise<string>;
   /** Fetches the line and its newest revision again, after an import or a change of round. */
   reload(): Promise<void>;
-  /** Called whenever `revision` or `lineId` changes, by this user's save or another's. */
+  /** Called after each save, this user's or another's, and when the user's line changes. */
   onSaved(listener: () => void): void;
-  /** Stops editing, and shows the reason. Null allows it again. */
-  setReadOnly(reason: string | null): void;
   /** The next click on the photo, or Enter for the chosen point. Null after Escape. */
   pickSpot(): Promise<Spot | null>;
   setPins(pins: Pin[], onClick: (id: string) => void): void;

@@ -29,18 +29,6 @@ export class Hosting implements Host {
     return this.bench.session.server.faceId;
   }
 
-  get lineId(): string | null {
-    return this.bench.session.line;
-  }
-
-  get revision(): { id: string; number: number } {
-    return this.bench.session.revision;
-  }
-
-  get canEdit(): boolean {
-    return !this.bench.session.whyReadOnly;
-  }
-
   async flush(): Promise<string> {
     return (await this.bench.session.autosave.flush()).id;
   }
@@ -50,17 +38,14 @@ export class Hosting implements Host {
   }
 
   onSaved(listener: () => void): void {
-    const stamp = () => `${this.lineId} ${this.revision.id}`;
+    const { session } = this.bench;
+    const stamp = () => `${session.line} ${session.revision.id}`;
     let last = stamp();
-    this.bench.session.onChange(() => {
+    session.onChange(() => {
       if (stamp() === last) return;
       last = stamp();
       listener();
     });
-  }
-
-  setReadOnly(reason: string | null): void {
-    this.bench.session.setReadOnly(reason ?? "");
   }
 
   pickSpot(): Promise<Spot | null> {

@@ -16,6 +16,8 @@ export class Session {
   readonly editing: Editing;
   readonly autosave: Autosave;
   line: string | null;
+  /** Why the annotation cannot be edited. Empty if it can. */
+  whyReadOnly: string;
   others: string[] = [];
   /** Why the last heartbeat failed. Empty if it did not. */
   silence = "";
@@ -24,14 +26,13 @@ export class Session {
   /** Whether the browser holds a copy of what is not saved. */
   isKept = true;
   private drafts: Drafts;
-  private readonly readOnly = { server: "", team: "" };
   private readonly listeners: (() => void)[] = [];
 
   constructor(
     readonly server: Server,
     { line, why_read_only, revision }: Opened,
   ) {
-    [this.line, this.readOnly.server] = [line, why_read_only];
+    [this.line, this.whyReadOnly] = [line, why_read_only];
     this.editing = new Editing(revision);
     this.autosave = new Autosave(this.editing, revision, async (base, edit) => {
       const reply = await server.save(this.line, base, edit);
@@ -56,11 +57,6 @@ export class Session {
     return this.autosave.base;
   }
 
-  /** Why the annotation cannot be edited. Empty if it can. */
-  get whyReadOnly(): string {
-    return this.readOnly.server || this.readOnly.team;
-  }
-
   /** Called at once, and after every change of the content, or of anything else here. */
   onChange(listener: () => void): void {
     this.listeners.push(listener);
@@ -73,15 +69,10 @@ export class Session {
     this.editing.edit(next, gesture);
   }
 
-  setReadOnly(reason: string): void {
-    this.readOnly.team = reason;
-    this.tell();
-  }
-
   async reload(): Promise<void> {
     await this.autosave.pull(async () => {
       const { line, why_read_only, revision } = await this.server.open();
-      this.readOnly.server = why_read_only;
+      this.whyReadOnly = why_read_only;
       if (line === this.line) return revision;
       this.changeLine(line, revision);
       return null;
@@ -134,7 +125,7 @@ export class Session {
     try {
       const { line, why_read_only, head, checked_by, others } = await this.server.announce();
       const { id, checkedBy } = this.revision;
-      [this.others, this.silence, this.readOnly.server] = [others, "", why_read_only];
+      [this.others, this.silence, this.whyReadOnly] = [others, "", why_read_only];
       if (line !== this.line || head !== id || checked_by !== checkedBy) await this.reload();
     } catch (error) {
       [this.others, this.silence] = [[], messageOf(error)];
