@@ -35,13 +35,16 @@ export function wirePreview(session: Session): void {
       problem = messageOf(error);
     }
     isBusy = false;
+    // The page already says so, and the last picture stays until the server answers.
+    if (problem === UNREACHABLE || problem === LOGGED_OUT) {
+      asked = null;
+      return later(RETRY_MS);
+    }
     byId("preview-pictures").hidden = Boolean(problem);
     byId("preview-waiting").hidden = true;
     byId("preview-problem").hidden = !problem;
     setText("preview-problem", problem);
-    const willPass = problem === UNREACHABLE || problem === LOGGED_OUT;
-    if (willPass) asked = null;
-    later(willPass ? RETRY_MS : PAUSE_MS);
+    later();
   }
 
   session.onChange(() => {
