@@ -23,9 +23,9 @@ class RunsField(serializers.Field):
     def to_internal_value(self, data: object) -> Runs:
         if not isinstance(data, list) or len(data) > MAX_RUNS:
             raise serializers.ValidationError(f"The hidden area must be a list of at most {MAX_RUNS} runs.")
-        if not all(type(run) is int and 0 <= run <= MAX_PIXELS for run in data):
+        if not all(type(run) in (int, float) and 0 <= run <= MAX_PIXELS and run % 1 == 0 for run in data):
             raise serializers.ValidationError("Each run must be a whole number of pixels, 0 or more.")
-        return tidy(data)
+        return tidy(map(int, data))
 
     def to_representation(self, value: Runs) -> list[int]:
         return list(value)

@@ -159,6 +159,8 @@ def test_the_tools_edit_undo_compare_and_restore(api, face, visit):
     page.keyboard.press("?")
     expect(page.get_by_role("dialog", name="Keys")).to_contain_text("Choose the whole feature")
     assert_accessible(page)
+    page.set_viewport_size({"width": 1024, "height": 768})
+    assert page.get_by_role("application").bounding_box()["width"] > 900
 
 
 def test_two_people_on_one_face_merge_and_see_their_conflict(api, face, visit):
