@@ -6,21 +6,13 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from frweb.accounts.authentication import user_of
+from frweb.core.fields import Strict
 from frweb.evidence import selectors
 from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Status, Track, Upload
 from frweb.evidence.services import INTAKE
 from frweb.evidence.videos import MAX_FRAMES_AT_ONCE
 from frweb.jobs.serializers import JobSerializer
 from recovery_engine.io.correction import FIELDS, PIXEL_ASPECTS, TURNS
-
-
-class Strict(serializers.Serializer):
-    """A misspelt "status" must not pass for no status."""
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if unknown := set(getattr(self, "initial_data", ())) - set(self.fields):
-            raise serializers.ValidationError({key: f"There is no field “{key}”." for key in unknown})
-        return attrs
 
 
 class IntakeChecks(serializers.Serializer):

@@ -75,7 +75,7 @@ def test_a_video_over_the_request_limit_is_never_held_in_memory(owner, begin, wo
 def test_what_cannot_be_added_is_refused_early_and_leaves_nothing(owner, case, begin, settings):
     for size, cause in ((4 * 2**30, "4 GB"), (0, "empty")):
         assert cause in refusal(post(owner, f"cases/{case.id}/uploads", name="a.mp4", size=size))
-    assert "no field" in refusal(post(owner, f"cases/{case.id}/uploads", name="a", size=1, staus="known"))
+    assert "staus" in refusal(post(owner, f"cases/{case.id}/uploads", name="a", size=1, staus="known"))
     for name, cause in (("huge.jpg", "100 MB"), ("huge.avi", "not a video")):
         address = begin(100_000_001, name)
         assert cause in refusal(put(owner, address, 0, photos.one_face()))
