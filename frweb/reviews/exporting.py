@@ -10,6 +10,7 @@ from uuid import UUID
 from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
+from PIL.ExifTags import Base
 
 from frweb.accounts.models import User
 from frweb.annotations.models import Revision
@@ -29,6 +30,7 @@ from recovery_engine.io.exchange.cvat import write_cvat
 from recovery_engine.io.exchange.files import write_mask, write_points
 from recovery_engine.io.exchange.ljson import write_ljson
 from recovery_engine.io.exchange.marks import Picture
+from recovery_engine.io.images import decode_image
 
 Pictured = Iterable[tuple[Picture, Revision]]
 Members = Iterator[tuple[str, bytes]]
@@ -106,11 +108,20 @@ def _picture_file(exhibit: Exhibit) -> tuple[str, bytes]:
     return _SUFFIXES.get(kind, f".{kind.lower()}"), content.getvalue()
 
 
+def _upright_file(exhibit: Exhibit) -> tuple[str, bytes]:
+    """Many tools ignore EXIF orientation or know few formats, so such a photo goes as an upright PNG."""
+    suffix, content = _picture_file(exhibit)
+    if suffix in (".jpg", ".png") and Image.open(io.BytesIO(content)).getexif().get(Base.Orientation, 1) == 1:
+        return suffix, content
+    Image.fromarray(decode_image(content)).save(upright := io.BytesIO(), "PNG", compress_level=1)
+    return ".png", upright.getvalue()
+
+
 def _data_set(ids: list[UUID], document: str, write: Callable[[Pictured], bytes]) -> Members:
     pictures: dict[Exhibit, Picture] = {}
     for exhibit in (revision.face.exhibit for revision in _load(ids)):
         if exhibit not in pictures:
-            suffix, content = _picture_file(exhibit)
+            suffix, content = _upright_file(exhibit)
             pictures[exhibit] = Picture(unique_stem(exhibit) + suffix, exhibit.pixel_size)
             yield f"images/{pictures[exhibit].name}", content
     yield document, write((pictures[revision.face.exhibit], revision) for revision in _load(ids))

@@ -76,7 +76,7 @@ def team_parts(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     face = get_object_or_404(annotatable_faces(user), pk=pk)
     standing = standing_of(user, face)
-    threads = list(selectors.threads(user).filter(face=face))
+    threads = list(selectors.threads(user).filter(face=face).order_by("-is_return", "created_at"))
     context = {
         "face": face,
         "standing": standing,

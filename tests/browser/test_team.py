@@ -224,6 +224,6 @@ def test_two_independent_annotations_become_a_consensus(team):
     assert_accessible(olga)
     photo = olga.get_by_role("application")
     with_ellipses = photo.screenshot()
-    olga.get_by_label("Show it on the photo").uncheck()
+    olga.get_by_label("Ellipses").uncheck()
     assert photo.screenshot() != with_ellipses
     np.testing.assert_allclose(recover(olga)[CHIN - 1] - automatic[CHIN - 1], [0, 3], atol=0.05)

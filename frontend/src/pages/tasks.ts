@@ -1,6 +1,6 @@
 import { api, multipart, withId } from "../api/client";
 import { askToAssign } from "../team/assigning";
-import { onDialog } from "../team/dialogs";
+import { onClick, onDialog } from "../team/dialogs";
 import { onAction, wireDialogs } from "../ui/actions";
 import { byId } from "../ui/elements";
 import { refresh } from "../ui/live";
@@ -29,8 +29,8 @@ byId("tasks").addEventListener("change", ({ target }) => {
   showPicked();
 });
 
-onAction("assign-picked", async () => askToAssign(caseId, picked(), update));
-onAction("assign-rest", async (count) => askToAssign(caseId, Number(count), update));
+onClick("#assign-picked", () => askToAssign(caseId, picked(), update));
+onClick("#assign-rest", ({ dataset }) => askToAssign(caseId, Number(dataset.count), update));
 onAction("unassign", (id) => api.DELETE("/api/tasks/{id}/", withId(id)).then(update));
 
 wireDialogs();
@@ -39,7 +39,7 @@ onDialog("import", async (fields) => {
   const { data } = await api.POST("/api/cases/{id}/imports/", { ...withId(caseId), ...upload });
   location.assign(`/imports/${data!.id}/`);
 });
-onDialog("export", async (fields) => {
+onDialog("export", (fields) => {
   // A link lets the browser write a ZIP of any size straight to the disk.
   const query = `approved_only=${fields.has("approved_only")}`;
   const href = `/api/cases/${caseId}/export/${fields.get("kind") as string}/?${query}`;

@@ -14,7 +14,7 @@ export function openDialog(id: string): void {
 }
 
 /** Sets what a dialog's form does, if the page has it. After a failure it stays open, and says why. */
-export function onDialog(id: string, action: (fields: FormData) => Promise<unknown>): void {
+export function onDialog(id: string, action: (fields: FormData) => unknown): void {
   const dialog = document.querySelector<HTMLDialogElement>(`dialog#${id}`);
   if (!dialog) return;
   const form = within<HTMLFormElement>(dialog, "form");

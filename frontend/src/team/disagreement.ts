@@ -6,7 +6,7 @@ import { byId } from "../ui/elements";
 type Disagreement = components["schemas"]["Disagreement"];
 
 // Two people's positions lie on a line, and an ellipse of no width could not be seen.
-const THINNEST_PX = 0.15;
+const THINNEST_PX = 0.4;
 
 /** Returns the function that draws the last round's ellipses, and each person's points, if they are wanted. */
 export function mountDisagreement(host: Host): () => Promise<void> {
@@ -16,27 +16,24 @@ export function mountDisagreement(host: Host): () => Promise<void> {
     const id = byId("team-live").dataset.round;
     if (id && !known.has(id))
       known.set(id, (await api.GET("/api/rounds/{id}/", withId(id))).data!.disagreement);
-    const wanted = document.querySelector("#show-disagreement:checked");
-    const { points = [], people = [] } = (wanted && known.get(id ?? "")) || {};
-    const swatches = document.querySelectorAll(".person-colour");
-    const disputed = (index: number) => points[index]!.rx > 0;
-    host.setEllipses(
-      points
-        .filter((_, index) => disputed(index))
-        .map((point) => ({ ...point, ry: Math.max(point.ry, THINNEST_PX) })),
+    const { points = [], people = [] } = known.get(id ?? "") ?? {};
+    const colours = [...document.querySelectorAll(".person-colour")].map(
+      (each) => getComputedStyle(each).backgroundColor,
     );
-    host.setDots(
-      people.flatMap((person, place) => {
-        const colour = getComputedStyle(swatches[place]!).backgroundColor;
-        return person.points.flatMap((spot, index) =>
-          spot && disputed(index) ? [{ x: spot[0]!, y: spot[1]!, colour }] : [],
-        );
-      }),
+    const ellipses = points
+      .filter(({ rx }) => rx > 0)
+      .map((each) => ({ ...each, ry: Math.max(each.ry, THINNEST_PX) }));
+    const dots = people.flatMap((person, place) =>
+      person.points.flatMap((spot, index) =>
+        spot && points[index]!.rx > 0 ? [{ x: spot[0]!, y: spot[1]!, colour: colours[place]! }] : [],
+      ),
     );
+    host.setEllipses(document.querySelector("#show-ellipses:checked") ? ellipses : []);
+    host.setDots(document.querySelector("#show-people:checked") ? dots : []);
   }
 
   document.addEventListener("change", ({ target }) => {
-    if ((target as Element).id === "show-disagreement") void draw();
+    if ((target as Element).closest("#disagreement-layers")) void draw();
   });
   return draw;
 }

@@ -23,7 +23,7 @@ export async function fetchParts(faceId: string): Promise<boolean> {
   if (turn !== latest || !PARTS.every((id) => fresh.getElementById(id))) return false;
   const focused = document.activeElement;
   const inBar = byId("task-bar").contains(focused);
-  for (const id of PARTS) await Idiomorph.morph(byId(id), fresh.getElementById(id)!, { callbacks });
+  for (const id of PARTS) await Idiomorph.morph(byId(id), fresh.getElementById(id), { callbacks });
   // The button that was pressed has given way to the next step.
   if (inBar && !focused!.isConnected) document.getElementById("next-task")?.focus();
   return true;

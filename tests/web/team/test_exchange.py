@@ -7,6 +7,8 @@ import pytest
 import skimage.data
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
+from PIL import Image
+from PIL.ExifTags import Base
 
 from frweb.annotations.selectors import head_of
 from frweb.audit.models import Entry
@@ -132,6 +134,15 @@ def test_a_case_comes_back_to_the_right_faces_though_files_share_a_name(team, in
     assert review(team.eve, faces[0])["is_approved"]
     approved = download(team.vic, f"/api/cases/{team.case.id}/export/{kind}/?approved_only=true")
     assert len(zipfile.ZipFile(io.BytesIO(approved)).namelist()) == 2
+
+
+def test_a_photo_that_exif_turns_is_exported_upright(team):
+    upright, exif = skimage.data.astronaut(), Image.Exif()
+    exif[Base.Orientation] = 6
+    add_photo(team.case, "phone.png", content=photos.encode(np.rot90(upright), "PNG", exif=exif))
+    archive = zipfile.ZipFile(io.BytesIO(download(team.vic, f"/api/cases/{team.case.id}/export/coco/")))
+    listed = json.loads(archive.read("annotations/person_keypoints_default.json"))["images"][1]
+    np.testing.assert_array_equal(Image.open(archive.open(f"images/{listed['file_name']}")), upright)
 
 
 def test_a_case_import_names_all_that_it_leaves_out(team, into_case):

@@ -106,7 +106,8 @@ def test_a_recovery_uses_the_consensus_with_its_sigmas_and_mask(team, finish):
     post(team.owner, f"{path}conclude/")
     summary = finish(team.owner.post(f"/api/faces/{team.face.id}/recoveries/"))["summary"]
     used = summary["recipe"]["inputs"][0]["annotation"]
-    np.testing.assert_allclose(summary["landmarks"], head_of(team.face, None).points68, atol=0.02)
+    shifts = summary["landmarks"] - team.face.revisions.get(number=1).points68
+    np.testing.assert_allclose(shifts[[0, 16]], [[0, 1], [0, 1]], atol=0.02)
     assert used["sigma"][IBUG[0]] > 6 > 1 > used["sigma"][IBUG[16]]
     assert IBUG[8] in used["hidden"]
 
