@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from platformdirs import user_cache_path
 from skimage import data
@@ -21,6 +22,8 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
     os.environ["FRWEB_DATA_DIR"] = scratch
     os.environ["FRWEB_MODEL_DIR"] = str(NETWORKS)
+    # Each core has a test process already, and idle BLAS threads spin.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -29,11 +32,12 @@ def networks():
     from recovery_engine.perception import store
 
     NETWORKS.mkdir(parents=True, exist_ok=True)
-    for network in store.OPTIONAL:
-        if (SHARED / "models" / network.name).exists():
-            shutil.copyfile(SHARED / "models" / network.name, NETWORKS / network.name)
-    if not all(map(store.find, store.REQUIRED)):
-        store.fetch_into(NETWORKS)
+    with FileLock(NETWORKS / ".tests.lock"):
+        for network in store.OPTIONAL:
+            if (SHARED / "models" / network.name).exists() and not store.find(network):
+                shutil.copyfile(SHARED / "models" / network.name, NETWORKS / network.name)
+        if not all(map(store.find, store.REQUIRED)):
+            store.fetch_into(NETWORKS)
     return NETWORKS
 
 

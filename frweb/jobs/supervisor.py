@@ -32,9 +32,6 @@ class Worker:
         self._process.kill()
         self._process.communicate()
 
-    def keep_alive(self) -> NoReturn:
-        keep_alive(self)
-
     def revive(self) -> None:
         if self._process.poll() is not None:
             self._process.communicate()

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import urllib.request
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
@@ -91,10 +92,10 @@ def require(network: Network) -> Path:
 def fetch_networks() -> None:
     """Download the networks if a required one is missing. So an optional one is tried once, on first use."""
     if not all(map(find, REQUIRED)):
-        fetch_into(default_folder())
+        fetch_into(default_folder(), [network for network in OPTIONAL if not find(network)])
 
 
-def fetch_into(folder: Path) -> None:
+def fetch_into(folder: Path, optional: Sequence[Network] | None = None) -> None:
     """Complete `folder`. Only the lack of a required network is an error."""
     try:
         # The data folder may be made here, before the server has had a chance to make it private.
@@ -103,7 +104,7 @@ def fetch_into(folder: Path) -> None:
         with FileLock(folder / ".lock"):
             if not all(_is_intact(network, folder / network.name) for network in REQUIRED):
                 _fetch_wheel(folder)
-            for network in OPTIONAL:
+            for network in OPTIONAL if optional is None else optional:
                 if not _is_intact(network, folder / network.name):
                     _fetch_optional(network, folder)
     except OSError as error:

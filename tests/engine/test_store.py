@@ -58,6 +58,13 @@ def test_a_wrong_optional_download_is_dropped_and_not_tried_again(hub, caplog):
     assert store.find(EXTRA)
 
 
+def test_an_optional_network_that_the_site_has_is_not_asked_for(hub, tmp_path, monkeypatch, caplog):
+    (tmp_path / EXTRA.name).write_bytes(b"a")
+    monkeypatch.setenv("FRWEB_MODEL_DIR", str(tmp_path))
+    store.fetch_networks()
+    assert "not downloaded" not in caplog.text
+
+
 def test_no_connection_says_how_to_work_without_one(hub, monkeypatch):
     monkeypatch.setattr(
         subprocess, "run", lambda *_, **__: subprocess.CompletedProcess([], 1, stderr="no route")

@@ -106,7 +106,9 @@ def test_a_superseded_attempt_stops_at_its_next_stage(run):
 def order(monkeypatch):
     """The names of the jobs of kind 'named', as they end."""
     names = []
-    monkeypatch.setitem(HANDLERS, "named", lambda arguments, report_stage: lambda: names.append(arguments["name"]))
+    monkeypatch.setitem(
+        HANDLERS, "named", lambda arguments, report_stage: lambda: names.append(arguments["name"])
+    )
     return names
 
 
