@@ -120,9 +120,8 @@ def test_two_photos_are_combined_with_an_installed_model(home):
     assert_accessible(home)
     press(home, "Continue")
 
+    expect(home.locator("#recovery:invalid")).to_have_count(1)
     home.get_by_label("These 2 faces are one person").check()
-    expect(home.locator("form:invalid")).to_have_count(1)
-    home.get_by_label("No known reference").check()
     home.get_by_label("Refine against the pixels").uncheck()
     assert_accessible(home)
     press(home, "Recover")
