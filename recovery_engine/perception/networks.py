@@ -18,6 +18,7 @@ INPUT_SIDE = 192
 _ANCHORS_ACROSS = 48
 _YUNET_SIDE = _SEGMENTER_SIDE = 256
 _LOWEST_SCORE = 0.3
+_MOST_THREADS = 2
 
 # Neither runtime may be called from two threads at once.
 _lock = threading.Lock()
@@ -96,7 +97,9 @@ def _run(network: store.Network, pixels: np.ndarray) -> list[np.ndarray]:
 
 @functools.cache
 def _interpreter(network: store.Network) -> Interpreter:
-    interpreter = Interpreter(model_content=store.require(network).read_bytes(), num_threads=1)
+    # As many as OpenCV has, which is 1 in the processes of a batch.
+    n_threads = min(cv2.getNumThreads(), _MOST_THREADS)
+    interpreter = Interpreter(model_content=store.require(network).read_bytes(), num_threads=n_threads)
     # LiteRT announces its delegate straight to descriptor 2, among the messages about bad inputs.
     saved = os.dup(2)
     with Path(os.devnull).open("wb") as nowhere:

@@ -76,8 +76,6 @@ def _solve_texture(
     problems: list[_Problem], texture: TextureModel, solver: Solver
 ) -> tuple[np.ndarray, np.ndarray]:
     """The solver's own coefficients, and the mixture of components that they stand for."""
-    if solver == Solver.L2 and len(problems) == 1 and problems[0][0] is texture.basis:
-        return (texture.basis.solve_l2(*problems[0][1:], TEXTURE_RIDGE),) * 2
     equations = [basis.normal_equations(m, w) for basis, m, w in problems]
     gram, target = (np.sum(parts, axis=0) for parts in zip(*equations, strict=True))
     if solver == Solver.L2:

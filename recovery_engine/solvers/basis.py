@@ -14,11 +14,13 @@ from recovery_engine.solvers.ridge import LEAST_RIDGE, ridge_from_gram
 from recovery_engine.solvers.spectrum import Spectrum
 from recovery_engine.solvers.weighted import WeightedBatch
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 2048
 # Of measurements in one batch. A GPU takes all that fit, up to its limit.
 _HOST_ENTRIES, _GPU_ENTRIES = 2**23, 2**28
 # Below this many columns, or rows to a column, a face's own Gram matrix is the quicker way.
 _FEWEST_COLUMNS, _FEWEST_ROWS_A_COLUMN = 128, 8
+# So it is with fewer unknowns than this in the whole batch, as steps then wait for memory.
+_FEWEST_UNKNOWNS = 768
 
 _Iteration = Callable[[WeightedBatch, Spectrum, float], tuple[Array, Array]]
 _Direct = Callable[[Array, Array, float], np.ndarray]
@@ -97,7 +99,8 @@ class Basis:
         """Iterate where that pays. A face that does not settle so is solved from its own Gram matrix."""
         (d, k), n_faces = self.matrix.shape, m.shape[0]
         c, settled = self.device.zeros(n_faces, k), np.zeros(n_faces, bool)
-        if strength > 0 and k >= _FEWEST_COLUMNS and d >= _FEWEST_ROWS_A_COLUMN * k:
+        is_large = k >= _FEWEST_COLUMNS and d >= _FEWEST_ROWS_A_COLUMN * k and n_faces * k >= _FEWEST_UNKNOWNS
+        if strength > 0 and is_large:
             c, settled = iteration(WeightedBatch(self.matrix, m, w), self.spectrum, strength)
         for face in np.flatnonzero(~to_host(settled)).tolist():
             c[face, :] = self.device.put(

@@ -1,7 +1,6 @@
 """l2 recovery from the normal equations."""
 
 import numpy as np
-from scipy.linalg import lstsq, solve
 
 from recovery_engine.solvers.checks import check_strength, checked_gram
 
@@ -15,5 +14,5 @@ def ridge_from_gram(gram: np.ndarray, target: np.ndarray, ridge: float) -> np.nd
     gram, target = checked_gram(gram, target)
     system = gram + ridge * np.eye(len(gram))
     if ridge > LEAST_RIDGE * gram.diagonal().max(initial=0):
-        return solve(system, target, assume_a="sym")
-    return lstsq(system, target, cond=1e-7)[0]
+        return np.linalg.solve(system, target)
+    return np.linalg.lstsq(system, target, rcond=1e-7)[0]

@@ -12,7 +12,7 @@ from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.template import SIDE, Template
 from recovery_engine.representation.observation import Observation
 from recovery_engine.representation.recovery import Recovery
-from recovery_engine.texturing.composition import add_detail, compose
+from recovery_engine.texturing.composition import brighten, compose
 from recovery_engine.texturing.mirroring import is_grain, mirror_weight, without_marks
 from recovery_engine.texturing.provenance import Provenance, trace
 from recovery_engine.texturing.residual import residual
@@ -20,7 +20,6 @@ from recovery_engine.texturing.residual import residual
 _SIDES = (512, 1024, 2048)
 # In a tiny face the features are placed to about this share of a pixel, and are drawn no sharper.
 _PLACEMENT_PX = 0.15
-_NO_VOTE = 1e-30
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,8 @@ def texture(
     base = cv2.resize(fitted, (side, side), interpolation=cv2.INTER_CUBIC)
     # The mean face's crisp edges are drawn only where no photo has edges of its own to give.
     unresolved = 1 - np.maximum(seen, mirrored) * (finest > 0.5)
-    add_detail(base, model.texture.detail[..., None], template.to_picture(unresolved[:, None]))
+    detail = model.texture.detail
+    brighten(base, resize(detail * template.to_atlas(unresolved, len(detail)), side, side))
     if finest <= 0.5:
         base = blur(base, _PLACEMENT_PX / finest * side / SIDE)
 
@@ -57,13 +57,12 @@ def _best_residual(
     images: Sequence[np.ndarray], observations: Sequence[Observation], base: np.ndarray, template: Template
 ) -> np.ndarray:
     """Views never align to the pore, so at each texel the best one all but wins."""
-    finest = max(view.sight.resolution for view in observations)
-    merits = [view.seen * view.sight.squareness * view.sight.resolution / finest for view in observations]
     if len(observations) == 1:
-        is_seen = template.to_atlas(merits[0] ** 6, len(base)) > _NO_VOTE
-        return cv2.copyTo(residual(images[0], observations[0], base, template), is_seen.view(np.uint8))
-    own, votes = np.zeros_like(base), np.full((*base.shape[:2], 1), _NO_VOTE, np.float32)
-    for image, view, merit in zip(images, observations, merits, strict=True):
+        return residual(images[0], observations[0], base, template)
+    finest = max(view.sight.resolution for view in observations)
+    own, votes = np.zeros_like(base), np.full((*base.shape[:2], 1), 1e-30, np.float32)
+    for image, view in zip(images, observations, strict=True):
+        merit = view.seen * view.sight.squareness * view.sight.resolution / finest
         vote = template.to_atlas(merit[:, None] ** 6, len(base))
         own += vote * residual(image, view, base, template)
         votes += vote

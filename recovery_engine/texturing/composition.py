@@ -20,26 +20,27 @@ def _enlarged_row(layer: np.ndarray, y: int, out: np.ndarray) -> None:
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def add_detail(base: np.ndarray, detail: np.ndarray, strength: np.ndarray) -> None:
-    """Multiply the (side, side, 3) `base` by 1 + `detail` times `strength`, each a square of one channel."""
-    details, strengths = np.empty((2, len(base), 1), np.float32)
-    for y in range(len(base)):
-        _enlarged_row(detail, y, details)
-        _enlarged_row(strength, y, strengths)
-        for x in range(len(base)):
+def brighten(picture: np.ndarray, shares: np.ndarray) -> None:
+    """Multiply the (side, side, 3) picture by 1 + its (side, side) `shares`."""
+    for y in range(len(picture)):
+        for x in range(len(picture)):
             for channel in range(3):
-                base[y, x, channel] *= 1 + details[x, 0] * strengths[x, 0]
+                picture[y, x, channel] *= 1 + shares[y, x]
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def unshaded(picture: np.ndarray, shading: np.ndarray) -> np.ndarray:
-    """A (side, side, 3) picture over its coarser shading."""
-    result, row = np.empty(picture.shape, np.float32), np.empty((len(picture), 3), np.float32)
+def unshaded(picture: np.ndarray, light: np.ndarray, less: np.ndarray) -> np.ndarray:
+    """A (side, side, 3) picture over its shading, `less` another; 0 where it is not seen.
+
+    The 4 channels of the coarser `light` are the shading, and how well the picture is seen.
+    """
+    result, row = np.empty(picture.shape, np.float32), np.empty((len(picture), 4), np.float32)
     for y in range(len(picture)):
-        _enlarged_row(shading, y, row)
+        _enlarged_row(light, y, row)
         for x in range(len(picture)):
             for channel in range(3):
-                result[y, x, channel] = picture[y, x, channel] / row[x, channel]
+                level = picture[y, x, channel] / row[x, channel] - less[y, x, channel]
+                result[y, x, channel] = level if row[x, 3] > 0 else 0
     return result
 
 

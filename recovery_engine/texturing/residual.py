@@ -18,18 +18,18 @@ _TO_GREY = np.full((3, 3), 1 / 3, np.float32)
 
 
 def residual(image: np.ndarray, view: Observation, model: np.ndarray, template: Template) -> np.ndarray:
-    """(side, side, 3) RGB differences from the `model` atlas, with the light taken off."""
+    """(side, side, 3) RGB differences from the `model` atlas, with the light taken off. 0 where unseen."""
     side = len(model)
-    places, shading = (
-        template.to_picture(view.sight.projected[:, :2]),
-        template.to_picture(view.light.shading),
-    )
+    places = template.to_picture(view.sight.projected[:, :2])
+    light = template.to_picture(np.column_stack([view.light.shading, view.seen]))
     if view.level == N_LEVELS:
-        difference = unshaded(photo_at(image, places, side / SIDE / view.sight.resolution, side), shading)
-        difference -= model
+        difference = unshaded(
+            photo_at(image, places, side / SIDE / view.sight.resolution, side), light, model
+        )
     else:
         pixels, origin = _in_pixels(image, view, model, template)
-        difference = unshaded(sample(pixels, resize(places - origin, side, side), cv2.INTER_CUBIC), shading)
+        left_over = sample(pixels, resize(places - origin, side, side), cv2.INTER_CUBIC)
+        difference = unshaded(left_over, light, np.zeros_like(model))
     return cv2.transform(difference, _TO_GREY) if view.is_grey else difference
 
 

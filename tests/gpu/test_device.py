@@ -24,7 +24,7 @@ def test_host_and_device_arrays_do_not_mix(device):
 @pytest.mark.parametrize("size", [(6000, 150), (300, 70)], ids=["iterated", "direct"])
 @pytest.mark.parametrize(("solve", "strength"), [(Basis.solve_l2, "ridge"), (Basis.solve_l1, "penalty")])
 def test_a_solve_agrees_and_answers_where_it_was_asked(device, size, solve, strength):
-    problem = synthetic(3, size)
+    problem = synthetic(6, size)
     m, w, strength = np.where(problem.w > 0, problem.m, np.nan), problem.w, getattr(problem, strength)
     expected, basis = solve(Basis(problem.matrix), m, w, strength), Basis(device.put(problem.matrix))
     batch = solve(basis, device.put(m), device.put(w), strength)

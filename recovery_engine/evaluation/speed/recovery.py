@@ -21,6 +21,7 @@ from recovery_engine.pipeline import recover
 from recovery_engine.representation.recovery import TEXTURE_PENALTY, TEXTURE_RIDGE, colour_measurements
 from recovery_engine.result import Result
 
+N_PATTERNS = 8
 _N_STAGED = 10
 _EYES, _LOWER_FACE, _ONE_SIDE = np.r_[0, 16:30], np.r_[2:15, 29], np.r_[0:9, 17:22, 27:31]
 
@@ -91,7 +92,7 @@ def _row(work: str, seconds: float, peer: str, peer_seconds: float) -> Row:
 
 def model_problems(photos: Sequence[Path], model: FaceModel, n_faces: int) -> tuple[Problem, Problem]:
     """For l2 and for l1: the model's own bases, with the weights of bare and partly hidden faces."""
-    results = itertools.islice(_hidden_in_turn(photos, model), 16)
+    results = itertools.islice(_hidden_in_turn(photos, model), N_PATTERNS)
     measured = [colour_measurements(result.observations, model) for result in results]
     m, w = np.array([measured[index % len(measured)] for index in range(n_faces)]).swapaxes(0, 1).copy()
     columns = model.texture.columns

@@ -29,7 +29,8 @@ class Suite:
 
     def model(self) -> Tables:
         dense, sparse = recovery.model_problems(self._photos, self.setup.model(), _N_FACES)
-        yield "model", solvers.time_l2(dense, range(4)) + solvers.time_l1(sparse, range(4))
+        patterns = range(recovery.N_PATTERNS)
+        yield "model", solvers.time_l2(dense, patterns) + solvers.time_l1(sparse, patterns)
 
     def recovery(self) -> Tables:
         yield "stages", recovery.time_stages(self._photos, self.setup, self.work)

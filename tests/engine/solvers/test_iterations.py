@@ -9,6 +9,11 @@ from recovery_engine.solvers.weighted import WeightedBatch
 from recovery_engine.solvers.wgha import Subspace, hebbian_step
 
 
+@pytest.fixture(autouse=True)
+def _iterating_for_one_face_too(monkeypatch):
+    monkeypatch.setattr("recovery_engine.solvers.basis._FEWEST_UNKNOWNS", 0)
+
+
 @pytest.fixture(scope="module")
 def problem():
     return synthetic(4, (8000, 200))
