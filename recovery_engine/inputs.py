@@ -23,7 +23,7 @@ from recovery_engine.settings import Pose
 Source = Path | str | BinaryIO | np.ndarray
 """A path, an open file, or an (h, w, 3) RGB or (h, w) grey uint8 array."""
 
-# A found or grown mask that leaves fewer landmarks than this has most likely taken skin for an occluder.
+# A grown mask that leaves fewer landmarks than this has most likely taken skin for an occluder.
 _FEWEST_LEFT = 60
 # Fewer points than this span no face, and the spline through them is not defined.
 _FEWEST_MARKS = 6
@@ -96,8 +96,6 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     bare, found = annotation, None
     if look_for_occlusion and view.mask is None and (found := find_occlusion(image, bare.points)) is not None:
         annotation, mask_source = annotate(image, face, found, marks), "found"
-        if annotation.visible.sum() < _FEWEST_LEFT:
-            annotation, mask_source, found = bare, None, None
     if view.scribbles is not None:
         grown = grow_scribbles(conceal(image, mask), bare.points, view.scribbles, found)
         annotation = annotate(image, face, grown if mask is None else grown | mask, marks)

@@ -86,7 +86,10 @@ def _first_guess(annotation: Annotation, model: ShapeModel) -> ViewFit:
     """The affine camera that best takes the mean face to the points, made rigid."""
     seen = annotation.visible
     if seen.sum() < FEWEST_LANDMARKS:
-        raise InputError("Too little of the face is visible: nearly all of it is hidden or beyond the frame.")
+        raise InputError(
+            "Too little of the face is visible: nearly all of it is hidden or beyond the frame. "
+            "If it is not, give the hidden area yourself, in the annotator or as a mask file."
+        )
     design = np.column_stack([model.landmarks.mean[seen], np.ones(seen.sum())])
     affine = np.linalg.lstsq(design, annotation.points[seen] * [1, -1])[0]
     left, scales, right = np.linalg.svd(affine[:3].T, full_matrices=False)
