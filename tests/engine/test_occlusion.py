@@ -88,3 +88,12 @@ def test_scribbles_add_to_what_is_found_unless_they_cross_it_out(masked, points)
 
 def test_an_empty_mask_means_that_nothing_is_hidden(masked):
     assert prepare(View(masked[0], mask=np.zeros_like(masked[1]))).annotation.mask is None
+
+
+def test_a_face_that_is_found_to_be_all_but_covered_is_not_taken_for_bare(head_shot, result, monkeypatch):
+    covered = np.zeros(head_shot.shape[:2], bool)
+    covered[int(result.landmarks()[9, 1]) - 5 :] = True
+    monkeypatch.setattr("recovery_engine.inputs.find_occlusion", lambda *_: covered)
+    photo = prepare(View(head_shot))
+    assert photo.annotation.visible.sum() < 60
+    assert (photo.mask_source, photo.annotation.mask is covered) == ("found", True)
