@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Subquery, UUIDField
 from django.http import HttpRequest
 
 from frweb.accounts.authentication import user_of
@@ -49,7 +49,8 @@ def _persons(request: HttpRequest, case: Case, only: UUID | None) -> object:
     """A page of them, each with the id of the latest recovery that joined faces of theirs."""
     joined = Input.objects.filter(face__person=OuterRef("pk"), number__gt=1).order_by("-created_at")
     rows = selectors.persons(user_of(request)).filter(case=case, **({"pk": only} if only else {}))
-    latest = rows.annotate(recovery_id=Subquery(joined.values("recovery")[:1]))
+    # Without the field, SQLite's text for a foreign key is not turned into a UUID.
+    latest = rows.annotate(recovery_id=Subquery(joined.values("recovery")[:1], UUIDField()))
     return Paginator(latest, PERSONS_PER_PAGE).get_page(request.GET.get("persons"))
 
 

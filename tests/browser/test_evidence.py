@@ -37,6 +37,7 @@ def read(page, address):
 
 def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     create_case(home)
+    case_address = home.url
     add_photos(home, {"door.mp4": clips.two_people()})
     open_link(home, "Open the video")
     expect(home.get_by_role("img", name="Frame 0")).to_be_visible()
@@ -67,6 +68,10 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     }
     assert sorted(fed) == list(clips.SHARP_FRAMES)
     assert all(abs(x - (100 + 3 * frame)) < 10 for frame, x in fed.items()), "Both are the face on the left"
+
+    home.goto(case_address)
+    home.get_by_role("region", name="Persons").get_by_role("link", name="Latest").click()
+    home.wait_for_url(f"**/recoveries/{recovery['id']}/")
 
 
 def test_files_are_taken_in_corrected_joined_and_withdrawn(home, portrait):

@@ -100,6 +100,13 @@ def test_a_changed_status_needs_a_reason_and_undoes_what_relied_on_it(owner, fac
     assert "never make one face" in owner.get(f"/api/recoveries/{recovery['id']}/").json()["job"]["error"]
 
 
+def test_the_case_page_links_a_person_to_their_joint_recovery(owner, case, face):
+    faces = [face("questioned") for _ in range(2)]
+    confirm(owner, *faces)
+    recovery = recover(owner, *faces).json()
+    assert f'href="/recoveries/{recovery["id"]}/">Latest<' in owner.get(case.get_absolute_url()).text
+
+
 def test_persons_merge_and_a_face_can_be_separated(owner, case, face):
     faces = [face("questioned") for _ in range(4)]
     first, second = confirm(owner, *faces[:2]).json(), confirm(owner, *faces[2:], label="in a cap").json()
