@@ -16,6 +16,7 @@ from recovery_engine.io.exchange.coco import read_coco
 from recovery_engine.io.exchange.cvat import read_cvat
 from recovery_engine.io.exchange.ljson import read_ljson
 from recovery_engine.io.exchange.marks import N_POINTS, Marks, Reading
+from recovery_engine.io.images import read_bytes, read_image
 
 MAX_DOCUMENT_BYTES = 30_000_000
 _DOCUMENTS = (".json", ".ljson", ".xml")
@@ -28,7 +29,9 @@ def read_annotations(source: BinaryIO, name: str) -> Reading:
     if suffix == ".pts":
         return Reading([Marks(sidecars.read_points(source))], [])
     if suffix == ".png":
-        mask = sidecars.read_mask(source)
+        content = read_bytes(source)
+        _check_is_mask(read_image(io.BytesIO(content)))
+        mask = sidecars.read_mask(io.BytesIO(content))
         return Reading([Marks(mask=lambda: mask)], [])
     if suffix not in (*_DOCUMENTS, ".zip"):
         raise InputError("The file's name must end in .pts, .ljson, .json, .xml, .png or .zip.")
@@ -55,6 +58,26 @@ def write_mask(mask: np.ndarray) -> bytes:
     content = io.BytesIO()
     Image.fromarray(mask.astype(np.uint8) * np.uint8(255)).save(content, "PNG")
     return content.getvalue()
+
+
+def _check_is_mask(image: np.ndarray) -> None:
+    """A soft edge has mid-tones too, but few. A mask painted in one colour on black has none."""
+    step = 1 + max(image.shape) // 1000
+    sample = image[::step, ::step]
+    brightest = sample.max(2)
+    mid_tones = ((brightest > 32) & (brightest < 224)).mean()
+    coloured = (np.ptp(sample, axis=2) > 24).mean()
+    # A dark photo has few mid-tones, but unlike a mask it is seldom quite black or quite white.
+    is_shaded = ((brightest > 2) & (brightest < 253)).mean() > 0.5 and len(np.unique(brightest)) > 64
+    if coloured > 0.05 and mid_tones > 0.05:
+        cause = f"{coloured:.0%} of it is in colour"
+    elif mid_tones > 0.5 or is_shaded:
+        cause = "most of it is neither black nor white"
+    else:
+        return
+    raise InputError(
+        f"This looks like a photo, not a mask: {cause}. A mask is black, and white where hidden."
+    )
 
 
 def _read_document(content: bytes, suffix: str) -> Reading:

@@ -7,7 +7,7 @@ import pytest
 import skimage.data
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
-from PIL import Image
+from PIL import Image, ImageFilter
 from PIL.ExifTags import Base
 
 from frweb.annotations.selectors import head_of
@@ -110,6 +110,24 @@ def test_a_file_for_another_face_or_photo_changes_nothing(team):
     ]:
         assert cause in into_face(team.ann, face, content, name).json()["detail"]
     assert head_of(first, None).number == head_of(second, None).number == 1
+
+
+def test_a_photo_is_no_mask_but_a_soft_or_red_one_is(team):
+    def imported(image):
+        return into_face(team.ann, team.face, photos.encode(np.array(image), "PNG"), "a.png")
+
+    photo = Image.fromarray(skimage.data.astronaut())
+    assert "is in colour" in imported(photo).json()["detail"]
+    for grey in (photo.convert("L"), skimage.data.camera() // 3):
+        assert "neither black nor white" in imported(grey).json()["detail"]
+    assert head_of(team.face, None).number == 1
+    white = scarf() * np.uint8(255)
+    for mask in (
+        Image.fromarray(white).filter(ImageFilter.GaussianBlur(12)),
+        np.dstack([white, white * 0, white * 0]),
+    ):
+        assert imported(mask).status_code == 200
+        assert (head_of(team.face, None).hidden_area() == scarf()).mean() > 0.99
 
 
 def test_a_doubt_about_the_photo_is_said(team):
