@@ -108,10 +108,12 @@ class PagePresence(FaceView):
     def put(self, request: Request, pk: UUID, page: UUID) -> Response:
         user, face = user_of(request), self.face()
         standing = selectors.standing(user, face)
-        head = selectors.history(face, standing["line"]).values("id", "checked_by__username").first()
+        history = selectors.history(face, standing["line"])
+        head = history.values("id", "checked_by__username", "returned_by__username").first()
         news = {
             "head": head and head["id"],
             "checked_by": head and head["checked_by__username"],
+            "returned_by": head and head["returned_by__username"],
             "others": presence.announce(user, face, page),
         }
         return Response(serializers.PresenceSerializer(standing | news).data)

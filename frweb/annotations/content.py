@@ -20,7 +20,7 @@ class Point:
     sigma: float | None = None
     """Pixels by which the people who placed it disagree."""
     by: str = ""
-    """The user who last moved or hid it."""
+    """The user who last moved or hid it, or “the consensus”."""
 
     @property
     def is_the_models(self) -> bool:

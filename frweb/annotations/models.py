@@ -64,6 +64,9 @@ class Revision(Record):
     checked_by = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Who vouched for all of it."
     )
+    returned_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Who rejected it, until it is approved."
+    )
     is_interim = models.BooleanField(default=False, help_text="Its author went on, so the history folds it.")
     is_kept = models.BooleanField(default=False, help_text="Something cites it, so it is never folded.")
     changed_points = models.JSONField(default=list, help_text="Since the last revision that is not folded.")

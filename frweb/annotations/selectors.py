@@ -26,7 +26,7 @@ def revisions(user: User) -> QuerySet[Revision]:
     common = (Q(line=None) | Q(line__is_open=False)) & ~is_blind
     own = Q(line__user=user, line__is_open=True)
     visible = Revision.objects.filter(common | own | Q(origin=Origin.AUTOMATIC), face__in=faces(user))
-    return visible.select_related("author", "checked_by")
+    return visible.select_related("author", "checked_by", "returned_by")
 
 
 def working_line(user: User, face: Face) -> Line | None:
@@ -46,7 +46,7 @@ def standing(user: User, face: Face) -> dict[str, Any]:
 def history(face: Face, line: Line | None) -> QuerySet[Revision]:
     """The newest first, back to the automatic one. The caller has checked who may see this line."""
     rows = Revision.objects.filter(Q(line=line) | Q(origin=Origin.AUTOMATIC), face=face)
-    return rows.select_related("author", "checked_by")
+    return rows.select_related("author", "checked_by", "returned_by")
 
 
 def head_of(face: Face, line: Line | None) -> Revision | None:

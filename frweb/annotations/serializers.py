@@ -38,7 +38,7 @@ class PointSerializer(Strict):
     placed = serializers.BooleanField(default=True, help_text="By a person. Otherwise by the model.")
     sigma = serializers.FloatField(default=None, allow_null=True, help_text="Pixels of disagreement.")
     by = serializers.CharField(
-        default="", allow_blank=True, help_text="Who last changed it. The server sets it."
+        default="", allow_blank=True, help_text="Who last changed it, or “the consensus”. The server sets it."
     )
 
     def to_internal_value(self, data: object) -> Any:  # noqa: ANN401
@@ -58,12 +58,13 @@ def _points(**options: Any) -> serializers.ListField:  # noqa: ANN401
 class RevisionSummarySerializer(serializers.ModelSerializer):
     author = serializers.CharField(allow_null=True, help_text="Null for the model.")
     checked_by = serializers.CharField(allow_null=True)
+    returned_by = serializers.CharField(allow_null=True, help_text="Who rejected it, until it is approved.")
     changed_points = serializers.ListField(child=serializers.IntegerField(), help_text="Indices, from 0.")
 
     class Meta:
         model = Revision
         read_only_fields = ("id", "face", "line", "number", "created_at", "origin", "note", "changed_mask")
-        fields = (*read_only_fields, "author", "checked_by", "changed_points")
+        fields = (*read_only_fields, "author", "checked_by", "returned_by", "changed_points")
 
 
 class RevisionSerializer(RevisionSummarySerializer):
@@ -103,6 +104,7 @@ class AnnotationSerializer(StandingSerializer):
 class PresenceSerializer(StandingSerializer):
     head = serializers.UUIDField(allow_null=True, help_text="The newest revision of your line.")
     checked_by = serializers.CharField(allow_null=True, help_text="Of that revision.")
+    returned_by = serializers.CharField(allow_null=True, help_text="Of that revision.")
     others = serializers.ListField(child=serializers.CharField(), help_text="The users of other open pages.")
 
 

@@ -1,9 +1,11 @@
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import timedelta
 from uuid import UUID
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -20,6 +22,8 @@ from frweb.evidence.persons import check_in_use
 
 # Saves by one person with no longer pause than this are one entry of the history.
 SITTING_PAUSE = timedelta(minutes=10)
+# No username has a space.
+CONSENSUS_SIGNER = "the consensus"
 
 _VERBS = {
     Origin.EDIT: "Edited",
@@ -74,7 +78,7 @@ def save_edit(user: User, face: Face, base: Revision, edited: Content, line_id: 
     merged, conflicts = merge(base.content, edited, head.content)
     if conflicts:
         raise PointConflictError(head, conflicts)
-    return _append(user, head, line, _signed(user, merged, head), Origin.EDIT)
+    return _append(user, head, line, _signed(user.username, merged, head), Origin.EDIT)
 
 
 def save_whole(
@@ -107,7 +111,8 @@ def save_whole(
             head.content.runs if mask is None else runs_of(mask),
         )
         check_content(content, face)
-        return _append(user, head, line, _signed(user, content, head), Origin(origin), note)
+        signer = CONSENSUS_SIGNER if origin == Origin.CONSENSUS else user.username
+        return _append(user, head, line, _signed(signer, content, head), Origin(origin), note)
 
 
 @transaction.atomic
@@ -122,10 +127,35 @@ def restore(user: User, earlier: Revision) -> Revision:
 def mark_checked(user: User, revision: Revision) -> None:
     """Record that this person has looked over all the landmarks and the hidden area. The first one stays."""
     require_annotator(user, revision.face.exhibit.case)
+    _take_turn(revision.face)
+    revision.refresh_from_db(fields=["returned_by"])
+    if revision.returned_by:
+        raise RefusedError(f"{revision.returned_by} returned this revision. Correct it, or have it approved.")
     keep(revision)
     if Revision.objects.filter(pk=revision.pk, checked_by=None).update(checked_by=user):
         revision.checked_by = user
         _log(user, "annotation.checked", revision, "Checked")
+
+
+def mark_returned(user: User, revision: Revision) -> None:
+    """A reviewer has rejected what it says, so no check of that stands. The caller checks roles, and logs."""
+    keep(revision)
+    _alike(revision).update(returned_by=user, checked_by=None)
+
+
+def lift_return(revision: Revision) -> None:
+    _alike(revision).update(returned_by=None)
+
+
+def _alike(revision: Revision) -> QuerySet[Revision]:
+    """It, and the shared revisions that say the same, as after an undo or a restore."""
+    shared = revision.face.revisions.filter(line=None)
+    return shared.filter(pk__in=[each.pk for each in _saying(revision.content, shared)])
+
+
+def _saying(content: Content, rows: QuerySet[Revision]) -> Iterator[Revision]:
+    same_points = (row for row in rows if not content.points_that_differ(Content(row.landmarks)))
+    return (row for row in same_points if row.content.runs == content.runs)
 
 
 def keep(revision: Revision) -> None:
@@ -178,11 +208,11 @@ def _points(
     )
 
 
-def _signed(user: User, content: Content, head: Revision) -> Content:
+def _signed(signer: str, content: Content, head: Revision) -> Content:
     points = list(head.landmarks)
     for index in content.points_that_differ(head.content):
         point = content.points[index]
-        points[index] = replace(point, by="" if point.is_the_models else user.username)
+        points[index] = replace(point, by="" if point.is_the_models else signer)
     return replace(content, points=tuple(points))
 
 
@@ -201,6 +231,7 @@ def _append(
     if repainted and mask is None:
         mask = _mask_row(user, head.face, content.runs)
     goes_on = origin == Origin.EDIT and _fold(head, user)
+    returned = None if line else next(_saying(content, head.face.revisions.exclude(returned_by=None)), None)
     revision = Revision.objects.create(
         face=head.face,
         line=line,
@@ -210,6 +241,7 @@ def _append(
         note=note[:255],
         points=[asdict(point) for point in content.points],
         mask=mask or head.mask,
+        returned_by=returned.returned_by if returned else None,
         changed_points=sorted({*moved, *(head.changed_points if goes_on else ())}),
         changed_mask=repainted or (goes_on and head.changed_mask),
     )

@@ -97,7 +97,12 @@ class Recovery(JobOwner):
 
     @property
     def doubts(self) -> list[str]:
-        return doubts_about([each.face for each in self.inputs.all()])
+        inputs = list(self.inputs.all())
+        return doubts_about([each.face for each in inputs]) + [
+            f"This was made from an annotation of {each} that {each.returned_by} returned in review."
+            for each in inputs
+            if each.returned_by
+        ]
 
     @property
     def stages_done(self) -> int:
@@ -156,6 +161,10 @@ class Input(Record):
     @property
     def checked_by(self) -> User | None:
         return self.whole_revision.checked_by if self.whole_revision else None
+
+    @property
+    def returned_by(self) -> User | None:
+        return self.revision.returned_by if self.revision else None
 
     @property
     def has_changed(self) -> bool:

@@ -26,7 +26,7 @@ def recoveries(user: User) -> QuerySet[Recovery]:
 
 def recoveries_in_full(user: User) -> QuerySet[Recovery]:
     """With the revision that each input used, and the newest one of its face."""
-    used = Revision.objects.select_related("mask__drawn_by", "checked_by")
+    used = Revision.objects.select_related("mask__drawn_by", "checked_by", "returned_by")
     newest = Revision.objects.filter(line=None).select_related("mask")[:1]
     return recoveries(user).prefetch_related(
         "inputs__face__exhibit__video__original",

@@ -90,6 +90,7 @@ class AnnotationUseSerializer(serializers.Serializer):
     checked_by = serializers.CharField(
         allow_null=True, help_text="Who checked the landmarks and hidden area."
     )
+    returned_by = serializers.CharField(allow_null=True, help_text="The reviewer who rejected the revision.")
     has_changed = serializers.BooleanField(help_text="The face's annotation now says something else.")
 
 
@@ -110,7 +111,7 @@ class RecoverySerializer(serializers.ModelSerializer):
     files = OutputSerializer(source="outputs", many=True)
     annotations = AnnotationUseSerializer(source="inputs", many=True, help_text="One for each input.")
     doubts = serializers.ListField(
-        child=serializers.CharField(), help_text="What has since happened to its files, such as a withdrawal."
+        child=serializers.CharField(), help_text="What speaks against it, such as a withdrawn file."
     )
 
     class Meta:

@@ -81,6 +81,7 @@ def _with_revisions(summary: dict[str, Any], inputs: list[Input]) -> dict[str, A
     for recipe, each in zip(summary["recipe"]["inputs"], inputs, strict=True):
         recipe["revision"] = each.revision and {"id": str(each.revision.id), "number": each.revision.number}
         recipe["checked_by"] = each.checked_by and each.checked_by.username
+        recipe["returned_by"] = each.returned_by and each.returned_by.username
     return summary
 
 

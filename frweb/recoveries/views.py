@@ -66,9 +66,12 @@ def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> 
     history += exhibit.applied_correction.steps
     if given.revision:
         history.append(f"Annotation revision {given.revision.number}")
+    check = check_in_words(source, recipe, given.checked_by)
+    if given.returned_by:
+        check = f"{given.returned_by} returned this annotation, so it does not count as checked."
     return {
         "is_checked": given.checked_by is not None,
-        "check": check_in_words(source, recipe, given.checked_by),
+        "check": check,
         "approval": approval.sentence if approval else "",
         "annotator_address": "" if exhibit.is_withdrawn else reverse("annotator", args=[given.face_id]),
         "history": history,

@@ -45,7 +45,8 @@ def hand_in(user: User, face: Face, revision_id: UUID) -> None:
             tell(user, _first_choice(task, examiners), face, "handed in the last independent annotation of")
         return
     face.tasks.update(stage=Stage.HANDED_IN)
-    annotations.mark_checked(user, revision)
+    if not revision.returned_by:
+        annotations.mark_checked(user, revision)
     log(user, face, "task.handed_in", f"Handed in {name_of(face)}", revision=revision.number)
     if not selectors.approval_of(revision):
         tell(user, _first_choice(task, independent_reviewers(revision)), face, "asks you to review")
@@ -76,6 +77,7 @@ def approve(user: User, face: Face, revision_id: UUID) -> None:
         raise PermissionDenied(not_your_own(reviewers))
     approval = Approval.objects.create(revision=revision, reviewer=user, is_own_work=not reviewers)
     face.tasks.update(stage=Stage.HANDED_IN)
+    annotations.lift_return(revision)
     annotations.mark_checked(user, revision)
     text = f"Approved revision {revision.number} of {name_of(face)}"
     if approval.is_own_work:
@@ -99,6 +101,10 @@ def give_back(user: User, face: Face, reason: str) -> None:
         text = f"Withdrew the approval of {name_of(face)}"
         log(user, face, "approval.withdrawn", text, revision=approval.revision.number, comment=comment.id)
         tell(user, [approval.reviewer], face, "withdrew your approval of")
+    # What was handed in may have been edited since.
+    for each in {revision, *(task.handed_in for task in tasks if task.stage == Stage.HANDED_IN)}:
+        if each and each.line_id is None and not selectors.approval_of(each):
+            annotations.mark_returned(user, each)
     if face.tasks.update(stage=Stage.RETURNED):
         people = [task.assignee for task in tasks]
         text = f"Returned {name_of(face)} to {', '.join(map(str, people))}"

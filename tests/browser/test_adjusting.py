@@ -74,7 +74,9 @@ def test_scribbles_and_settings_make_a_new_recovery(home, portrait):
     press(home, "Recover again")
 
     record = recovered(home, 2)
-    assert record["annotations"] == [{"number": 2, "checked_by": "admin", "has_changed": False}]
+    assert record["annotations"] == [
+        {"number": 2, "checked_by": "admin", "returned_by": None, "has_changed": False}
+    ]
     expect(home.get_by_text("admin checked the landmarks and the hidden area.")).to_be_visible()
     expect(home.get_by_role("region", name="Made with")).to_contain_text("Expression made neutral")
     assert colour_at(home, "The original photo", 205, 137)[0] > 90, "The strokes should grow over the patch"

@@ -125,6 +125,7 @@ def comment_and_return(ravi, chin):
     ravi.get_by_label("What must be corrected?").fill("The chin is too low")
     confirm(ravi, "Return")
     expect_state(ravi, "Returned")
+    expect(ravi.get_by_role("button", name="Returned by ravi")).to_be_disabled()
 
 
 def answer_and_correct(anna):

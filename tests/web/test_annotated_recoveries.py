@@ -81,7 +81,19 @@ def test_a_recovery_uses_the_annotation_and_says_what_became_of_it(owner, face, 
     page = owner.get(edited["page"]).text
     assert ("owner checked the landmarks" in page, "has changed since" in page) == (True, False)
     overridden = ask(scribbles=[{"kind": "hidden", "width": 4, "points": [[225, 146]]}]).json()
-    assert overridden["annotations"] == [{"number": 2, "checked_by": None, "has_changed": False}]
+    assert overridden["annotations"] == [
+        {"number": 2, "checked_by": None, "returned_by": None, "has_changed": False}
+    ]
+
+    owner.post(f"/api/faces/{face}/approve/", {"revision": revision["id"]}, format="json")
+    owner.post(f"/api/faces/{face}/return/", {"reason": "The brow is high"}, format="json")
+    later = finish(ask())
+    assert later["summary"]["recipe"]["inputs"][0]["returned_by"] == "owner"
+    for each in (edited, later):
+        page = owner.get(each["page"]).text
+        assert "owner returned this annotation" in page
+        assert "that owner returned in review" in page
+        assert "owner checked the landmarks" not in page
 
     owner.post(f"/api/revisions/{automatic['id']}/restore/")
     assert "has changed since" not in owner.get(untouched["page"]).text

@@ -25,7 +25,7 @@ const ORIGINS = {
 const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-function changesOf({ origin, note, changed_points, changed_mask, checked_by, line }: Entry): string {
+function changesOf({ origin, note, changed_points, changed_mask, checked_by, returned_by, line }: Entry): string {
   return [
     line && "Independent",
     ORIGINS[origin],
@@ -33,6 +33,7 @@ function changesOf({ origin, note, changed_points, changed_mask, checked_by, lin
     changed_points.length > 0 && counted(changed_points.length, "point"),
     changed_mask && "hidden area",
     checked_by && `checked by ${checked_by}`,
+    returned_by && `returned by ${returned_by}`,
   ]
     .filter(Boolean)
     .join(" · ");
@@ -81,7 +82,7 @@ export class History {
   private update(): void {
     const { revision, line } = this.bench.session;
     const all = byId<HTMLInputElement>("every-save").checked;
-    const wanted = [revision.id, revision.checkedBy, line, all, this.pages].join();
+    const wanted = [revision.id, revision.checkedBy, revision.returnedBy, line, all, this.pages].join();
     if (wanted !== this.listed && byId<HTMLInputElement>("tab-history").checked) {
       this.listed = wanted;
       this.list(all).catch((error: unknown) => showProblem(messageOf(error)));

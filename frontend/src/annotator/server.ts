@@ -43,8 +43,9 @@ async function whenFree<T>(ask: () => Promise<Reply<T>>): Promise<T> {
   }
 }
 
-function revisionOf({ id, number, author, checked_by, points, mask }: Schemas["Revision"]): Revision {
-  return { id, number, author, checkedBy: checked_by, points: points as Point[], mask: fromRuns(mask) };
+function revisionOf(saved: Schemas["Revision"]): Revision {
+  const { id, number, author, checked_by: checkedBy, returned_by: returnedBy, points, mask } = saved;
+  return { id, number, author, checkedBy, returnedBy, points: points as Point[], mask: fromRuns(mask) };
 }
 
 const bodyOf = ({ points, mask }: Content) => ({ points: [...points], mask: toRuns(mask) });

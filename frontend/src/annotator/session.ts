@@ -123,10 +123,11 @@ export class Session {
 
   private async beat(): Promise<void> {
     try {
-      const { line, why_read_only, head, checked_by, others } = await this.server.announce();
-      const { id, checkedBy } = this.revision;
+      const { line, why_read_only, head, checked_by, returned_by, others } = await this.server.announce();
+      const { id, checkedBy, returnedBy } = this.revision;
       [this.others, this.silence, this.whyReadOnly] = [others, "", why_read_only];
-      if (line !== this.line || head !== id || checked_by !== checkedBy) await this.reload();
+      const isJudgedAnew = checked_by !== checkedBy || returned_by !== returnedBy;
+      if (line !== this.line || head !== id || isJudgedAnew) await this.reload();
     } catch (error) {
       [this.others, this.silence] = [[], messageOf(error)];
     }

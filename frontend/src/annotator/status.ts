@@ -45,9 +45,12 @@ export function wireStatus({ session }: Bench): void {
     setText("notice", notice);
 
     const checker = autosave.state === "saved" ? session.revision.checkedBy : null;
-    setText("check-words", checker ? `Checked by ${checker}` : "Mark as checked");
-    byId<HTMLButtonElement>("check").disabled = Boolean(checker ?? session.whyReadOnly);
+    const returner = autosave.state === "saved" ? session.revision.returnedBy : null;
+    const unchecked = returner ? `Returned by ${returner}` : "Mark as checked";
+    setText("check-words", checker ? `Checked by ${checker}` : unchecked);
+    byId<HTMLButtonElement>("check").disabled = Boolean(checker ?? returner ?? session.whyReadOnly);
     byId("check").classList.toggle("is-checked", Boolean(checker));
+    byId("check").classList.toggle("is-returned", Boolean(returner));
     document.getElementById("recover")?.toggleAttribute("hidden", session.line !== null);
   });
   byId("check").addEventListener("click", () => attempt(() => session.markChecked()));

@@ -9,7 +9,7 @@ const FIRST: Revision = {
   id: "1",
   number: 1,
   author: null,
-  checkedBy: null,
+  checkedBy: null, returnedBy: null,
   points: [point, point, point],
   mask: [],
 };

@@ -7,6 +7,7 @@ export interface Revision extends Content {
   number: number;
   author: string | null;
   checkedBy: string | null;
+  returnedBy: string | null;
 }
 
 /** Saves an edit of `base`. If it conflicts, nothing is saved and `revision` is the newest. */

@@ -37,7 +37,7 @@ export function mountSteps(host: Host, update: Update): void {
   onDialog("return", async (fields) => {
     await host.flush();
     await api.POST("/api/faces/{id}/return/", { ...face, body: { reason: fields.get("reason") as string } });
-    await update();
+    await show();
   });
   onAction("assign", async () => {
     await host.flush();

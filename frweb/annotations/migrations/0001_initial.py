@@ -168,6 +168,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "returned_by",
+                    models.ForeignKey(
+                        help_text="Who rejected it, until it is approved.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
                     "checked_by",
                     models.ForeignKey(
                         help_text="Who vouched for all of it.",

@@ -147,3 +147,15 @@ def test_an_open_round_holds_its_face_until_it_is_cancelled(team):
     assert post(team.owner, f"{path}cancel/").json()["consensus"] is None
     assert head(team.ann.user, team.face) == shared
     assert assign(team.owner, [team.face], "cy").status_code == 201
+
+
+def test_a_consensus_is_not_credited_to_whoever_took_it(team):
+    path = start(team, "ann", "bo")
+    for client, shift in ((team.ann, 2), (team.bo, 4)):
+        edit(client, team.face, {8: (shift, 0)}, hide=[3])
+        step(client, team.face, "hand-in")
+    post(team.eve, f"{path}conclude/")
+    edit(team.eve, team.face, {9: (1, 0)})
+    points = team.vic.get(f"/api/faces/{team.face.id}/annotation/").json()["revision"]["points"]
+    signed = {index: point["by"] for index, point in enumerate(points) if point["by"]}
+    assert signed == {3: "the consensus", 8: "the consensus", 9: "eve"}

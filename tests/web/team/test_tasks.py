@@ -77,6 +77,28 @@ def test_returning_approved_work_withdraws_the_approval(team):
     assert news(team.eve) == ["owner withdrew your approval of a.png, face 1"]
 
 
+def test_returned_work_is_not_checked_until_it_is_corrected_or_approved(team):
+    def verdict(revision):
+        said = team.vic.get(f"/api/revisions/{revision.id}/").json()
+        return said["checked_by"], said["returned_by"]
+
+    face, ann = team.face, team.ann
+    first = edit(ann, face, {8: (2, 0)})
+    step(ann, face, "hand-in")
+    step(team.eve, face, "return", reason="The chin is low")
+    assert "eve returned" in ann.post(f"/api/revisions/{first.id}/check/").json()["detail"]
+    corrected = edit(ann, face, {8: (0, -2)})
+    restored = restore(ann.user, first)
+    assert step(ann, face, "hand-in").status_code == 200
+    assert [verdict(each) for each in (first, corrected, restored)] == [
+        (None, "eve"),
+        (None, None),
+        (None, "eve"),
+    ]
+    step(team.owner, face, "approve")
+    assert [verdict(each) for each in (first, restored)] == [(None, None), ("owner", None)]
+
+
 @pytest.mark.parametrize("work", [{"moves": {8: (1, 0)}}, {"hide": [3]}, {"mask": np.eye(512, dtype=bool)}])
 def test_nobody_approves_their_own_edit_though_another_edited_since(team, work):
     edit(team.eve, team.face, **work)
