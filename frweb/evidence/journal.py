@@ -13,7 +13,25 @@ def log(user: User, action: str, exhibit: Exhibit, text: str, **details: object)
 
 
 def log_view(user: User, exhibit: Exhibit) -> None:
-    """Once in a while for each person, since a look at a video fetches thousands of pictures."""
-    if not cache.get(key := f"viewed:{user.pk}:{exhibit.pk}"):
-        log(user, "exhibit.viewed", exhibit, f"Viewed {exhibit}")
-        cache.set(key, True, VIEW_SECONDS)
+    """The user opened the exhibit's page, or a video's frames."""
+    _log_once(user, "exhibit.viewed", exhibit, f"Viewed {exhibit}")
+
+
+def log_preview(user: User, exhibit: Exhibit) -> None:
+    """A display copy was sent, perhaps only as a thumbnail in a list. A logged view covers that."""
+    if not cache.get(_key(user, "exhibit.viewed", exhibit)):
+        _log_once(user, "preview.viewed", exhibit, f"Was sent a thumbnail or preview of {exhibit}")
+
+
+def _log_once(user: User, action: str, exhibit: Exhibit, text: str) -> None:
+    """Once in a while for each person, since one look fetches many pictures, some at the same moment."""
+    if cache.add(key := _key(user, action, exhibit), True, VIEW_SECONDS):
+        try:
+            log(user, action, exhibit, text)
+        except Exception:
+            cache.delete(key)  # or the next half hour's views would go unlogged
+            raise
+
+
+def _key(user: User, action: str, exhibit: Exhibit) -> str:
+    return f"{action}:{user.pk}:{exhibit.pk}"

@@ -11,6 +11,7 @@ from frweb.cases.selectors import cases
 from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Track, Upload
 
 DUPLICATES_NAMED = 5
+SHORTEST_HASH = 4  # with fewer characters, a search for "12" would find files by chance
 
 
 def exhibits_on_record(user: User) -> QuerySet[Exhibit]:
@@ -52,7 +53,8 @@ def filtered(user: User, case: Case, wanted: Mapping[str, Any]) -> QuerySet[Exhi
         rows = rows.filter(video=video)
     if text := wanted.get("q"):
         in_words = Q(name__icontains=text) | Q(source__icontains=text) | Q(receipt__icontains=text)
-        rows = rows.filter(in_words | Q(original__sha256=text.lower()))
+        by_hash = Q(original__sha256__startswith=text.lower()) if len(text) >= SHORTEST_HASH else Q()
+        rows = rows.filter(in_words | by_hash)
     return rows
 
 

@@ -110,7 +110,9 @@ class ExhibitSerializer(IntakeChecks, serializers.ModelSerializer):
 
 
 class ExhibitFilter(serializers.Serializer):
-    q = serializers.CharField(required=False, help_text="Part of the name, source or receipt, or a SHA-256.")
+    q = serializers.CharField(
+        required=False, help_text="Part of the name, source or receipt, or the start of a SHA-256."
+    )
     status = serializers.ChoiceField(Status.choices, required=False)
     kind = serializers.ChoiceField([*ExhibitKind.values, "frame"], required=False)
     person = serializers.UUIDField(required=False)

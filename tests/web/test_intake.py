@@ -1,15 +1,18 @@
 """Status, withdrawal, duplicates, persons and filters: what decides which faces may meet."""
 
 import io
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from frweb.cases.models import Membership
 from frweb.cases.services import create_case
+from frweb.evidence import journal
 from frweb.evidence.faces import add_drawn_face
 from frweb.evidence.models import Exhibit, Face
 from frweb.evidence.services import add_exhibit
@@ -107,6 +110,31 @@ def test_the_case_page_links_a_person_to_their_joint_recovery(owner, case, face)
     assert f'href="/recoveries/{recovery["id"]}/">Latest<' in owner.get(case.get_absolute_url()).text
 
 
+def test_thumbnails_that_race_make_one_entry_which_claims_no_view(owner, face, monkeypatch):
+    shown, write = face("questioned"), journal.log
+    crop = reverse("api-crop", args=[shown.id])
+
+    def write_while_another_is_fetched(*entry):
+        monkeypatch.setattr(journal, "log", write)
+        assert owner.get(crop).status_code == 200
+        write(*entry)
+
+    monkeypatch.setattr(journal, "log", write_while_another_is_fetched)
+    owner.get(crop)
+    assert logged("preview.viewed") == ["Was sent a thumbnail or preview of photo.png"]
+    assert logged("exhibit.viewed") == []
+    owner.get(shown.exhibit.get_absolute_url())
+    assert logged("exhibit.viewed") == ["Viewed photo.png"]
+
+
+def test_a_view_that_could_not_be_logged_is_logged_the_next_time(owner, face):
+    exhibit = face("questioned").exhibit
+    with patch.object(journal, "record", side_effect=OperationalError), pytest.raises(OperationalError):
+        journal.log_view(owner.user, exhibit)
+    journal.log_view(owner.user, exhibit)
+    assert logged("exhibit.viewed") == ["Viewed photo.png"]
+
+
 def test_persons_merge_and_a_face_can_be_separated(owner, case, face):
     faces = [face("questioned") for _ in range(4)]
     first, second = confirm(owner, *faces[:2]).json(), confirm(owner, *faces[2:], label="in a cap").json()
@@ -175,6 +203,8 @@ def test_filters_narrow_the_list_and_the_page_alike(owner, case, face):
         ({"status": "known"}, ["booking.png"]),
         ({"q": "CORNER"}, ["door.png"]),
         ({"q": booking.exhibit.original.sha256}, ["booking.png"]),
+        ({"q": booking.exhibit.original.sha256[:7].upper()}, ["booking.png"]),
+        ({"q": booking.exhibit.original.sha256[:3]}, []),
         ({"kind": "video"}, []),
         ({"person": confirm(owner, door).json()["id"]}, ["door.png"]),
         ({"withdrawn": "true"}, ["wrong.png"]),

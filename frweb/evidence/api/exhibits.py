@@ -16,7 +16,7 @@ from rest_framework.serializers import BaseSerializer, Serializer
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.evidence import selectors, serializers, services
-from frweb.evidence.journal import log, log_view
+from frweb.evidence.journal import log, log_preview
 from frweb.evidence.models import Exhibit
 from frweb.evidence.serializers import ExhibitSerializer
 from frweb.files.api import FileView, send, send_upload
@@ -130,5 +130,5 @@ class Preview(ExhibitFile):
         exhibit = self.exhibit()
         if exhibit.preview is None:
             raise NotFound("This scan has not been rendered.")
-        log_view(user_of(request), exhibit)
+        log_preview(user_of(request), exhibit)
         return send(exhibit.preview, "preview.jpg")

@@ -13,7 +13,7 @@ from frweb.cases.api import WithinCase
 from frweb.core.errors import RefusedError
 from frweb.evidence import faces, persons, selectors
 from frweb.evidence.api.exhibits import checked
-from frweb.evidence.journal import log_view
+from frweb.evidence.journal import log_preview
 from frweb.evidence.models import Face, Person
 from frweb.evidence.serializers import ConfirmationSerializer, FaceSerializer, PersonSerializer
 from frweb.files.api import FileView, send
@@ -23,7 +23,7 @@ class Crop(FileView):
     @extend_schema(summary="Get a JPEG of the head around a face, for display", tags=["exhibits"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         face = get_object_or_404(selectors.faces_on_record(user_of(request)), pk=pk)
-        log_view(user_of(request), face.exhibit)
+        log_preview(user_of(request), face.exhibit)
         return send(face.crop, "face.jpg")
 
 
