@@ -1,13 +1,16 @@
 """The pages that are drawn from a log."""
 
 import itertools
+import json
+import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.text import get_text_list
 
 from frweb.accounts.authentication import user_of
 from frweb.accounts.models import User
@@ -15,11 +18,20 @@ from frweb.accounts.services import require_administrator
 from frweb.audit import selectors
 from frweb.audit.models import SITE, Entry
 from frweb.audit.serializers import LogFilterSerializer
+from frweb.cases.models import Case
 from frweb.cases.selectors import case_or_404, memberships
 from frweb.core.paging import filters_of, page_of
 
 ENTRIES_PER_PAGE = 50
 STORY_PER_PAGE = 100  # before repeats are folded
+_TOOK_FRAME = re.compile(r"Took frame (?P<number>\d+) of (?P<video>.+)")
+
+
+class Line(NamedTuple):
+    latest: Entry
+    text: str
+    url: str
+    times: int
 
 
 def timeline(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -43,16 +55,25 @@ def site_log(request: HttpRequest) -> HttpResponse:
     return render(request, "workspace/site_log.html", context | _log_context(request, SITE))
 
 
-def _fold(entries: Iterable[Entry]) -> list[tuple[Entry, int]]:
-    """Each run of one person doing one thing to one subject, as its latest entry and its length."""
+def _fold(entries: Iterable[Entry]) -> list[Line]:
+    """Only word-for-word repeats and the frames of one video share a line, so that no fact is lost."""
 
     def sameness(entry: Entry) -> object:
-        # Two changes to a case or to a member are two stories; two saves of an annotation are one.
-        differs = entry.action.startswith(("case.", "member.")) or not entry.subject_id
-        return entry.actor_id, entry.action, entry.subject_id, differs and entry.text
+        if frame := _TOOK_FRAME.fullmatch(entry.text):
+            return entry.actor_id, entry.action, frame["video"], json.loads(entry.details).get("video_sha256")
+        return entry.actor_id, entry.action, entry.subject_id, entry.text
 
-    runs = (list(run) for _, run in itertools.groupby(entries, sameness))
-    return [(run[0], len(run)) for run in runs]
+    return [_line(list(run)) for _, run in itertools.groupby(entries, sameness)]
+
+
+def _line(run: list[Entry]) -> Line:
+    latest = run[0]
+    frames = [found for entry in reversed(run) if (found := _TOOK_FRAME.fullmatch(entry.text))]
+    if len(frames) < 2:
+        return Line(latest, latest.text, latest.url, len(run))
+    numbers = get_text_list([frame["number"] for frame in frames], "and")
+    url = Case(pk=latest.case_id).get_absolute_url() + "?kind=frame"
+    return Line(latest, f"Took frames {numbers} of {frames[0]['video']}", url, 1)
 
 
 def _log_context(request: HttpRequest, log_id: UUID) -> dict[str, Any]:

@@ -3,6 +3,7 @@ import io
 import re
 from datetime import timedelta
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from django.db import connection, transaction
@@ -182,15 +183,23 @@ def test_the_manual_s_script_checks_an_export(owner, log, tmp_path, monkeypatch)
 
 
 def test_the_timeline_folds_repeats_and_leaves_out_looking(owner, case, log):
-    for number in range(3):
-        record(owner.user, "annotation.saved", case.id, case.id, f"Saved revision {number}", "/somewhere/")
+    for number, video in ((3, "door"), (11, "door"), (5, "yard")):
+        record(owner.user, "frame.taken", case.id, uuid4(), f"Took frame {number} of {video}.mp4")
+    for name in ("ann", "eva"):
+        record(owner.user, "task.assigned", case.id, case.id, f"Assigned a.jpg to {name}")
+    for _ in range(3):
+        record(owner.user, "annotation.saved", case.id, case.id, "Edited a.jpg", "/somewhere/")
     for fields in ({"title": "Quay", "notes": "A note", "tags": ["a"]}, {"status": "closed"}):
         owner.patch(f"/api/cases/{case.id}/", fields, format="json")
     days = owner.get(f"/cases/{case.id}/timeline/").context["days"]
-    assert [(entry.text, times) for _, runs in days for entry, times in runs] == [
+    assert [(line.text, line.times) for _, lines in days for line in lines] == [
         ("Closed the case", 1),
         ("Changed the title, tags and notes", 1),
-        ("Saved revision 2", 3),
+        ("Edited a.jpg", 3),
+        ("Assigned a.jpg to eva", 1),
+        ("Assigned a.jpg to ann", 1),
+        ("Took frame 5 of yard.mp4", 1),
+        ("Took frames 3 and 11 of door.mp4", 1),
         *((f"Added {name}.jpg", 1) for name in ("c", "b", "Émile")),
         ("Created the case", 1),
     ]
