@@ -46,7 +46,19 @@ def cautions(
         _UNCONFIRMED: any(not annotation.is_uncertain for annotation in doubted),
         _STEEP: any(abs(view.camera.yaw) > STEEPEST_YAW for view in fit.views),
     }
-    for number, photo in enumerate(photos, 1):
-        subject, count = "The photo" if len(photos) == 1 else f"Photo {number}", photo.faces_found
-        conditions[f"{subject} holds {count} faces, and this is one of them."] = count > 1
-    return [text for text, applies in conditions.items() if applies]
+    return [text for text, applies in conditions.items() if applies] + _other_faces(photos)
+
+
+def _other_faces(photos: Sequence[Photo]) -> list[str]:
+    crowded = {number: photo.faces_found for number, photo in enumerate(photos, 1) if photo.faces_found > 1}
+    if len(crowded) < 2:
+        subject = "The photo" if len(photos) == 1 else "Photo {}"
+        return [
+            f"{subject.format(n)} holds {count} faces, and this is one of them."
+            for n, count in crowded.items()
+        ]
+    *earlier, last = map(str, crowded)
+    which = (
+        "Every photo holds" if len(crowded) == len(photos) else f"Photos {', '.join(earlier)} and {last} hold"
+    )
+    return [f"{which} several faces. Check that the same person was used in each."]

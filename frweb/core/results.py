@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
+
 from frweb.core import wording
-from frweb.core.photos import surroundings
+from frweb.core.photos import Box, square_within, surroundings
 
 DOWNLOADS = {
     "face.glb": "3D face (GLB)",
@@ -21,6 +24,7 @@ PROVENANCE = {
     "mirrored": "Copied from the other side",
     "inferred": "Not seen, such as the sides",
 }
+_USED_BOX_TO_FACE = 1.3
 
 
 class Picture(NamedTuple):
@@ -58,6 +62,7 @@ def page_context(
         "summary": summary,
         "is_scan": is_scan,
         "sources": sources,
+        "checks": _checks_in_words(sources),
         "settings": _settings_in_words(summary["recipe"]["settings"], is_scan),
         "file_stem": f"{file_stem}-reconstruction",
         "shares": [
@@ -89,6 +94,15 @@ def check_in_words(view: dict[str, Any], recipe: dict[str, Any], checker: object
     return "No person has checked the landmarks or the hidden area."
 
 
+def _checks_in_words(sources: list[dict[str, Any]]) -> str:
+    unchecked = [str(source["number"]) for source in sources if not source["is_checked"]]
+    if not unchecked:
+        return "A person checked the landmarks and the hidden area of every photo."
+    which = f"photo{pluralize(len(unchecked))} {get_text_list(unchecked, 'and')}"
+    which = "any photo" if len(unchecked) == len(sources) else which
+    return f"Nobody is recorded as having checked the landmarks and the hidden area of {which}."
+
+
 def _landmarks_in_words(recipe: dict[str, Any]) -> str:
     if not (count := len(recipe["annotation"]["given"])):
         return "Automatic"
@@ -108,6 +122,7 @@ def _sources(
             "box": surroundings(
                 view["face"]["x"], view["face"]["y"], view["face"]["size"], *view["image_size"]
             ),
+            "used_box": _used_box(view),
             "mask_address": view["mask_source"] and address_of(_mask_name(number)),
             "mask_words": view["mask_source"] and wording.MASK_SOURCES[view["mask_source"]],
             "fixed": recipe["annotation"]["pose"],
@@ -117,6 +132,13 @@ def _sources(
         }
         for number, (view, recipe) in enumerate(views, 1)
     ]
+
+
+def _used_box(view: dict[str, Any]) -> Box | None:
+    """Which of several faces it is. It is closer than the head's box, which may take in a neighbour."""
+    face = view["face"]
+    box = square_within(face["x"], face["y"], _USED_BOX_TO_FACE * face["size"], *view["image_size"])
+    return box if view["faces_found"] > 1 else None
 
 
 def _settings_in_words(settings: dict[str, Any], is_scan: bool) -> list[str]:

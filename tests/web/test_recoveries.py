@@ -38,6 +38,7 @@ def test_the_picked_face_is_the_one_recovered(owner, examine, work):
     assert exhibit["sha256"] in json.dumps(json.loads(contents["result.json"])["recipe"])
     page = owner.get(recovery["page"]).text
     assert "The photo holds 2 faces" in page
+    assert "The face used" in page
     assert json.loads(contents["result.json"]) == recovery["summary"]
     assert recovery["summary"]["recipe"]["inputs"][0]["face_number"] == 2
     assert all(escape(note) in page for note in recovery["summary"]["notes"])
