@@ -45,10 +45,10 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     home.keyboard.press("ArrowRight")
     expect(home.get_by_role("img", name="Frame 8")).to_be_visible()
     expect(home.get_by_text("0:00:00.320")).to_be_visible()
-    expect(home.get_by_role("button", name="Follow face")).to_have_count(2)
+    expect(home.get_by_role("button", name="Follow the face")).to_have_count(2)
     assert_accessible(home)
 
-    home.get_by_role("button", name="Follow face 1 from the left").press("Enter")
+    home.get_by_role("button", name=re.compile(r"Follow the face 2\d% from the left")).press("Enter")
     expect(home.get_by_text("Seen in 16 of frames 0 to 15")).to_be_visible()
     for frame in clips.SHARP_FRAMES:
         expect(home.get_by_label(f"Take frame {frame}", exact=True)).to_be_checked()
@@ -58,6 +58,8 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     press(home, "Recover as one person")
     home.wait_for_url("**/recoveries/*/")
     assert outline(canvas(home)).mean() > 0.2
+    expect(home.get_by_text("Every photo holds several faces")).to_be_visible()
+    expect(home.get_by_text("the hidden area of any photo")).to_be_visible()
 
     recovery = read(home, "/api" + home.url[home.url.index("/recoveries/") :])
     assert read(home, f"/api/cases/{recovery['case']}/recoveries/")["count"] == 1

@@ -9,7 +9,7 @@ const SETTLE_MS = 300;
 
 /** The boxes over a video's frame: the face that was followed, and those that can be chosen. */
 export class Boxes {
-  private readonly layer = byId<SVGElement>("boxes");
+  private readonly layer = byId<SVGSVGElement>("boxes");
   private trackId = "";
   private followed = new Map<number, Box>();
   private found: Box[] = [];
@@ -57,12 +57,15 @@ export class Boxes {
   private draw(): void {
     const own = this.followed.get(this.frame);
     const isOther = (box: Box) => !own || Math.hypot(own.x - box.x, own.y - box.y) > own.size / 2;
-    const choices = this.found.map((box, index) => (isOther(box) ? this.choice(box, index + 1) : []));
-    this.layer.replaceChildren(...(own ? [square(own, { class: "followed" })] : []), ...choices.flat());
+    const choices = this.found.filter(isOther).map((box) => this.choice(box));
+    this.layer.replaceChildren(...(own ? [square(own, { class: "followed" })] : []), ...choices);
   }
 
-  private choice(box: Box, place: number): SVGElement {
-    const name = `Follow face ${place} from the left`;
+  /** Named by its place, since a face gets its number only once its frame is taken. */
+  private choice(box: Box): SVGElement {
+    const { width, height } = this.layer.viewBox.baseVal;
+    const [across, down] = [box.x / width, box.y / height].map((share) => Math.round(100 * share));
+    const name = `Follow the face ${across}% from the left, ${down}% from the top`;
     const button = square(box, { role: "button", tabindex: "0", "aria-label": name });
     button.onclick = () => this.onChoose(this.frame, box);
     button.onkeydown = (event) => {
