@@ -122,7 +122,8 @@ def _sources(
             "box": surroundings(
                 view["face"]["x"], view["face"]["y"], view["face"]["size"], *view["image_size"]
             ),
-            "used_box": _used_box(view),
+            # A video's frames may be recovered before their other faces have been counted.
+            "used_box": _used_box(view) if view["faces_found"] > 1 or summary["other_views"] else None,
             "mask_address": view["mask_source"] and address_of(_mask_name(number)),
             "mask_words": view["mask_source"] and wording.MASK_SOURCES[view["mask_source"]],
             "fixed": recipe["annotation"]["pose"],
@@ -134,11 +135,10 @@ def _sources(
     ]
 
 
-def _used_box(view: dict[str, Any]) -> Box | None:
+def _used_box(view: dict[str, Any]) -> Box:
     """Which of several faces it is. It is closer than the head's box, which may take in a neighbour."""
     face = view["face"]
-    box = square_within(face["x"], face["y"], _USED_BOX_TO_FACE * face["size"], *view["image_size"])
-    return box if view["faces_found"] > 1 else None
+    return square_within(face["x"], face["y"], _USED_BOX_TO_FACE * face["size"], *view["image_size"])
 
 
 def _settings_in_words(settings: dict[str, Any], is_scan: bool) -> list[str]:

@@ -58,7 +58,7 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     press(home, "Recover as one person")
     home.wait_for_url("**/recoveries/*/")
     assert outline(canvas(home)).mean() > 0.2
-    expect(home.get_by_text("Every photo holds several faces")).to_be_visible()
+    expect(home.get_by_text("The face used").first).to_be_visible()
     expect(home.get_by_text("the hidden area of any photo")).to_be_visible()
 
     recovery = read(home, "/api" + home.url[home.url.index("/recoveries/") :])
