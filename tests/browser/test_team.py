@@ -26,6 +26,7 @@ for name in {NAMES}:
     User.objects.create_user(name, password={PASSWORD!r})
 """
 CHIN = 9
+WOULD_ASK_TO_STAY = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
 
 
 @pytest.fixture(scope="module")
@@ -140,10 +141,22 @@ def answer_and_correct(anna):
     nudge(anna, CHIN, "ArrowUp", 4)
     with anna.expect_response("**/team/"):
         expect_saved(anna)
+    press(anna, "Hand in")
+    expect(anna.get_by_text("Your comment has not been sent")).to_be_visible()
+    assert anna.evaluate(WOULD_ASK_TO_STAY)
     press(anna, "Send")
     expect(thread.get_by_role("paragraph").last).to_have_text("Moved it")
     thread.get_by_role("button", name="Resolve").click()
     expect(anna.get_by_text("Resolved (1)")).to_be_visible()
+    anna.get_by_role("application").press("o")
+    anna.get_by_role("application").click()
+    expect(anna.locator("#save-state")).to_have_text("Polygon open")
+    press(anna, "Hand in")
+    expect(anna.get_by_text("The polygon is not finished")).to_be_visible()
+    assert anna.evaluate(WOULD_ASK_TO_STAY)
+    expect_state(anna, "Returned")
+    anna.keyboard.press("Escape")
+    assert not anna.evaluate(WOULD_ASK_TO_STAY)
     press(anna, "Hand in")
     expect_state(anna, "In review")
     expect(anna.get_by_role("button", name="Approve")).to_have_count(0)

@@ -25,7 +25,15 @@ const ORIGINS = {
 const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-function changesOf({ origin, note, changed_points, changed_mask, checked_by, returned_by, line }: Entry): string {
+function changesOf({
+  origin,
+  note,
+  changed_points,
+  changed_mask,
+  checked_by,
+  returned_by,
+  line,
+}: Entry): string {
   return [
     line && "Independent",
     ORIGINS[origin],

@@ -30,7 +30,7 @@ export class Hosting implements Host {
   }
 
   async flush(): Promise<string> {
-    return (await this.bench.session.autosave.flush()).id;
+    return (await this.bench.session.flush()).id;
   }
 
   reload(): Promise<void> {

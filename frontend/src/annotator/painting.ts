@@ -65,7 +65,7 @@ export class Polygon implements Tool {
   press(spot: Spot): Drag {
     const isAt = (corner?: Spot) => corner && distance(corner, spot) * this.easel.stage.zoom < CLOSING_PX;
     if (isAt(this.corners[0]) || isAt(this.corners.at(-1))) this.finish();
-    else this.corners.push(spot);
+    else this.setCorners([...this.corners, spot]);
     return {};
   }
 
@@ -77,12 +77,18 @@ export class Polygon implements Tool {
 
   /** Takes back the last corner. False if there is none. */
   takeBack(): boolean {
-    return this.corners.pop() !== undefined;
+    return this.setCorners(this.corners.slice(0, -1));
   }
 
   cancel(): boolean {
+    return this.setCorners([]);
+  }
+
+  /** False if it had none before. */
+  private setCorners(corners: Spot[]): boolean {
     const hadCorners = this.corners.length > 0;
-    this.corners = [];
+    this.corners = corners;
+    this.easel.session.setOpenPolygon(corners.length > 0);
     return hadCorners;
   }
 

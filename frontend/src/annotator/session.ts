@@ -9,6 +9,8 @@ type Opened = Awaited<ReturnType<Server["open"]>>;
 
 const HEARTBEAT_MS = 3000;
 const PUT_BACK = "Work that had not been saved was put back. Undo takes it out again.";
+const OPEN_POLYGON =
+  "The polygon is not finished. Click its first corner to close it, or press Escape to drop it.";
 const LEFT_BEHIND = "An independent round began or ended, so your last edits could not be saved to it.";
 
 /** One user's work on one face: what is on screen, what is saved, and who else is there. */
@@ -25,6 +27,8 @@ export class Session {
   notice = "";
   /** Whether the browser holds a copy of what is not saved. */
   isKept = true;
+  /** A polygon has corners, but is not closed, so it is not part of the content yet. */
+  hasOpenPolygon = false;
   private drafts: Drafts;
   private readonly listeners: (() => void)[] = [];
 
@@ -45,7 +49,7 @@ export class Session {
     void this.beat();
     addEventListener("pagehide", () => void server.leave().catch(() => {}));
     addEventListener("beforeunload", (event) => {
-      if (this.autosave.state !== "saved") event.preventDefault();
+      if (this.autosave.state !== "saved" || this.hasOpenPolygon) event.preventDefault();
     });
   }
 
@@ -69,6 +73,17 @@ export class Session {
     this.editing.edit(next, gesture);
   }
 
+  setOpenPolygon(isOpen: boolean): void {
+    this.hasOpenPolygon = isOpen;
+    this.tell();
+  }
+
+  /** Saves all that is on screen, for a step that relies on it. */
+  async flush(): Promise<Revision> {
+    if (this.hasOpenPolygon) throw new Error(OPEN_POLYGON);
+    return this.autosave.flush();
+  }
+
   async reload(): Promise<void> {
     await this.autosave.pull(async () => {
       const { line, why_read_only, revision } = await this.server.open();
@@ -88,7 +103,7 @@ export class Session {
   /** Vouches for what is on screen, which a colleague's save may change as this one is merged. */
   async markChecked(): Promise<void> {
     const seen = this.content;
-    await this.autosave.flush();
+    await this.flush();
     await this.autosave.pull(() => {
       if (!sameContent(seen, this.revision)) throw new Error("It has just changed. Look it over again.");
       return this.server.check(this.revision.id);

@@ -30,8 +30,9 @@ function troubleOf({ autosave, silence, isKept }: Session): string {
 export function wireStatus({ session }: Bench): void {
   const { autosave, server } = session;
   session.onChange(() => {
-    byId("save-state").dataset.state = autosave.state;
-    setText("save-words", STATES[autosave.state]);
+    const isDrawing = session.hasOpenPolygon && autosave.state === "saved";
+    byId("save-state").dataset.state = isDrawing ? "saving" : autosave.state;
+    setText("save-words", isDrawing ? "Polygon open" : STATES[autosave.state]);
     const others = session.others.map((name) => (name === server.user ? "you, in another tab" : name));
     byId("presence").hidden = others.length === 0;
     setText("present", `Also here: ${others.join(", ")}`);
@@ -56,7 +57,7 @@ export function wireStatus({ session }: Bench): void {
   byId("check").addEventListener("click", () => attempt(() => session.markChecked()));
   document.getElementById("recover")?.addEventListener("click", () =>
     attempt(async () => {
-      await autosave.flush();
+      await session.flush();
       location.assign(await server.recover());
     }),
   );

@@ -104,7 +104,7 @@ function wireUndo({ session, stage, pointer, shortcuts }: Bench): void {
   shortcuts.add("Tools", ["Ctrl+Shift+Z", "Ctrl+Y"], "Redo", () => travel("redo"));
   shortcuts.add("Tools", ["Ctrl+S"], "Save now", () => attempt(() => session.autosave.flush()));
   session.onChange(() => {
-    undo.disabled = !session.editing.canUndo || Boolean(session.whyReadOnly);
+    undo.disabled = !(session.editing.canUndo || session.hasOpenPolygon) || Boolean(session.whyReadOnly);
     redo.disabled = !session.editing.canRedo || Boolean(session.whyReadOnly);
   });
 }

@@ -7,6 +7,23 @@ import { onClick } from "./dialogs";
 
 const DRAFT = "new-comment";
 
+function unsent(): HTMLTextAreaElement | undefined {
+  return [...document.querySelectorAll<HTMLTextAreaElement>(".composer textarea")].find((box) =>
+    box.value.trim(),
+  );
+}
+
+/** Stops a step that the writer would take to include their comment, and shows them the comment. */
+export function requireSent(host: Host): void {
+  const box = unsent();
+  if (!box) return;
+  host.showPanel();
+  box.form!.hidden = false;
+  box.closest("details")?.setAttribute("open", "");
+  box.focus();
+  throw new Error("Your comment has not been sent. Send it, or delete its text, and try again.");
+}
+
 /** Wires the threads. Returns the function that draws their pins again. */
 export function mountComments(host: Host, update: () => Promise<void>): () => void {
   const pins = new Pins(host);
@@ -34,6 +51,9 @@ export function mountComments(host: Host, update: () => Promise<void>): () => vo
     if (!form.matches(".composer")) return;
     event.preventDefault();
     attempt(() => send(form));
+  });
+  addEventListener("beforeunload", (event) => {
+    if (unsent()) event.preventDefault();
   });
   onAction("resolve", resolve(true));
   onAction("reopen", resolve(false));

@@ -3,6 +3,7 @@ import { api, multipart, withId } from "../api/client";
 import { attempt, onAction } from "../ui/actions";
 import { byId, within } from "../ui/elements";
 import { askToAssign } from "./assigning";
+import { requireSent } from "./comments";
 import { onClick, onDialog, openDialog } from "./dialogs";
 
 type Update = () => Promise<void>;
@@ -12,7 +13,10 @@ export function mountSteps(host: Host, update: Update): void {
   const face = withId(host.faceId);
   // A step can lock the annotation, or move this user to another line of it.
   const show = () => host.reload().then(update);
-  const seen = async () => ({ ...face, body: { revision: await host.flush() } });
+  const seen = async () => {
+    requireSent(host);
+    return { ...face, body: { revision: await host.flush() } };
+  };
 
   /** A button with a data-confirm text asks first. `action` is told whether it did. */
   function onStep(name: string, action: (id: string, wasAsked: boolean) => Promise<unknown>): void {
@@ -49,7 +53,11 @@ export function mountSteps(host: Host, update: Update): void {
 export function mountQueue(host: Host): void {
   function leaveBy(link: HTMLElement | null): void {
     if (link instanceof HTMLAnchorElement)
-      attempt(() => host.flush().then(() => location.assign(link.href + location.hash)));
+      attempt(async () => {
+        requireSent(host);
+        await host.flush();
+        location.assign(link.href + location.hash);
+      });
   }
 
   onClick("#next-task, #previous-task", (link, event) => {
@@ -71,6 +79,7 @@ export function mountExchange(host: Host, update: Update): void {
     attempt(() => host.flush().then(() => copy.click()));
   });
   onDialog("import", async (fields) => {
+    byId("imported").hidden = true;
     await host.flush();
     const { body, bodySerializer } = multipart(
       { any_name: String(fields.has("any_name")) },
