@@ -9,6 +9,7 @@ from frweb.annotations import pictures, selectors
 from frweb.cases.selectors import own_membership
 from frweb.cases.services import require_annotator
 from frweb.evidence.models import Exhibit
+from frweb.notifications.services import mark_page_read
 
 # Name, label and key. The first moves landmarks, and the others edit the hidden area.
 TOOLS = (
@@ -23,6 +24,7 @@ TOOLS = (
 def annotator_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     face = get_object_or_404(selectors.annotatable_faces(user), pk=pk)
+    mark_page_read(user, request.path)
     box = {
         "id": face.id,
         "x": face.x,

@@ -6,7 +6,7 @@ from frweb.core.models import Record
 
 
 class Notification(Record):
-    """Something that a colleague did. It quotes no comment, so it shows nothing that its page would not."""
+    """Something that a colleague did."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     case_id = models.UUIDField()
@@ -20,7 +20,16 @@ class Notification(Record):
         indexes = (models.Index(fields=["user", "is_read"]),)
 
     def __str__(self) -> str:
-        return f"{self.actor} {self.text}"
+        return f"{self.actor} {self.deed}"
+
+    @property
+    def deed(self) -> str:
+        return self.text.partition("\n")[0]
+
+    @property
+    def quote(self) -> str:
+        """The start of the comment that it tells of, which is the second line of `text`."""
+        return self.text.partition("\n")[2]
 
     def get_absolute_url(self) -> str:
         return reverse("notification", args=[self.id])

@@ -14,7 +14,7 @@ from frweb.cases.models import ANNOTATING_ROLES, Case
 from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Face
-from frweb.notifications.services import notify
+from frweb.notifications.services import drop_quotes, notify
 from frweb.reviews import selectors
 from frweb.reviews.models import Round, Stage, Task, name_of, page_of_team
 
@@ -49,6 +49,7 @@ def assign(
     _displace(user, case, chosen, tasks)
     if independent:
         Round.objects.bulk_create(Round(face=face) for face in chosen)
+        drop_quotes(people, [page_of_team(face) for face in chosen])
         for task in tasks:
             task.line = open_line(task.face, task.assignee)
     Task.objects.bulk_create(tasks)

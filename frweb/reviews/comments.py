@@ -79,15 +79,17 @@ def _prepare(user: User, face: Face, is_limited: bool = True) -> None:
 
 
 def _post(comment: Comment, followers: list[User], verb: str) -> Comment:
-    """The log and the notifications leave out its words and its spot, which not every member may see yet."""
+    """Someone who annotates the face independently may not read it yet, so the log leaves out its words."""
     face, user = comment.face, comment.author
     people = {person.username: person for person in members(face.exhibit.case)}
     comment.mentions = sorted({name for _, _, name in find_mentions(comment.text, people)})
     comment.save()
     case_id, what, url = face.exhibit.case_id, name_of(face), page_of_team(face)
     mentioned = {people[name] for name in comment.mentions}
-    notify(user, mentioned, case_id, f"mentioned you on {what}", url)
-    notify(user, set(followers) - mentioned, case_id, f"{verb} {what}", url)
+    blind = {line.user for line in face.lines.filter(is_open=True).select_related("user")}
+    for told, deed in ((mentioned, "mentioned you on"), (set(followers) - mentioned, verb)):
+        notify(user, told - blind, case_id, f"{deed} {what}", url, comment.text)
+        notify(user, told & blind, case_id, f"{deed} {what}", url)
     if not comment.is_return:
         record(user, "comment.added", case_id, comment.id, f"{verb.capitalize()} {what}", url)
     return comment

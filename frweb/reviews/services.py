@@ -100,7 +100,7 @@ def give_back(user: User, face: Face, reason: str) -> None:
         approval.save()
         text = f"Withdrew the approval of {name_of(face)}"
         log(user, face, "approval.withdrawn", text, revision=approval.revision.number, comment=comment.id)
-        tell(user, [approval.reviewer], face, "withdrew your approval of")
+        tell(user, [approval.reviewer], face, "withdrew your approval of", reason)
     # What was handed in may have been edited since.
     for each in {revision, *(task.handed_in for task in tasks if task.stage == Stage.HANDED_IN)}:
         if each and each.line_id is None and not selectors.approval_of(each):
@@ -109,7 +109,7 @@ def give_back(user: User, face: Face, reason: str) -> None:
         people = [task.assignee for task in tasks]
         text = f"Returned {name_of(face)} to {', '.join(map(str, people))}"
         log(user, face, "task.returned", text, comment=comment.id)
-        tell(user, people, face, "returned")
+        tell(user, people, face, "returned", reason)
 
 
 def not_your_own(reviewers: list[User]) -> str:
@@ -126,8 +126,8 @@ def log(user: User, face: Face, action: str, text: str, **details: object) -> No
     record(user, action, face.exhibit.case_id, face.id, text, page_of_team(face), **details)
 
 
-def tell(user: User, people: Iterable[User], face: Face, verb: str) -> None:
-    notify(user, people, face.exhibit.case_id, f"{verb} {name_of(face)}", page_of_team(face))
+def tell(user: User, people: Iterable[User], face: Face, verb: str, quote: str = "") -> None:
+    notify(user, people, face.exhibit.case_id, f"{verb} {name_of(face)}", page_of_team(face), quote)
 
 
 def _newest(user: User, face: Face, revision_id: UUID) -> Revision:

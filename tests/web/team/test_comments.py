@@ -1,8 +1,9 @@
 import pytest
+from django.urls import reverse
 
 from frweb.cases.models import Membership
 from frweb.reviews import comments
-from tests.web.team.working import assign, news, post
+from tests.web.team.working import add_photo, assign, news, post
 
 
 def comment(client, face, text, **spot):
@@ -79,6 +80,28 @@ def test_a_notification_is_read_by_following_it_or_by_hand(team):
     assert unread(team.ann) == 0
     team.ann.patch(f"/api/notifications/{second['id']}/", {"is_read": False}, format="json")
     assert unread(team.ann) == 1
+
+
+def test_a_notification_quotes_a_comment_but_not_to_one_who_works_independently(team):
+    def quotes(client):
+        return [
+            each["quote"] for each in client.get("/api/notifications/").json()["results"] if each["quote"]
+        ]
+
+    comment(team.eve, team.face, "@ann @vic\n<b>low</b>")
+    assert "<q>@ann @vic &lt;b&gt;low&lt;/b&gt;</q>" in team.ann.get("/notifications/").text
+    assign(team.eve, [team.face], "ann", "bo", independent=True)
+    comment(team.eve, team.face, "@ann @vic high")
+    assert (quotes(team.ann), quotes(team.vic)) == ([], ["@ann @vic high", "@ann @vic <b>low</b>"])
+
+
+def test_opening_a_face_reads_its_notifications_and_no_others(team):
+    for face in (team.face, add_photo(team.case, "b.png")[0]):
+        comment(team.eve, face, "@ann @bo")
+    team.ann.get(f"/faces/{team.face.id}/team/")
+    assert unread(team.ann) == 2
+    team.ann.get(reverse("annotator", args=[team.face.id]))
+    assert (unread(team.ann), unread(team.bo)) == (1, 2)
 
 
 def test_no_notification_tells_of_a_case_that_the_user_has_left(team):
