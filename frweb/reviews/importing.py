@@ -171,7 +171,11 @@ def _apply(user: User, face: Face, marks: Marks, origin: str, remark: str = "") 
     landmarks = {} if marks.points is None else _landmarks(marks.points, marks.hidden, head)
     mask = marks.mask() if marks.mask else None
     saved = annotations.save_whole(user, face, Origin.IMPORT, mask=mask, note=origin, **landmarks)
-    text = "It says what the face had already." if saved == head else _changes(head, saved)
+    text = (
+        "Nothing changed: the file matches the present annotation."
+        if saved == head
+        else _changes(head, saved)
+    )
     return Outcome(
         name_of(face), UNCHANGED if saved == head else CHANGED, f"{text} {remark}".strip(), str(face.id)
     )

@@ -30,12 +30,19 @@ FILTERS = {
 def case_tasks(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     case = case_or_404(user, pk)
-    faces = selectors.faces_with_tasks(user).filter(exhibit__case=case)
+    every_face = selectors.faces_with_tasks(user).filter(exhibit__case=case)
+    persons = list(case.persons.filter(pk__in=every_face.values("person")))
+    person = next((each for each in persons if str(each.number) == request.GET.get("person")), None)
+    faces = every_face.filter(person=person) if person else every_face
     state, assignee = request.GET.get("state", ""), request.GET.get("assignee", "")
     state = state if state in FILTERS else ""
     counts = {each: selectors.in_state(faces, each, assignee).count() for each in FILTERS}
+    unassigned = selectors.in_state(faces, selectors.UNASSIGNED).values_list("pk", flat=True)[:MOST_FACES]
     context = {
         "case": case,
+        "persons": persons,
+        "person": person,
+        "unassigned": unassigned,
         "membership": own_membership(user, case),
         "page": page_of(selectors.in_state(faces, state, assignee), request),
         "has_faces": faces.exists(),
@@ -44,8 +51,8 @@ def case_tasks(request: HttpRequest, pk: UUID) -> HttpResponse:
         "assignee": assignee,
         "n_unassigned": min(counts[selectors.UNASSIGNED], MOST_FACES),
         "workloads": _workloads(user, case),
-        "n_approved": faces.filter(Q(is_approved=True)).count(),
-        "n_annotated": faces.filter(revisions__number=1).count(),
+        "n_approved": every_face.filter(Q(is_approved=True)).count(),
+        "n_annotated": every_face.filter(revisions__number=1).count(),
         "last_import": selectors.imports(user).filter(case=case).defer("report").first(),
     }
     return render(request, "reviews/tasks.html", context)

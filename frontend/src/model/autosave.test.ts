@@ -9,7 +9,8 @@ const FIRST: Revision = {
   id: "1",
   number: 1,
   author: null,
-  checkedBy: null, returnedBy: null,
+  checkedBy: null,
+  returnedBy: null,
   points: [point, point, point],
   mask: [],
 };

@@ -30,7 +30,9 @@ byId("tasks").addEventListener("change", ({ target }) => {
 });
 
 onClick("#assign-picked", () => askToAssign(caseId, picked(), update));
-onClick("#assign-rest", ({ dataset }) => askToAssign(caseId, Number(dataset.count), update));
+onClick("#assign-rest", ({ dataset }) =>
+  askToAssign(caseId, dataset.faces?.split(" ") ?? Number(dataset.count), update),
+);
 onAction("unassign", (id) => api.DELETE("/api/tasks/{id}/", withId(id)).then(update));
 
 wireDialogs();

@@ -6,9 +6,10 @@ import { onDialog, openDialog } from "./dialogs";
 export function askToAssign(caseId: string, faces: string[] | number, then: () => Promise<unknown>): void {
   const count = typeof faces === "number" ? faces : faces.length;
   const form = within<HTMLFormElement>(byId("assign"), "form");
+  const how = byId<HTMLFieldSetElement>("assign-how");
   const share = within<HTMLInputElement>(form, '[value="share"][name="how"]');
   const showChoices = () => {
-    byId<HTMLFieldSetElement>("assign-how").disabled = new FormData(form).getAll("assignee").length < 2;
+    how.hidden = how.disabled = new FormData(form).getAll("assignee").length < 2;
     share.disabled = count === 1;
     if (share.disabled) within<HTMLInputElement>(form, '[value="independent"][name="how"]').checked = true;
   };

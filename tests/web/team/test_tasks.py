@@ -11,7 +11,7 @@ from frweb.annotations.services import restore
 from frweb.audit.models import Entry
 from frweb.cases.models import Case, Membership
 from frweb.cases.services import create_case
-from frweb.evidence.models import Exhibit
+from frweb.evidence.models import Exhibit, Person
 from frweb.reviews.selectors import approval_of
 from tests.web.team.working import add_photo, assign, edit, news, post, review, step
 
@@ -50,6 +50,15 @@ def test_a_task_goes_through_every_state(team):
     assert news(ann) == [f"eve {verb} a.png, face 1" for verb in ("approved", "returned", "assigned you")]
     assert news(eve) == ["ann asks you to review a.png, face 1"] * 2
     assert news(team.owner) == []
+
+
+def test_the_tasks_of_one_confirmed_person_are_listed_and_offered_alone(team):
+    suspect, _ = add_photo(team.case, "frame.png", 2)
+    suspect.person = Person.objects.create(case=team.case, number=1)
+    suspect.save()
+    tab = f"/cases/{team.case.id}/tasks/"
+    assert (len(listed(team.eve, tab)), listed(team.eve, f"{tab}?person=1")) == (3, [suspect])
+    assert f'data-faces="{suspect.id}">Assign 1 unassigned' in team.eve.get(f"{tab}?person=1").text
 
 
 def test_an_approval_covers_one_revision(team):
