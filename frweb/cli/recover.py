@@ -70,13 +70,20 @@ def recover(
 
 
 def _files_in(inputs: list[Path]) -> tuple[list[Path], bool]:
-    """The photos and scans to recover, and whether a folder had none."""
+    """The photos and scans to recover, and whether an input gave none."""
     from recovery_engine.io.sidecars import find_inputs, is_sidecar
+    from recovery_engine.io.video import SUFFIXES as VIDEO_SUFFIXES
 
     paths, failed = [], False
     for path in inputs:
+        within = sorted(path.rglob("*")) if path.is_dir() else [path]
+        videos = [each for each in within if each.suffix.lower() in VIDEO_SUFFIXES]
+        for video in videos:
+            stderr.print(f"{video}: A video is not recovered here. Take its frames in `frweb serve`.")
         found = find_inputs(path) if path.is_dir() else [path]
-        if not found:
+        if videos == [path]:
+            found, failed = [], True
+        elif not found:
             stderr.print(f"{path}: The folder holds no photos and no scans.")
             failed = True
         paths += found
