@@ -51,6 +51,17 @@ class View:
     mask_source: str = "given"
     """Where `mask` came from: see `Photo`."""
 
+    def with_sidecars(self) -> "View":
+        if not isinstance(self.source, Path | str):
+            return self
+        path = Path(self.source)
+        return replace(
+            self,
+            mask=sidecars.mask_beside(path) if self.mask is None else self.mask,
+            scribbles=sidecars.scribbles_beside(path) if self.scribbles is None else self.scribbles,
+            points68=sidecars.points_beside(path) if self.points68 is None else self.points68,
+        )
+
     @property
     def marks(self) -> Marks | None:
         if self.points68 is None:
@@ -84,8 +95,8 @@ class Photo:
 
 
 def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
-    image, content = _read(view.source)
-    view = _with_sidecars(view)
+    image, content = read_source(view.source)
+    view = view.with_sidecars()
     _check(view, image)
     mask = None if view.mask is None or not view.mask.any() else view.mask.astype(bool)
     face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
@@ -107,7 +118,7 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     return Photo(image, sha256, face, number, faces_found, annotation, mask_source, is_marked(content))
 
 
-def _read(source: Source) -> tuple[np.ndarray, bytes]:
+def read_source(source: Source) -> tuple[np.ndarray, bytes]:
     if not isinstance(source, np.ndarray):
         content = read_bytes(Path(source) if isinstance(source, str) else source)
         return decode_image(content), content
@@ -117,18 +128,6 @@ def _read(source: Source) -> tuple[np.ndarray, bytes]:
         )
     image = np.ascontiguousarray(np.dstack([source] * 3) if source.ndim == 2 else source)
     return image, image.tobytes()
-
-
-def _with_sidecars(view: View) -> View:
-    if not isinstance(view.source, Path | str):
-        return view
-    path = Path(view.source)
-    return replace(
-        view,
-        mask=sidecars.mask_beside(path) if view.mask is None else view.mask,
-        scribbles=sidecars.scribbles_beside(path) if view.scribbles is None else view.scribbles,
-        points68=sidecars.points_beside(path) if view.points68 is None else view.points68,
-    )
 
 
 def _check(view: View, image: np.ndarray) -> None:

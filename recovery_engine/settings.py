@@ -13,6 +13,11 @@ class Solver(StrEnum):
     L1 = "l1"
 
 
+class MatcherName(StrEnum):
+    DEFAULT = "default"
+    SFACE = "sface"
+
+
 class DeviceChoice(StrEnum):
     AUTO = "auto"
     CPU = "cpu"

@@ -8,7 +8,7 @@ import typer
 
 from frweb.cli import options
 from frweb.cli.console import print_table, progress_bars, reporting_errors, stderr
-from recovery_engine.settings import DeviceChoice, Settings
+from recovery_engine.settings import DeviceChoice, MatcherName, Settings
 
 
 class Protocol(StrEnum):
@@ -23,6 +23,9 @@ class Protocol(StrEnum):
     LIGHT = "light"
     OCCLUSION = "occlusion"
     GROUPS = "groups"
+    IDENTIFICATION = "identification"
+    PAIRS = "pairs"
+    GROUP_RATES = "group-rates"
     LOW_RANK = "low-rank"
 
 
@@ -40,9 +43,10 @@ def evaluate(
     find_occlusion: options.OcclusionOption = Settings.find_occlusion,
     even_light: options.LightOption = Settings.even_light,
     refine: options.RefineOption = Settings.refine,
+    matcher: options.MatcherOption = MatcherName.DEFAULT,
     device: options.DeviceOption = DeviceChoice.AUTO,
 ) -> None:
-    """Measure recovery on photos whose truth is known."""
+    """Measure recovery and matching on photos whose truth is known."""
     from recovery_engine.evaluation.protocols import PROTOCOLS
     from recovery_engine.evaluation.report import write_report
     from recovery_engine.evaluation.trial import Trial
@@ -55,7 +59,8 @@ def evaluate(
         out.mkdir(parents=True, exist_ok=True)
         for name in protocol or (Protocol.RESTORATION, Protocol.SWEEPS):
             with progress_bars(transient=True) as progress:
-                report = PROTOCOLS[name](Trial(folder, face_model, settings, limit, progress, stderr.print))
+                trial = Trial(folder, face_model, settings, limit, progress, stderr.print, matcher, model)
+                report = PROTOCOLS[name](trial)
             write_report(report, name, out)
             print_table(name, report.rows)
     print(f"Wrote {out}")

@@ -4,7 +4,9 @@ import typer
 
 from frweb.cli import models
 from frweb.cli.bench import bench
+from frweb.cli.calibrate import calibrate
 from frweb.cli.evaluate import evaluate
+from frweb.cli.match import match
 from frweb.cli.recover import recover
 from frweb.cli.reset_password import reset_password
 from frweb.cli.serve import serve
@@ -18,6 +20,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, worker, reset_password, recover, view, train, evaluate, bench):
+for command in (serve, worker, reset_password, recover, view, match, calibrate, train, evaluate, bench):
     app.command()(command)
 app.add_typer(models.app, name="models")

@@ -47,3 +47,20 @@ def train_occlusion(
         from recovery_engine.training.occlusion import learn_occlusion
 
         learn_occlusion(folders, out, progress)
+
+
+@app.command()
+def train_matching(
+    portraits: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="One photo a person.")
+    ],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")],
+    people: Annotated[
+        list[Path] | None, typer.Option(exists=True, file_okay=False, help="A sub-folder a person.")
+    ] = None,
+) -> None:
+    """For developers: learn the default matcher and the shipped error rates again."""
+    from recovery_engine.training.matching import learn_matching
+
+    with reporting_errors(), progress_bars() as progress:
+        learn_matching(portraits, people or [], out, progress)

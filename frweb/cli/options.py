@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from recovery_engine.settings import DeviceChoice, Solver
+from recovery_engine.settings import DeviceChoice, MatcherName, Solver
 
 ModelOption = Annotated[Path | None, typer.Option("--model", help="A face model made by 'frweb train'.")]
 SolverOption = Annotated[
@@ -17,6 +17,7 @@ RefineOption = Annotated[bool, typer.Option(help="Refine the fit against the pix
 DeviceOption = Annotated[
     DeviceChoice, typer.Option(help="Where to compute. 'auto' takes a GPU if there is one.")
 ]
+MatcherOption = Annotated[MatcherName, typer.Option(help="'sface' uses the original photo alone.")]
 JobsOption = Annotated[
     int | None, typer.Option(min=1, max=256, help="Photos at once. By default one a core, in a long batch.")
 ]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from recovery_engine.evaluation import depth, light, occlusion, pose, restoration, sweeps
+from recovery_engine.evaluation import depth, light, occlusion, pose, restoration, sweeps, verification
+from recovery_engine.evaluation.identification import identification
 from recovery_engine.evaluation.low_rank import evaluate_low_rank
 from recovery_engine.evaluation.report import Report
 from recovery_engine.evaluation.trial import Trial
@@ -19,5 +20,8 @@ PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "light": light.light,
     "occlusion": occlusion.occlusion,
     "groups": occlusion.groups,
+    "identification": identification,
+    "pairs": verification.pairs,
+    "group-rates": verification.group_rates,
     "low-rank": lambda trial: Report(evaluate_low_rank(trial.folder)),
 }

@@ -31,11 +31,14 @@ class Report:
     plot: Plot | None = None
     strips: list[list[np.ndarray]] = field(default_factory=list)
     """For the contact sheet: equally many square pictures for each face."""
+    figure: Figure | None = None
+    """In place of a `plot`, for curves that are not in the table."""
 
 
-def interval(values: Sequence[float] | np.ndarray) -> tuple[float, float]:
+def interval(values: Sequence[float] | np.ndarray, weights: np.ndarray | None = None) -> tuple[float, float]:
     """The 95% bootstrap interval of the mean. Give one value for each person."""
-    means = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values))).mean(1)
+    drawn = np.random.default_rng(0).choice(len(values), (_RESAMPLES, len(values)))
+    means = np.average(np.asarray(values)[drawn], 1, None if weights is None else weights[drawn])
     low, high = np.percentile(means, [2.5, 97.5])
     return float(low), float(high)
 
@@ -59,8 +62,8 @@ def write_report(report: Report, name: str, folder: Path) -> None:
             [_as_text(value) if isinstance(value, str) else cell(value) for value in row.values()]
             for row in report.rows
         )
-    if report.plot:
-        _figure(report.rows, report.plot).savefig(folder / f"{name}-plot.png", dpi=110)
+    if figure := _figure(report.rows, report.plot) if report.plot else report.figure:
+        figure.savefig(folder / f"{name}-plot.png", dpi=110)
     if report.strips:
         (folder / f"{name}-sheet.png").write_bytes(encode_png(labelled(_sheet(report.strips))))
 

@@ -17,7 +17,7 @@ from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.template import SIDE
 from recovery_engine.pipeline import recover
 from recovery_engine.result import Result
-from recovery_engine.settings import Settings
+from recovery_engine.settings import MatcherName, Settings
 from recovery_engine.training.progress import Progress, silent
 
 TILE = 200
@@ -36,6 +36,9 @@ class Trial:
     """How many items of each kind to take. Each protocol has its own default."""
     progress: Progress = silent
     on_failure: Callable[[str], None] = lambda message: None
+    matcher: MatcherName = MatcherName.DEFAULT
+    model_file: Path | None = None
+    """Where `model` came from, for the protocols that run in several processes."""
 
     def each(self, name: str, items: Sequence[Item], default_limit: int | None = None) -> Iterator[Item]:
         if not items:

@@ -12,7 +12,7 @@ from recovery_engine.perception import networks
 from recovery_engine.perception.landmarks import find_landmarks, landmark_window
 from recovery_engine.perception.networks import Detection
 
-__all__ = ["Detection", "find_faces"]
+__all__ = ["Detection", "find_faces", "find_plain_faces"]
 
 # The detector wants a face to fill at most half of its input, so the whole frame is also tried padded.
 _PADDINGS = (1, 2, 3)
@@ -39,7 +39,6 @@ def find_faces(image: np.ndarray, mask: np.ndarray | None = None) -> list[Detect
     forehead above a masked mouth passes for a face upside down, any upright reading then wins.
     """
     height, width = image.shape[:2]
-    centre = np.array([width - 1, height - 1]) / 2
     whole = [Window((width - 1) / 2, (height - 1) / 2, max(height, width) * padding) for padding in _PADDINGS]
     boxes = _scan(image, whole)
     degraded = [box for window in whole[:2] for box in networks.detect_degraded(image, window)]
@@ -68,6 +67,21 @@ def find_faces(image: np.ndarray, mask: np.ndarray | None = None) -> list[Detect
     ]
     if not faces:
         raise NoFaceError("No face was found in the photo.")
+    return _most_prominent_first(faces, image.shape, mask)
+
+
+def find_plain_faces(image: np.ndarray) -> list[Detection]:
+    """The large, clear, upright faces, at a glance. There may be none where `find_faces` has some."""
+    height, width = image.shape[:2]
+    whole = Window((width - 1) / 2, (height - 1) / 2, max(height, width))
+    boxes = [box for box in networks.detect_degraded(image, whole) if box.score >= _SURE_DEGRADED]
+    return _most_prominent_first(_merged(list(filter(_is_upright, boxes))), image.shape, None)
+
+
+def _most_prominent_first(
+    faces: list[Detection], shape: tuple[int, ...], mask: np.ndarray | None
+) -> list[Detection]:
+    centre = (np.array(shape[1::-1]) - 1) / 2
 
     def prominence(face: Detection) -> tuple[bool, float]:
         off_centre = np.hypot(*(centre - (face.x, face.y))) / np.hypot(*centre + 0.5)

@@ -42,6 +42,12 @@ def find_landmarks(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
     return np.average([points for points, _ in runs], 0, beliefs + 0.05), float(beliefs.mean())
 
 
+def glance(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
+    """The same as `find_landmarks` for a clear face, less steadily and in under a third of the time."""
+    points = networks.locate_landmarks(image, landmark_window(box))[0]
+    return networks.locate_landmarks(image, landmark_window(face_box(points)))
+
+
 def face_box(points: np.ndarray) -> Window:
     """The box of a face's 468 landmarks."""
     right_eye, left_eye = schemes.eye_centres(points)

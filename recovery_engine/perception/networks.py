@@ -53,14 +53,21 @@ def detect(image: np.ndarray, window: Window) -> list[Detection]:
 
 def detect_degraded(image: np.ndarray, window: Window) -> list[Detection]:
     """The boxes that YuNet proposes. None if this machine does not have it."""
+    return [box for box, _ in detect_with_points(image, window)]
+
+
+def detect_with_points(image: np.ndarray, window: Window) -> list[tuple[Detection, np.ndarray]]:
+    """YuNet's boxes, each with the (5, 2) photo pixels of its eyes, nose and mouth corners."""
+    pixels = window.cut(image, _YUNET_SIDE)[..., ::-1].copy()
     with _lock:
         yunet = _yunet()
-        rows = yunet.detect(window.cut(image, _YUNET_SIDE)[..., ::-1].copy())[1] if yunet else None
+        rows = yunet.detect(pixels)[1] if yunet else None
     found = []
     for row in [] if rows is None else rows:
-        corner, size, right_eye, left_eye, _, *lips = row[:14].reshape(7, 2) / _YUNET_SIDE
-        roll = roll_of(right_eye, left_eye, np.mean(lips, 0))
-        found.append(_placed(window, corner + size / 2, size.mean(), roll, row[14]))
+        corner, size, *points = row[:14].reshape(7, 2) / _YUNET_SIDE
+        roll = roll_of(points[0], points[1], np.mean(points[3:], 0))
+        box = _placed(window, corner + size / 2, size.mean(), roll, row[14])
+        found.append((box, window.to_photo(np.array(points))))
     return found
 
 

@@ -50,8 +50,13 @@ YUNET = Network(
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
     "opencv/face_detection_yunet",
 )
+SFACE = Network(
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+    "opencv/face_recognition_sface",
+)
 REQUIRED = (DETECTOR, LANDMARKER, SEGMENTER)
-OPTIONAL = (YUNET,)
+OPTIONAL = (YUNET, SFACE)
 
 # The wheel is only unzipped, so this one build serves every system.
 _WHEEL = ["--platform", "manylinux_2_28_x86_64", "--python-version", "3.11", "mediapipe==0.10.21"]
@@ -136,7 +141,7 @@ def _fetch_optional(network: Network, folder: Path) -> None:
             _keep(network, reply.read(), folder)
     except (OSError, HTTPException, ModelError) as error:
         logger.warning(
-            "The optional %s was not downloaded (%s). Recovery works without it, but finds fewer "
+            "The optional %s was not downloaded (%s). frweb works without it, but less well on "
             "badly degraded faces. 'frweb models fetch' tries again.",
             network.name,
             error,

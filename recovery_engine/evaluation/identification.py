@@ -1,0 +1,165 @@
+"""Searches of a gallery with each set of probes: closed set, open set, and what each part of `default` adds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from recovery_engine.errors import InputError
+from recovery_engine.evaluation.curves import hit_rates, panels
+from recovery_engine.evaluation.report import Report, Row, interval
+from recovery_engine.evaluation.trial import Trial
+from recovery_engine.inputs import View
+from recovery_engine.matching import reading
+from recovery_engine.matching.conditions import ProbeQuality
+from recovery_engine.matching.fusion import plain_map
+from recovery_engine.matching.matchers import Fused, Matcher, calibration_for
+from recovery_engine.matching.photos import Reader, people_in
+from recovery_engine.matching.search import FALSE_ALARMS
+
+_RANKS, _SEARCH_RATES, _PAIR_RATES = np.arange(1, 51), np.geomspace(0.003, 1, 60), np.geomspace(1e-5, 1, 60)
+
+Reading = tuple[ProbeQuality, np.ndarray]
+
+
+@dataclass(frozen=True)
+class _Searches:
+    """A probe with no face scores minus infinity everywhere, and so is a miss."""
+
+    scores: np.ndarray
+    is_mate: np.ndarray
+
+    @property
+    def mate(self) -> np.ndarray:
+        return np.where(self.is_mate, self.scores, -np.inf).max(1)
+
+    @property
+    def stranger(self) -> np.ndarray:
+        """The best score, were the probe's person taken out of the gallery."""
+        return np.where(self.is_mate, -np.inf, self.scores).max(1)
+
+    @property
+    def ranks(self) -> np.ndarray:
+        return 1 + ((self.scores >= self.mate[:, None]) & ~self.is_mate).sum(1)
+
+    def hit_rates(self, rates: np.ndarray | float) -> np.ndarray:
+        return hit_rates(np.where(self.ranks == 1, self.mate, -np.inf), self.stranger, rates)
+
+
+def identification(trial: Trial) -> Report:
+    """Every folder beside `gallery` is a set of probes. Sub-folders are people."""
+    reader = Reader(model_file=trial.model_file)
+    matcher, people = reader.matcher(), people_in(trial.folder / "gallery")
+    assert isinstance(matcher, Fused)
+    enrolled = {
+        path: t
+        for path, t in read_all(trial, "references", list(people), reader.templates).items()
+        if t is not None
+    }
+    templates, names = (
+        np.array(trial.some(list(enrolled.values()))),
+        np.array([people[path] for path in enrolled]),
+    )
+    report, sets = Report(), {}
+    for folder in sorted(path for path in trial.folder.iterdir() if path.is_dir() and path.name != "gallery"):
+        owners = dict(list(people_in(folder).items())[: trial.limit])
+        readings = list(
+            read_all(
+                trial, f"probes of {folder.name}", list(owners), lambda paths: reader.each(read_views, paths)
+            ).values()
+        )
+        whose = np.array(list(owners.values()))
+        searches = {
+            name: _Searches(_scores(readings, templates, scorer), whose[:, None] == names)
+            for name, scorer in _steps(matcher).items()
+        }
+        sets[folder.name] = searches["default"]
+        report.rows.append({"set": folder.name} | _row(searches, readings, whose, matcher))
+    trial.some(report.rows)
+    report.figure = panels(
+        {
+            ("Rank", "Found at that rank or better"): {
+                n: (_RANKS, (s.ranks <= _RANKS[:, None]).mean(1)) for n, s in sets.items()
+            },
+            ("False alarms a search", "Found first, above the threshold"): {
+                n: (_SEARCH_RATES, s.hit_rates(_SEARCH_RATES)) for n, s in sets.items()
+            },
+            ("False accepts a comparison", "True accepts"): {
+                n: (_PAIR_RATES, hit_rates(s.mate, s.scores[~s.is_mate], _PAIR_RATES))
+                for n, s in sets.items()
+            },
+        }
+    )
+    return report
+
+
+def read_all(
+    trial: Trial, name: str, paths: list[Path], read: Callable[[Sequence[Path]], Iterable[Any]]
+) -> dict[Path, Any]:
+    """None, and a message, for a photo that cannot be read."""
+    answers, advance = {}, trial.progress(f"Reading {name}", len(paths))
+    for path, answer in zip(paths, read(paths), strict=True):
+        if isinstance(answer, InputError):
+            trial.on_failure(f"{path}: {answer}")
+        answers[path] = None if isinstance(answer, InputError) else answer
+        advance()
+    return answers
+
+
+def read_views(matcher: Matcher, view: View) -> Reading:
+    assert isinstance(matcher, Fused)
+    sighting = reading.sight(view, matcher.model)
+    return sighting.quality, reading.probe_views(sighting, matcher.network)
+
+
+_Scorer = Callable[[ProbeQuality, np.ndarray, np.ndarray], np.ndarray]
+
+
+def _steps(matcher: Fused) -> dict[str, _Scorer]:
+    """From the original alone to the whole matcher, a part at a time."""
+    n = matcher.network.dimension
+    return {
+        "sface": lambda quality, views, templates: templates[:, :n] @ views[0],
+        "views": lambda quality, views, templates: templates[:, :n] @ views.mean(0),
+        "suited": lambda quality, views, templates: (
+            templates @ (views.mean(0) @ plain_map(quality.condition, n))
+        ),
+        "default": lambda quality, views, templates: matcher.probe_of(views, quality).scores(templates),
+    }
+
+
+def _scores(readings: list[Reading | None], templates: np.ndarray, scorer: _Scorer) -> np.ndarray:
+    return np.array(
+        [scorer(*each, templates) if each else np.full(len(templates), -np.inf) for each in readings]
+    )
+
+
+def _row(
+    searches: dict[str, _Searches], readings: list[Reading | None], whose: np.ndarray, matcher: Fused
+) -> Row:
+    whole, calibration = searches["default"], calibration_for(matcher)
+    is_first, n_references = whole.ranks == 1, whole.scores.shape[1]
+
+    def is_candidate(each: Reading | None, score: float) -> bool:
+        if not each or not calibration or each[0].why_unsuitable:
+            return False
+        rate = calibration.rate(score, each[0].condition, n_references)
+        return rate is not None and rate.value <= FALSE_ALARMS
+
+    low, high = interval(
+        [is_first[whose == person].mean() for person in np.unique(whose)],
+        np.unique(whose, return_counts=True)[1],
+    )
+    return {
+        "probes": len(readings),
+        "no_face": readings.count(None),
+        **{name: 100 * np.mean(each.ranks == 1) for name, each in searches.items()},
+        "low": 100 * low,
+        "high": 100 * high,
+        "false_alarms": f"{100 * np.mean(list(map(is_candidate, readings, whole.stranger))):.2f}",
+        "hits": 100 * np.mean(is_first & list(map(is_candidate, readings, whole.mate))),
+        "hits_at_1%": 100 * float(whole.hit_rates(FALSE_ALARMS)),
+        "sface_hits_at_1%": 100 * float(searches["sface"].hit_rates(FALSE_ALARMS)),
+    }

@@ -1,0 +1,133 @@
+"""One photo against another: LFW's pairs, and false matches within groups of people."""
+
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score, roc_curve
+
+from recovery_engine.errors import InputError
+from recovery_engine.evaluation.curves import panels
+from recovery_engine.evaluation.identification import read_all
+from recovery_engine.evaluation.labels import read_labels
+from recovery_engine.evaluation.report import Report, interval
+from recovery_engine.evaluation.trial import Trial
+from recovery_engine.io.sidecars import find_photos
+from recovery_engine.matching.matchers import calibration_for
+from recovery_engine.matching.photos import Reader
+
+_NOMINAL_RATES = (0.01, 0.001)
+
+
+def pairs(trial: Trial) -> Report:
+    """View 2's protocol: each fold is judged at the threshold that is best on the others."""
+    firsts, seconds, same, folds = map(np.array, zip(*_listed_pairs(trial.folder, trial.limit), strict=True))
+    reader = Reader(trial.matcher, trial.model_file)
+    probes = read_all(trial, "probes", sorted(set(firsts)), reader.probes)
+    templates = read_all(trial, "references", sorted(set(seconds)), reader.templates)
+    # A pair with no face counts as two people.
+    scores = np.array(
+        [
+            -1e9
+            if probes[first] is None or templates[second] is None
+            else probes[first].scores(templates[second])
+            for first, second in zip(firsts, seconds, strict=True)
+        ]
+    )
+
+    def accuracy(fold: int) -> float:
+        false, true, thresholds = roc_curve(same[folds != fold], scores[folds != fold])
+        return float(np.mean((scores >= thresholds[(true - false).argmax()]) == same, where=folds == fold))
+
+    accuracies = [100 * accuracy(fold) for fold in np.unique(folds)]
+    row = {
+        "matcher": trial.matcher.value,
+        "pairs": len(same),
+        "no_face": int((scores == -1e9).sum()),
+        "auc": float(roc_auc_score(same, scores)),
+        "accuracy": float(np.mean(accuracies)),
+        "standard_error": float(np.std(accuracies, ddof=1) / np.sqrt(len(accuracies))),
+    }
+    return Report(
+        [row],
+        figure=panels(
+            {("False accepts", "True accepts"): {trial.matcher.value: roc_curve(same, scores)[:2]}}
+        ),
+    )
+
+
+def _listed_pairs(folder: Path, limit: int | None) -> list[tuple[Path, Path, bool, int]]:
+    def photo(name: str, number: str) -> Path:
+        return folder / name / f"{name}_{int(number):04d}.jpg"
+
+    try:
+        (n_folds, each), *rows = filter(
+            None, map(str.split, (folder / "pairs.txt").read_text("utf-8-sig").splitlines())
+        )
+        if int(n_folds) < 2 or len(rows) != 2 * int(n_folds) * int(each):
+            raise ValueError("The counts do not fit.")
+        return [
+            (
+                photo(*row[:2]),
+                photo(row[0] if len(row) == 3 else row[2], row[-1]),
+                len(row) == 3,
+                index // (2 * int(each)),
+            )
+            for index, row in enumerate(rows)
+            if index % int(each) < (limit or int(each))
+        ]
+    except (ValueError, TypeError, IndexError) as error:
+        raise InputError(f"{folder / 'pairs.txt'} is not in the format of LFW's View 2.") from error
+
+
+def group_rates(trial: Trial) -> Report:
+    """Every photo is of another person. Within each group, how often do they pass a calibrated threshold?"""
+    photos = find_photos(trial.folder)[: trial.limit]
+    groups = read_labels(
+        trial.folder / "groups.csv", {path: (path.relative_to(trial.folder).as_posix(),) for path in photos}
+    )
+    reader = Reader(trial.matcher, trial.model_file)
+    if (calibration := calibration_for(reader.matcher())) is None:
+        raise InputError("No error rates are known for this network.")
+    probes, templates = (
+        read_all(trial, "probes", photos, reader.probes),
+        read_all(trial, "references", photos, reader.templates),
+    )
+    photos = [
+        path
+        for path in photos
+        if probes[path]
+        and templates[path] is not None
+        and probes[path].quality.condition in calibration.curves
+    ]
+    matrix, labels = (
+        np.array([templates[path] for path in trial.some(photos)]),
+        np.array([groups[path] for path in photos]),
+    )
+    rates = np.array(
+        [
+            [
+                calibration.curves[probes[path].quality.condition].rate(score)
+                for score in probes[path].scores(matrix)
+            ]
+            for path in photos
+        ]
+    )
+    others = ~np.eye(len(photos), dtype=bool)
+    report = Report()
+    for group, among in {
+        **{name: np.outer(labels == name, labels == name) for name in np.unique(labels).tolist()},
+        "All": others,
+    }.items():
+        counted = among & others
+        if not counted.any():
+            continue
+        row: dict[str, float | str] = {"group": group, "comparisons": int(counted.sum())}
+        for nominal in _NOMINAL_RATES:
+            own = counted.any(1)
+            shares = 100 * np.mean(rates[own] <= nominal, axis=1, where=counted[own])
+            row[f"percent_at_{100 * nominal:g}%"] = "{:.2f} ({:.2f} to {:.2f})".format(
+                shares.mean(), *interval(shares)
+            )
+        report.rows.append(row)
+    trial.some(report.rows)
+    return report

@@ -1,0 +1,1 @@
+"""Compares and searches faces, and says how often a stranger scores as high."""

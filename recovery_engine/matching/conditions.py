@@ -1,0 +1,49 @@
+"""What is wrong with a probe. Each condition has its own way of scoring and its own error rates."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+_SMALL_PX, _TINY_PX, _SMALL_WHEN_HIDDEN_PX = 18, 10, 22
+_HIDDEN_SHARE = 0.3
+# Below the least that calibration has seen, and where both halves of the face are gone.
+_SMALLEST_PX, _MOST_HIDDEN = 5, 0.7
+
+
+class Condition(StrEnum):
+    CLEAR = "clear"
+    TURNED = "turned"
+    SMALL = "small"
+    TINY = "tiny"
+    EYES_HIDDEN = "eyes hidden"
+    LOWER_FACE_HIDDEN = "lower face hidden"
+    SMALL_EYES_HIDDEN = "small, eyes hidden"
+    SMALL_LOWER_FACE_HIDDEN = "small, lower face hidden"
+
+
+@dataclass(frozen=True)
+class ProbeQuality:
+    eye_px: float
+    """Between the eyes, were the face frontal."""
+    eyes_hidden: float
+    lower_face_hidden: float
+    """Shares, from 0 to 1."""
+    is_turned: bool
+
+    @property
+    def condition(self) -> Condition:
+        if max(self.eyes_hidden, self.lower_face_hidden) > _HIDDEN_SHARE:
+            is_small = self.eye_px < _SMALL_WHEN_HIDDEN_PX
+            if self.eyes_hidden > self.lower_face_hidden:
+                return Condition.SMALL_EYES_HIDDEN if is_small else Condition.EYES_HIDDEN
+            return Condition.SMALL_LOWER_FACE_HIDDEN if is_small else Condition.LOWER_FACE_HIDDEN
+        if self.eye_px < _SMALL_PX:
+            return Condition.TINY if self.eye_px < _TINY_PX else Condition.SMALL
+        return Condition.TURNED if self.is_turned else Condition.CLEAR
+
+    @property
+    def why_unsuitable(self) -> str | None:
+        if self.eye_px < _SMALLEST_PX:
+            return f"The face has under {_SMALLEST_PX} pixels between the eyes."
+        if min(self.eyes_hidden, self.lower_face_hidden) > _MOST_HIDDEN:
+            return "Both the eyes and the lower face are hidden."
+        return None

@@ -1,0 +1,48 @@
+"""The aligned crop that a face network takes, and the ways to make a good one look like a poor one."""
+
+import cv2
+import numpy as np
+
+from recovery_engine.geometry.window import Window
+from recovery_engine.model import schemes
+
+SIDE = 112
+_GREY = 128
+# Where ArcFace and the networks after it expect the eyes, the tip of the nose and the mouth's corners.
+_PLACES = np.array([38.29 + 51.70j, 73.53 + 51.50j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.20j])
+_EYE_DISTANCE = float(abs(_PLACES[1] - _PLACES[0]))
+_TIP_AND_CORNERS = [1, 61, 291]
+
+_ROWS, _COLUMNS = np.indices((SIDE, SIDE))
+EYES = (np.abs(_ROWS - 53) < 13) & (np.abs(_COLUMNS - 56) < 42)
+"""What dark glasses hide of a crop."""
+LOWER_FACE = _ROWS > 66 + ((_COLUMNS - 56) / 22) ** 2
+"""What a face mask hides."""
+NOSE_AND_MOUTH = LOWER_FACE & (np.abs(_COLUMNS - 56) < 28) & (_ROWS < 104)
+
+
+def five_points(landmarks: np.ndarray) -> np.ndarray:
+    return np.vstack([schemes.eye_centres(landmarks), landmarks[_TIP_AND_CORNERS]])
+
+
+def aligned_window(points: np.ndarray) -> Window:
+    """The window of the photo that puts (5, 2) points nearest to their places in the crop."""
+    turn, shift = np.linalg.lstsq(np.c_[points @ [1, 1j], np.ones(5)], _PLACES)[0]
+    centre = ((SIDE - 1) / 2 * (1 + 1j) - shift) / turn
+    return Window(centre.real, centre.imag, SIDE / abs(turn), float(np.degrees(np.angle(turn))))
+
+
+def eye_pixels(window: Window) -> float:
+    """The photo's pixels between the eyes, were the face frontal."""
+    return window.size / SIDE * _EYE_DISTANCE
+
+
+def greyed(crop: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    return np.where(hidden[..., None], np.uint8(_GREY), crop)
+
+
+def coarsened(crop: np.ndarray, eye_px: float) -> np.ndarray:
+    """As a sensor with so many pixels between the eyes would give it."""
+    side = round(SIDE * eye_px / _EYE_DISTANCE)
+    small = cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+    return cv2.resize(small, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)

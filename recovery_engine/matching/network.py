@@ -1,0 +1,64 @@
+"""The network that turns an aligned crop into an identity template: SFace, or a site's own."""
+
+import functools
+import hashlib
+import os
+import threading
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from recovery_engine.errors import ModelError
+from recovery_engine.matching.crops import SIDE
+from recovery_engine.perception import store
+
+OWN_NETWORK = "FRWEB_FACE_NETWORK"
+HOW_TO_GET_SFACE = f"Run 'frweb models fetch', or put OpenCV Zoo's {store.SFACE.name} in the folder that FRWEB_MODEL_DIR names."
+
+
+class FaceNetwork:
+    """SFace takes RGB from 0 to 255. Any other takes it from -1 to 1, as the ArcFace family does."""
+
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.Lock()
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+        try:
+            content = path.read_bytes()
+            self.sha256 = hashlib.sha256(content).hexdigest()
+            self._net = cv2.dnn.readNetFromONNX(np.frombuffer(content, np.uint8))
+            self.dimension = len(self(np.zeros((SIDE, SIDE, 3), np.uint8)))
+        except (OSError, cv2.error) as error:
+            raise ModelError(
+                f"{path} is not an ONNX model that takes a face of {SIDE} x {SIDE} pixels."
+            ) from error
+
+    @property
+    def is_sface(self) -> bool:
+        return self.sha256 == store.SFACE.sha256
+
+    def __call__(self, crop: np.ndarray) -> np.ndarray:
+        """A unit vector."""
+        pixels = crop.transpose(2, 0, 1)[None].astype(np.float32, order="C")
+        with self._lock:
+            if self.is_sface:
+                self._net.setInput(pixels, "data")  # its file lists its weights as inputs too
+            else:
+                self._net.setInput(pixels / np.float32(127.5) - 1)
+            vector = self._net.forward().ravel()
+        return vector / max(float(np.linalg.norm(vector)), 1e-12)
+
+
+def face_network() -> FaceNetwork | None:
+    """The site's own if it has named one, or SFace if this machine has it."""
+    path = Path(own) if (own := os.environ.get(OWN_NETWORK)) else store.find(store.SFACE)
+    return _loaded(path) if path else None
+
+
+_loaded = functools.lru_cache(maxsize=1)(FaceNetwork)
+
+
+def required_network() -> FaceNetwork:
+    if (network := face_network()) is None:
+        raise ModelError(f"This needs SFace, which this computer lacks. {HOW_TO_GET_SFACE}")
+    return network

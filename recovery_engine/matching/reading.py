@@ -1,0 +1,119 @@
+"""From a photo to what the face network makes of it, as a reference or as a probe."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from recovery_engine.errors import InputError
+from recovery_engine.fitting.second_look import second_look
+from recovery_engine.geometry.window import Window
+from recovery_engine.inputs import Photo, View, prepare, read_source
+from recovery_engine.io.mark import is_marked
+from recovery_engine.matching import crops
+from recovery_engine.matching.conditions import ProbeQuality
+from recovery_engine.matching.network import FaceNetwork
+from recovery_engine.model.face_model import FaceModel
+from recovery_engine.perception import networks
+from recovery_engine.perception.detection import find_plain_faces
+from recovery_engine.perception.landmarks import glance
+
+AS_IT_IS, EYES_GREYED, LOWER_FACE_GREYED, COARSENED = REFERENCE_VIEWS = range(4)
+_COARSE_EYE_PX = 10
+# The eyes' distance over the eyes' height above the mouth: 0.9 from the front, and this at about 45 degrees.
+_TURNED_BELOW = 0.62
+_SURE_BELIEF = 0.9
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A face, located in its photo."""
+
+    photo: Photo
+    window: Window
+    """Aligned as well as can be."""
+    detectors_window: Window | None
+    """Aligned by YuNet's five points, if it sees the face."""
+    quality: ProbeQuality
+
+
+def sight(view: View, model: FaceModel) -> Sighting:
+    photo = prepare(view)
+    refuse_reconstruction(photo.is_reconstruction)
+    annotation, mask = second_look(photo.concealed, photo.annotation, model), photo.annotation.mask
+    detected = _detectors_points(photo) if mask is None else None
+    # In profile, and on a tiny face, the dense landmarks can fall beside the features.
+    points = (
+        detected if detected is not None and annotation.is_uncertain else crops.five_points(annotation.points)
+    )
+    window = crops.aligned_window(points)
+    hidden = (
+        window.cut(
+            np.full(photo.image.shape[:2], 255, np.uint8) if mask is None else ~mask * np.uint8(255),
+            crops.SIDE,
+        )
+        < 128
+    )
+    width, height = np.linalg.norm([points[1] - points[0], points[3:].mean(0) - points[:2].mean(0)], axis=1)
+    quality = ProbeQuality(
+        crops.eye_pixels(window),
+        float(hidden[crops.EYES].mean()),
+        float(hidden[crops.NOSE_AND_MOUTH].mean()),
+        bool(width < _TURNED_BELOW * height),
+    )
+    other = None if detected is None else crops.aligned_window(detected)
+    return Sighting(replace(photo, annotation=annotation), window, other, quality)
+
+
+def probe_views(sighting: Sighting, network: FaceNetwork) -> np.ndarray:
+    """(3, n): the original; its mirror image with the hidden area grey; and a third opinion.
+
+    The third is unmirrored and grey where something is hidden, and otherwise aligned by the detector.
+    """
+    photo, window = sighting.photo, sighting.window
+    original, concealed = (window.cut(image, crops.SIDE) for image in (photo.image, photo.concealed))
+    third = sighting.detectors_window.cut(photo.image, crops.SIDE) if sighting.detectors_window else concealed
+    return np.array([network(crop) for crop in (original, concealed[:, ::-1], third)])
+
+
+def reference_views(crop: np.ndarray, network: FaceNetwork) -> np.ndarray:
+    """(4, n) in the order of REFERENCE_VIEWS: so a poor probe meets a reference that is poor in its own way."""
+    mirrored = crop[:, ::-1]
+    poor = (
+        crops.greyed(mirrored, crops.EYES),
+        crops.greyed(mirrored, crops.LOWER_FACE),
+        crops.coarsened(mirrored, _COARSE_EYE_PX),
+    )
+    return np.array([network(each) for each in (crop, *poor)])
+
+
+def reference_crop(view: View, model: FaceModel) -> np.ndarray:
+    """A reference is mostly a plain portrait, which a glance settles. Anything else is read as a probe is."""
+    view = view.with_sidecars()
+    if view.face == 1 and view.mask is None and view.scribbles is None and view.points68 is None:
+        image, content = read_source(view.source)
+        refuse_reconstruction(is_marked(content))
+        for box in find_plain_faces(image)[:1]:
+            landmarks, belief = glance(image, box)
+            if belief > _SURE_BELIEF:
+                return crops.aligned_window(crops.five_points(landmarks)).cut(image, crops.SIDE)
+    sighting = sight(view, model)
+    if why := sighting.quality.why_unsuitable:
+        raise InputError(why)
+    return sighting.window.cut(sighting.photo.concealed, crops.SIDE)
+
+
+def refuse_reconstruction(is_reconstruction: bool) -> None:
+    if is_reconstruction:
+        raise InputError("This is a reconstruction, partly made of the average face. Use the original photo.")
+
+
+def _detectors_points(photo: Photo) -> np.ndarray | None:
+    face = photo.face
+    upright = face.roll if abs(face.roll) > 50 else 0
+    found = networks.detect_with_points(photo.image, Window(face.x, face.y, 2.5 * face.size, upright))
+    near = [
+        (box.score, points)
+        for box, points in found
+        if np.hypot(box.x - face.x, box.y - face.y) < face.size / 2
+    ]
+    return max(near, key=lambda pair: pair[0])[1] if near else None
