@@ -55,3 +55,11 @@ def portrait():
     image = data.astronaut()
     image.flags.writeable = False
     return image
+
+
+@pytest.fixture(scope="session")
+def sface(networks):
+    from recovery_engine.perception import store
+
+    if not store.find(store.SFACE):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("SFace could not be downloaded")

@@ -1,4 +1,4 @@
-"""Searches of a gallery with each set of probes: closed set, open set, and what each part of `default` adds."""
+"""Searches a gallery with each set of probes: closed set, open set, and what each part of `default` adds."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -43,7 +43,7 @@ class Curve:
         return cls(np.quantile(strangers, 1 - rates).tolist(), rates.tolist(), n_probes, len(strangers))
 
     def rate(self, score: float) -> float:
-        """Of one comparison. It is interpolated in normal deviates, in which such curves are nearly straight."""
+        """Of one comparison. It is interpolated in normal deviates, where such curves are nearly straight."""
         deviates, highest = -ndtri(self.rates), self.scores[-1]
         if score <= highest:
             return float(ndtr(-np.interp(score, self.scores, deviates)))

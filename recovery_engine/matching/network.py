@@ -14,7 +14,10 @@ from recovery_engine.matching.crops import SIDE
 from recovery_engine.perception import store
 
 OWN_NETWORK = "FRWEB_FACE_NETWORK"
-HOW_TO_GET_SFACE = f"Run 'frweb models fetch', or put OpenCV Zoo's {store.SFACE.name} in the folder that FRWEB_MODEL_DIR names."
+HOW_TO_GET_SFACE = (
+    f"Run 'frweb models fetch', or put OpenCV Zoo's {store.SFACE.name} "
+    "in the folder that FRWEB_MODEL_DIR names."
+)
 
 
 class FaceNetwork:

@@ -76,7 +76,7 @@ def probe_views(sighting: Sighting, network: FaceNetwork) -> np.ndarray:
 
 
 def reference_views(crop: np.ndarray, network: FaceNetwork) -> np.ndarray:
-    """(4, n) in the order of REFERENCE_VIEWS: so a poor probe meets a reference that is poor in its own way."""
+    """(4, n) in the order of REFERENCE_VIEWS, so that a poor probe meets a reference as poor as itself."""
     mirrored = crop[:, ::-1]
     poor = (
         crops.greyed(mirrored, crops.EYES),

@@ -20,7 +20,7 @@ from recovery_engine.training.progress import Progress
 
 # The pull of a map towards the plain one, and the probes that a mean needs to count for half.
 # Chosen on the training people who have several photos.
-_RIDGE, _MEAN_PRIOR = 10.0, 30
+_RIDGE, _MEAN_PRIOR = 30.0, 30
 _N_FOLDS = 5
 
 

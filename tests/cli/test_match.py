@@ -1,0 +1,105 @@
+import csv
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from matplotlib import cbook
+from PIL import Image
+
+from recovery_engine.matching import calibration
+
+
+@pytest.fixture
+def photos(sface, save, head):
+    """A gallery of two people, and probes of one of them: under a scarf, tiny, and not there at all."""
+    hopper = np.array(Image.open(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False)))
+    save("gallery/collins/a.png", head)
+    save("gallery/collins/b.png", head[10:, 10:])
+    save("gallery/=hopper/a.png", hopper)
+    covered, mask = head[:, ::-1].copy(), np.zeros(head.shape[:2], bool)
+    mask[122:190, 65:175] = True
+    covered[mask] = 30, 60, 160
+    save("probes/collins/scarf.png", covered)
+    save("probes/collins/scarf.mask.png", mask)
+    save("probes/collins/tiny.png", cv2.resize(head, (50, 50), interpolation=cv2.INTER_AREA))
+
+
+def rows(name):
+    with Path(name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_search_finds_the_person_and_says_no_candidate_without_them(frweb, photos):
+    search = "match", "--gallery", "gallery", "--probes", "probes", "--out", "out.csv"
+    assert frweb(*search).exit_code == 0
+    found = [(row["rank"], row["reference"].split("/")[-2], row["decision"]) for row in rows("out.csv")]
+    assert found == [("1", "collins", "candidate"), ("2", "=hopper", "no candidate")] * 2
+    assert rows("out.csv")[1]["reference"] == "./=hopper/a.png"
+    assert [row["condition"] for row in rows("out.csv")[::2]] == ["lower face hidden", "tiny"]
+    shutil.rmtree("gallery/collins")
+    frweb(*search)
+    assert [(row["rank"], row["decision"]) for row in rows("out.csv")] == [("1", "no candidate")] * 2
+
+
+def test_no_face_and_a_reconstruction_get_no_score(frweb, photos, save):
+    save("blank.png", np.zeros((80, 80), np.uint8))
+    frweb("recover", "gallery/collins/a.png", "--out", "recovered")
+    pairs = [
+        ("probes/collins/tiny.png", "gallery/collins/a.png"),
+        ("probes/collins/tiny.png", "gallery/=hopper/a.png"),
+        ("blank.png", "gallery/collins/a.png"),
+        ("probes/collins/tiny.png", "recovered/a/frontal.png"),
+    ]
+    Path("pairs.csv").write_text("\n".join(map(",".join, [("probe", "reference"), *pairs])))
+    run = frweb("match", "--pairs", "pairs.csv", "--out", "out.csv", "--matcher", "sface")
+    same, other, *unscored = (row["score"] for row in rows("out.csv"))
+    assert float(same) > float(other) + 0.3
+    assert (unscored, run.exit_code) == (["", ""], 1)
+    assert "blank.png: No face" in run.stderr
+    assert "frontal.png: This is a reconstruction" in run.stderr
+    assert "overwrite" in frweb("match", "--pairs", "pairs.csv", "--out", "pairs.csv").stderr
+
+
+def test_a_sites_calibration_holds_only_for_its_own_matcher(frweb, photos, monkeypatch):
+    folders = "--gallery", "gallery", "--probes", "probes"
+    assert "needs 20 probes" in frweb("calibrate", *folders, "--out", "site.json").stderr
+    assert not Path("site.json").exists()
+    curve = calibration.Curve.of(np.random.default_rng(0).normal(20, 1, 10**4), 50)
+    monkeypatch.setattr(
+        calibration,
+        "calibrate",
+        lambda key, *_: calibration.Calibration(key, {calibration.Condition.TINY: curve}),
+    )
+    assert frweb("calibrate", *folders, "--out", "site.json").exit_code == 0
+    assert Path("site-curves.png").exists()
+    search = "match", *folders, "--out", "out.csv", "--top", 1, "--calibration", "site.json"
+    frweb(*search)
+    assert [row["decision"] for row in rows("out.csv")] == ["unsuitable", "no candidate"]
+    assert "another matcher" in frweb(*search, "--matcher", "sface").stderr
+
+
+def test_the_identification_protocol_counts_a_missed_face_as_a_miss(frweb, photos, save):
+    save("probes/collins/blank.png", np.zeros((80, 80), np.uint8))
+    Path("sets").mkdir()
+    for name in ("gallery", "probes"):
+        shutil.move(name, "sets")
+    assert frweb("evaluate", "sets", "--protocol", "identification", "--out", "out").exit_code == 0
+    (row,) = rows("out/identification.csv")
+    assert (row["no_face"], row["default"], row["false_alarms"]) == ("1", "66.67", "0.00")
+    assert Path("out/identification-plot.png").exists()
+
+
+def test_lfws_pairs_and_the_groups_are_scored(frweb, photos):
+    sources = {"A_0001": "collins/a", "A_0002": "collins/b", "B_0001": "=hopper/a"}
+    for name, source in sources.items():
+        Path("lfw", name[0]).mkdir(parents=True, exist_ok=True)
+        Image.open(f"gallery/{source}.png").save(f"lfw/{name[0]}/{name}.jpg")
+    Path("lfw/pairs.txt").write_text("2\t1\n" + "A\t1\t2\nA\t1\tB\t1\n" * 2)
+    Path("lfw/groups.csv").write_text("A/A_0001.jpg,twins\nA/A_0002.jpg,twins\nB/B_0001.jpg,alone\n")
+    protocols = "--protocol", "pairs", "--protocol", "group-rates"
+    assert frweb("evaluate", "lfw", *protocols, "--out", "out").exit_code == 0
+    assert [(row["auc"], row["accuracy"]) for row in rows("out/pairs.csv")] == [("1", "100.00")]
+    rates = {row["group"]: row["percent_at_0.1%"].split()[0] for row in rows("out/group-rates.csv")}
+    assert rates == {"twins": "100.00", "All": "33.33"}
