@@ -140,12 +140,12 @@ def _row(
     searches: dict[str, _Searches], readings: list[Reading | None], whose: np.ndarray, matcher: Fused
 ) -> Row:
     whole, calibration = searches["default"], calibration_for(matcher)
-    is_first, n_references = whole.ranks == 1, whole.scores.shape[1]
+    is_first = whole.ranks == 1
 
-    def is_candidate(each: Reading | None, score: float) -> bool:
+    def is_candidate(each: Reading | None, score: float, crowd: np.ndarray) -> bool:
         if not each or not calibration or each[0].why_unsuitable:
             return False
-        rate = calibration.rate(score, each[0].condition, n_references)
+        rate = calibration.rate(score, each[0].condition, crowd)
         return rate is not None and rate.value <= FALSE_ALARMS
 
     low, high = interval(
@@ -158,8 +158,8 @@ def _row(
         **{name: 100 * np.mean(each.ranks == 1) for name, each in searches.items()},
         "low": 100 * low,
         "high": 100 * high,
-        "false_alarms": f"{100 * np.mean(list(map(is_candidate, readings, whole.stranger))):.2f}",
-        "hits": 100 * np.mean(is_first & list(map(is_candidate, readings, whole.mate))),
+        "false_alarms": f"{100 * np.mean(list(map(is_candidate, readings, whole.stranger, whole.scores))):.2f}",
+        "hits": 100 * np.mean(is_first & list(map(is_candidate, readings, whole.mate, whole.scores))),
         "hits_at_1%": 100 * float(whole.hit_rates(FALSE_ALARMS)),
         "sface_hits_at_1%": 100 * float(searches["sface"].hit_rates(FALSE_ALARMS)),
     }

@@ -42,6 +42,8 @@ def _rows(
         probe, reference = (cells.get(name, "") for name in COLUMNS)
         if bool(probe) != bool(reference) or any(map(str.strip, row[len(headers) :])):
             raise InputError(f"Line {n_above + rows.line_num} of {table} needs one probe and one reference.")
+        if "\0" in probe + reference:
+            raise InputError(f"Line {n_above + rows.line_num} of {table} has a NUL, which no path can hold.")
         if probe:
             pairs.append((probe, reference))
     if not pairs:

@@ -18,6 +18,8 @@ _FEWEST_EVENTS = 10
 _N_KNOTS = 40
 # Beyond that the curve goes on as over its last hundredfold fall.
 _TREND_FALL = 100
+# A gallery of this many shows by its own scores how alike its people are to the probe.
+_FEWEST_IN_CROWD, _MOST_IN_CROWD = 100, 10_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,18 @@ class Curve:
         rates = np.r_[0.999, 0.9, np.geomspace(0.5, _FEWEST_EVENTS / len(strangers), _N_KNOTS)]
         return cls(np.quantile(strangers, 1 - rates).tolist(), rates.tolist(), n_probes, len(strangers))
 
+    def discounted(self, score: float, crowd: np.ndarray) -> float:
+        """The score, lowered as far as a gallery's scores run higher than calibration's. It is never raised.
+
+        Strangers of the probe's own age, sex and ancestry score higher than strangers at large.
+        """
+        if len(crowd) < _FEWEST_IN_CROWD:
+            return score
+        middle, high = np.quantile(crowd[:: max(len(crowd) // _MOST_IN_CROWD, 1)], [0.5, 0.9])
+        usual_middle, usual_high = np.interp([-0.5, -0.1], np.negative(self.rates), self.scores)
+        widening = max((high - middle) / max(usual_high - usual_middle, 1e-9), 1)
+        return float(min(score, usual_middle + (score - middle) / widening))
+
     def rate(self, score: float) -> float:
         """Of one comparison. It is interpolated in normal deviates, where such curves are nearly straight."""
         deviates, highest = -ndtri(self.rates), self.scores[-1]
@@ -59,10 +73,12 @@ class Calibration:
     curves: Mapping[Condition, Curve]
     """A condition with too few probes has none."""
 
-    def rate(self, score: float, condition: Condition, n_references: int = 1) -> Rate | None:
+    def rate(self, score: float, condition: Condition, crowd: np.ndarray) -> Rate | None:
+        """In a gallery against which the probe has the scores `crowd`."""
         if (curve := self.curves.get(condition)) is None:
             return None
-        in_gallery = -np.expm1(n_references * np.log1p(-curve.rate(score)))
+        score = curve.discounted(score, crowd)
+        in_gallery = -np.expm1(len(crowd) * np.log1p(-curve.rate(score)))
         return Rate(float(in_gallery), score <= curve.scores[-1])
 
     def save(self, path: Path) -> None:

@@ -25,9 +25,9 @@ class Gallery:
     people: np.ndarray
     """(n,) numbers, equal for photos of one person."""
 
-    def best(self, probe: Probe, top: int) -> list[tuple[int, float]]:
+    def best(self, scores: np.ndarray, top: int) -> list[tuple[int, float]]:
         """The row and score of the best photo of each of the `top` people, the best first."""
-        scores, n_rows = probe.scores(self.templates), 4 * top
+        n_rows = 4 * top
         while True:
             rows = (
                 np.argpartition(scores, -n_rows)[-n_rows:] if n_rows < len(scores) else np.arange(len(scores))
@@ -49,9 +49,9 @@ class Lead:
 
 def search(probe: Probe, gallery: Gallery, calibration: Calibration, top: int) -> list[Lead]:
     """The `top` people, whatever the decision. A score with no known error rate is never a candidate."""
-    leads = []
-    for row, score in gallery.best(probe, top):
-        rate = calibration.rate(score, probe.quality.condition, len(gallery.templates))
+    leads, scores = [], probe.scores(gallery.templates)
+    for row, score in gallery.best(scores, top):
+        rate = calibration.rate(score, probe.quality.condition, scores)
         if rate is None or probe.quality.why_unsuitable:
             leads.append(Lead(row, score, None, Decision.UNSUITABLE))
         else:

@@ -36,21 +36,24 @@ def test_alignment_recovers_the_window_that_a_face_was_placed_by():
 
 @pytest.mark.parametrize(("score", "measured"), [(0, True), (2, True), (3.7, True), (4.8, False)])
 def test_calibration_recovers_a_known_tail_and_says_where_it_ends(gaussian, score, measured):
-    rate = gaussian.rate(score, Condition.CLEAR)
+    rate = gaussian.rate(score, Condition.CLEAR, np.zeros(1))
     assert np.log(rate.value) == pytest.approx(norm.logsf(score), abs=0.15 if measured else 1)
     assert rate.is_measured is measured
 
 
 def test_a_larger_gallery_makes_a_score_less_rare(gaussian):
-    one, many = (gaussian.rate(3, Condition.CLEAR, n).value for n in (1, 500))
+    one, many = (gaussian.rate(3, Condition.CLEAR, np.full(n, -1.0)).value for n in (1, 500))
     assert many == pytest.approx(1 - (1 - one) ** 500)
 
 
-def test_about_one_search_of_strangers_in_a_hundred_gives_a_candidate(gaussian):
+@pytest.mark.parametrize(("shift", "spread"), [(0, 1), (1, 1.2)], ids=["usual", "look-alikes"])
+def test_about_one_search_of_strangers_in_a_hundred_gives_a_candidate(gaussian, shift, spread):
     rng = np.random.default_rng(1)
-    gallery = Gallery(np.eye(100), np.arange(100))
-    firsts = [search(Probe(rng.standard_normal(100), 0, CLEAR), gallery, gaussian, 1)[0] for _ in range(3000)]
-    assert 0.004 < np.mean([lead.decision == "candidate" for lead in firsts]) < 0.018
+    gallery = Gallery(np.eye(400), np.arange(400))
+    firsts = [
+        search(Probe(rng.normal(shift, spread, 400), 0, CLEAR), gallery, gaussian, 1)[0] for _ in range(3000)
+    ]
+    assert 0.002 < np.mean([lead.decision == "candidate" for lead in firsts]) < 0.02
 
 
 @pytest.mark.parametrize("quality", [ProbeQuality(8, 0, 0, False), ProbeQuality(40, 0.9, 0.9, False)])
@@ -66,7 +69,7 @@ def test_a_search_is_exact_and_lists_each_person_once():
     templates[:500] += 3 * probe.query  # one person fills the head of the list
     scores = probe.scores(templates)
     expected = sorted((scores[people == person].max() for person in np.unique(people)), reverse=True)[:5]
-    assert [score for _, score in Gallery(templates, people).best(probe, 5)] == expected
+    assert [score for _, score in Gallery(templates, people).best(scores, 5)] == expected
 
 
 def test_a_calibration_ignores_mates_and_thin_conditions_and_survives_its_file(tmp_path):
