@@ -148,6 +148,7 @@ def _row(
         rate = calibration.rate(score, each[0].condition, crowd)
         return rate is not None and rate.value <= FALSE_ALARMS
 
+    false_alarms = list(map(is_candidate, readings, whole.stranger, whole.scores))
     low, high = interval(
         [is_first[whose == person].mean() for person in np.unique(whose)],
         np.unique(whose, return_counts=True)[1],
@@ -158,7 +159,7 @@ def _row(
         **{name: 100 * np.mean(each.ranks == 1) for name, each in searches.items()},
         "low": 100 * low,
         "high": 100 * high,
-        "false_alarms": f"{100 * np.mean(list(map(is_candidate, readings, whole.stranger, whole.scores))):.2f}",
+        "false_alarms": f"{100 * np.mean(false_alarms):.2f}",
         "hits": 100 * np.mean(is_first & list(map(is_candidate, readings, whole.mate, whole.scores))),
         "hits_at_1%": 100 * float(whole.hit_rates(FALSE_ALARMS)),
         "sface_hits_at_1%": 100 * float(searches["sface"].hit_rates(FALSE_ALARMS)),
