@@ -16,8 +16,8 @@ FEWEST_PROBES, FEWEST_COMPARISONS = 20, 10_000
 # A rate counts as measured down to where this many strangers reached it.
 _FEWEST_EVENTS = 10
 _N_KNOTS = 40
-# Beyond that the curve goes on as over its last hundredfold fall.
-_TREND_FALL = 100
+# Beyond that the curve goes on as over its last hundredfold fall, but only for a thousandfold more.
+_TREND_FALL, _FURTHEST_FALL = 100, 1000
 # A gallery of this many shows by its own scores how alike its people are to the probe.
 _FEWEST_IN_CROWD, _MOST_IN_CROWD = 100, 10_000
 
@@ -63,7 +63,7 @@ class Curve:
             return float(ndtr(-np.interp(score, self.scores, deviates)))
         earlier = int(np.abs(np.log(np.divide(self.rates, _TREND_FALL * self.rates[-1]))).argmin())
         slope = (deviates[-1] - deviates[earlier]) / max(highest - self.scores[earlier], 1e-9)
-        return float(ndtr(-deviates[-1] - slope * (score - highest)))
+        return max(float(ndtr(-deviates[-1] - slope * (score - highest))), self.rates[-1] / _FURTHEST_FALL)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,10 @@ def test_calibration_recovers_a_known_tail_and_says_where_it_ends(gaussian, scor
     assert rate.is_measured is measured
 
 
+def test_no_score_is_called_far_rarer_than_calibration_could_see(gaussian):
+    assert gaussian.rate(50, Condition.CLEAR, np.zeros(1)).value == pytest.approx(1e-8, rel=1e-3)
+
+
 def test_a_larger_gallery_makes_a_score_less_rare(gaussian):
     one, many = (gaussian.rate(3, Condition.CLEAR, np.full(n, -1.0)).value for n in (1, 500))
     assert many == pytest.approx(1 - (1 - one) ** 500)
