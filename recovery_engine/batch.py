@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
-from recovery_engine.model.face_model import FaceModel, default_model, load_model
+from recovery_engine.model.face_model import FaceModel, chosen_model
 from recovery_engine.parallel import processes_for, spread
 from recovery_engine.pipeline import recover
 from recovery_engine.result import save_files
@@ -58,9 +58,7 @@ def recover_all(
 
 @functools.lru_cache(maxsize=1)
 def _model(setup: Setup) -> FaceModel:
-    return (load_model(setup.model_file) if setup.model_file else default_model()).on(
-        find_device(setup.device)
-    )
+    return chosen_model(setup.model_file).on(find_device(setup.device))
 
 
 def _files(setup: Setup, views: Sequence[View]) -> tuple[dict[str, bytes], list[str]] | InputError:

@@ -50,11 +50,11 @@ def evaluate(
     from recovery_engine.evaluation.protocols import PROTOCOLS
     from recovery_engine.evaluation.report import write_report
     from recovery_engine.evaluation.trial import Trial
-    from recovery_engine.model.face_model import default_model, load_model
+    from recovery_engine.model.face_model import chosen_model
     from recovery_engine.solvers.devices import find_device
 
     with reporting_errors():
-        face_model = (load_model(model) if model else default_model()).on(find_device(device))
+        face_model = chosen_model(model).on(find_device(device))
         settings = Settings(solver, find_occlusion, even_light, refine)
         out.mkdir(parents=True, exist_ok=True)
         for name in protocol or (Protocol.RESTORATION, Protocol.SWEEPS):

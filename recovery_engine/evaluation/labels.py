@@ -5,17 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from recovery_engine.errors import InputError
-from recovery_engine.io.images import read_bytes
+from recovery_engine.io.tables import read_table_text
 
 
 def read_labels(table: Path, keys: Mapping[Path, tuple[str, ...]]) -> dict[Path, str]:
     """Each label: the cell after its key, or before a key that ends the row. Titles match no key."""
-    try:
-        lines = read_bytes(table).decode("utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{table} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    except InputError as error:
-        raise InputError(f"{table}: {error}") from error
+    lines = read_table_text(table).splitlines()
     photos = {tuple(map(_plain, key)): photo for photo, key in keys.items()}
     labels = max((_matched(lines, separator, photos, table) for separator in ",;\t|"), key=len)
     if missing := [photo for photo in keys if photo not in labels]:

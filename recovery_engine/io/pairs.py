@@ -5,19 +5,14 @@ import itertools
 from pathlib import Path
 
 from recovery_engine.errors import InputError
-from recovery_engine.io.images import read_bytes
+from recovery_engine.io.tables import read_table_text
 
 COLUMNS = ("probe", "reference")
 
 
 def read_pairs(table: Path) -> list[tuple[str, str]]:
     """The cells under the two headers, as they are written. Lines above the headers are a title."""
-    try:
-        lines = read_bytes(table).decode("utf-8-sig").splitlines(keepends=True)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{table} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    except InputError as error:
-        raise InputError(f"{table}: {error}") from error
+    lines = read_table_text(table).splitlines(keepends=True)
     try:
         for (number, line), separator in itertools.product(enumerate(lines, 1), ",;\t|"):
             headers = [

@@ -52,16 +52,12 @@ class FaceNetwork:
         return vector / max(float(np.linalg.norm(vector)), 1e-12)
 
 
-def face_network() -> FaceNetwork | None:
-    """The site's own if it has named one, or SFace if this machine has it."""
-    path = Path(own) if (own := os.environ.get(OWN_NETWORK)) else store.find(store.SFACE)
-    return _loaded(path) if path else None
-
-
 _loaded = functools.lru_cache(maxsize=1)(FaceNetwork)
 
 
 def required_network() -> FaceNetwork:
-    if (network := face_network()) is None:
+    """The site's own if it has named one, or else SFace."""
+    path = Path(own) if (own := os.environ.get(OWN_NETWORK)) else store.find(store.SFACE)
+    if path is None:
         raise ModelError(f"This needs SFace, which this computer lacks. {HOW_TO_GET_SFACE}")
-    return network
+    return _loaded(path)

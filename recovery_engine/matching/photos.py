@@ -13,7 +13,7 @@ from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
 from recovery_engine.io.sidecars import find_photos
 from recovery_engine.matching.matchers import Matcher, Probe, load_matcher
-from recovery_engine.model.face_model import default_model, load_model
+from recovery_engine.model.face_model import chosen_model
 from recovery_engine.parallel import processes_for, spread
 from recovery_engine.settings import MatcherName
 
@@ -52,7 +52,7 @@ def people_in(folder: Path) -> dict[Path, str]:
 
 @functools.lru_cache(maxsize=1)
 def _matcher(reader: Reader) -> Matcher:
-    return load_matcher(reader.name, load_model(reader.model_file) if reader.model_file else default_model())
+    return load_matcher(reader.name, chosen_model(reader.model_file))
 
 
 def _attempt(reader: Reader, read: Callable[[Matcher, View], Any], path: Path) -> object:

@@ -51,6 +51,11 @@ def default_model() -> FaceModel:
     return load_model(DEFAULT_MODEL_FILE)
 
 
+def chosen_model(path: Path | None) -> FaceModel:
+    """The model that a user named, or else the default one."""
+    return load_model(path) if path else default_model()
+
+
 def load_model(path: Path) -> FaceModel:
     try:
         content = path.read_bytes()

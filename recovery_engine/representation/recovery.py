@@ -27,9 +27,6 @@ _RIM_CELLS = (10, 24)
 # Millimetres of movement at which a position is given up, and up to which it counts in full.
 _EXPRESSION_MM = (4.0, 1.0)
 
-_Problem = tuple[Basis, np.ndarray, np.ndarray]
-"""A basis, with measurements and their weights."""
-
 
 @dataclass(frozen=True)
 class Recovery:
@@ -59,7 +56,7 @@ def solve(
         (view.position, view.position_weight * _at_rest(view, expression, model.shape))
         for view in observations
     ]
-    coefficients, mixture = _solve_texture(_problems(observations, positions, model), texture, solver)
+    coefficients, mixture = _solve_texture(_equations(observations, positions, model), texture, solver)
     seen = np.max([view.seen for view in observations], axis=0)
     fitted = _toned_rim(colour.unpack(texture.mean + texture.basis.combine(mixture), template), seen, model)
     if all(view.is_grey for view in observations) and seen.any():
@@ -73,10 +70,9 @@ def solve(
 
 
 def _solve_texture(
-    problems: list[_Problem], texture: TextureModel, solver: Solver
+    equations: list[tuple[np.ndarray, np.ndarray]], texture: TextureModel, solver: Solver
 ) -> tuple[np.ndarray, np.ndarray]:
     """The solver's own coefficients, and the mixture of components that they stand for."""
-    equations = [basis.normal_equations(m, w) for basis, m, w in problems]
     gram, target = (np.sum(parts, axis=0) for parts in zip(*equations, strict=True))
     if solver == Solver.L2:
         return (ridge_from_gram(gram, target, TEXTURE_RIDGE).astype(np.float32),) * 2
@@ -102,13 +98,13 @@ def _at_rest(view: Observation, expression: np.ndarray, shape: ShapeModel) -> np
     return 0.1 + 0.9 * ramp(shape.template.blur(moved, 4.0), *_EXPRESSION_MM)
 
 
-def _problems(
+def _equations(
     observations: Sequence[Observation], positions: list[tuple[np.ndarray, np.ndarray]], model: FaceModel
-) -> list[_Problem]:
-    """What is known of the texture components: of the sharp views together, and of each coarse one."""
-    texture, template, problems = model.texture, model.template, []
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Normal equations for the texture components: of the sharp views together, and of each coarse one."""
+    texture, template, equations = model.texture, model.template, []
     if sharp := [view for view in observations if view.level == N_LEVELS]:
-        problems.append((texture.basis, *colour_measurements(sharp, model)))
+        equations.append(texture.basis.normal_equations(*colour_measurements(sharp, model)))
     for view in observations:
         if view.level < N_LEVELS:
             entries, average = sensor(view.sight, view.level, template)
@@ -116,15 +112,15 @@ def _problems(
             # An entry stands for all the vertices that its level leaves out. Chroma has a quarter as many.
             step = 2 ** (N_LEVELS - view.level)
             w = colour.pack(view.colour_weight * [step, step / 2, step / 2], template, 1)[entries]
-            problems.append((Basis(average @ texture.columns), m, w))
+            equations.append(Basis(average @ texture.columns).normal_equations(m, w))
     if texture.positions is not None:
         position, weight = pooled(positions)
         m, w = (
             colour.pack_position(position - model.shape.surface.mean, template),
             colour.pack_position(weight, template, 1),
         )
-        problems.append((Basis(texture.positions.T), m, w))
-    return problems
+        equations.append(Basis(texture.positions.T).normal_equations(m, w))
+    return equations
 
 
 def colour_measurements(views: Sequence[Observation], model: FaceModel) -> tuple[np.ndarray, np.ndarray]:
