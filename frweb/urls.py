@@ -15,5 +15,10 @@ urlpatterns = [
     path("", include("frweb.annotations.urls")),
     path("", include("frweb.reviews.urls")),
     path("", include("frweb.recoveries.urls")),
+    path("", include("frweb.galleries.urls")),
+    path("", include("frweb.searches.urls")),
+    path("", include("frweb.examinations.urls")),
+    path("", include("frweb.reports.urls")),
+    path("", include("frweb.sharing.urls")),
     path("", include("frweb.workspace.urls")),
 ]

@@ -1,0 +1,1 @@
+"""The comparison bench, worksheets, conclusions and blind verification."""

@@ -1,0 +1,1 @@
+"""The organisation's enrolled people, their photos and templates."""

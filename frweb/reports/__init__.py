@@ -1,0 +1,1 @@
+"""Frozen PDF reports and disclosure bundles."""

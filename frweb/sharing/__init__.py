@@ -1,0 +1,1 @@
+"""Links to one 3D face, for people with no account."""

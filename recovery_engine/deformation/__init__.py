@@ -1,0 +1,1 @@
+"""Compares faces by how one must be warped to become the other."""
