@@ -83,7 +83,7 @@ def recover_photos(
         replace(photo, annotation=annotation) for photo, annotation in zip(photos, annotations, strict=True)
     ]
     fitted = fit(annotations, model.shape)
-    _refuse_profiles(fitted, annotations)
+    refuse_profiles(fitted, annotations)
     if settings.refine:
         fitted = refine(fitted, images, annotations, model)
     start(Stage.OBSERVE)
@@ -93,7 +93,7 @@ def recover_photos(
     return _finish(photos, images, fitted, observations, settings, model, start)
 
 
-def _refuse_profiles(fitted: Fit, annotations: Sequence[Annotation]) -> None:
+def refuse_profiles(fitted: Fit, annotations: Sequence[Annotation]) -> None:
     """There the network's points fall beside the features, and the face that they give is nobody's."""
     for number, (view, annotation) in enumerate(zip(fitted.views, annotations, strict=True), 1):
         if abs(view.camera.yaw) > STEEPEST_YAW and annotation.is_uncertain:

@@ -15,7 +15,9 @@ from recovery_engine.inputs import View
 from recovery_engine.matching import reading
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import plain_map
-from recovery_engine.matching.matchers import Fused, Matcher, calibration_for
+from recovery_engine.matching.interface import Matcher
+from recovery_engine.matching.matchers import calibration_for
+from recovery_engine.matching.neural import Fused
 from recovery_engine.matching.photos import Reader, people_in
 from recovery_engine.matching.search import FALSE_ALARMS
 

@@ -1,6 +1,7 @@
 """Turns a probe's views into one query, whose product with a reference's views is the default score."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -44,3 +45,8 @@ class Fusion:
         vector = (views.mean(0) - self.means[index]) @ self.maps[index]
         vector = vector / np.sqrt(vector @ self.stranger_covariance @ vector)
         return vector, -float(vector @ self.stranger_mean)
+
+
+def read_fusion(path: Path) -> Fusion:
+    with np.load(path) as file:
+        return Fusion(**{name: file[name].astype(np.float32) for name in file})

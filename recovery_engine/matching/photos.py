@@ -12,7 +12,8 @@ import numpy as np
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
 from recovery_engine.io.sidecars import find_photos
-from recovery_engine.matching.matchers import Matcher, Probe, load_matcher
+from recovery_engine.matching.interface import Matcher, Probe
+from recovery_engine.matching.matchers import load_matcher
 from recovery_engine.model.face_model import chosen_model
 from recovery_engine.parallel import processes_for, spread
 from recovery_engine.settings import MatcherName

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from recovery_engine.errors import InputError
+from recovery_engine.fitting.landmarks import Fit, fit
 from recovery_engine.fitting.second_look import second_look
 from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import Photo, View, prepare, read_source
@@ -16,6 +17,7 @@ from recovery_engine.model.face_model import FaceModel
 from recovery_engine.perception import networks
 from recovery_engine.perception.detection import find_plain_faces
 from recovery_engine.perception.landmarks import glance
+from recovery_engine.pipeline import refuse_profiles
 
 AS_IT_IS, EYES_GREYED, LOWER_FACE_GREYED, COARSENED = REFERENCE_VIEWS = range(4)
 _COARSE_EYE_PX = 10
@@ -62,6 +64,14 @@ def sight(view: View, model: FaceModel) -> Sighting:
     )
     other = None if detected is None else crops.aligned_window(detected)
     return Sighting(replace(photo, annotation=annotation), window, other, quality)
+
+
+def fitted(view: View, model: FaceModel) -> tuple[Sighting, Fit]:
+    """For the matchers that work on the 3D fit."""
+    sighting = sight(view, model)
+    annotations = [sighting.photo.annotation]
+    refuse_profiles(found := fit(annotations, model.shape), annotations)
+    return sighting, found
 
 
 def probe_views(sighting: Sighting, network: FaceNetwork) -> np.ndarray:

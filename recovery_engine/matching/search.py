@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from recovery_engine.matching.calibration import Calibration, Rate
-from recovery_engine.matching.matchers import Probe
+from recovery_engine.matching.interface import Probe
 
 FALSE_ALARMS = 0.01
 """The share of searches for someone who is not in the gallery that may return a candidate."""
@@ -28,15 +28,24 @@ class Gallery:
     def best(self, scores: np.ndarray, top: int) -> list[tuple[int, float]]:
         """The row and score of the best photo of each of the `top` people, the best first."""
         n_rows = 4 * top
-        while True:
-            rows = (
-                np.argpartition(scores, -n_rows)[-n_rows:] if n_rows < len(scores) else np.arange(len(scores))
-            )
-            rows = rows[np.lexsort((rows, -scores[rows]))]
-            firsts = np.sort(np.unique(self.people[rows], return_index=True)[1])
-            if len(firsts) >= top or len(rows) == len(scores):
-                return [(int(row), float(scores[row])) for row in rows[firsts[:top]]]
+        while n_rows < len(scores):
+            if len(rows := self._ranked(np.argpartition(scores, -n_rows)[-n_rows:], scores)) >= top:
+                break
             n_rows *= 8
+        else:
+            rows = self._ranked(np.arange(len(scores)), scores)
+        return [(int(row), float(scores[row])) for row in rows[:top]]
+
+    def standings(self, scores: np.ndarray, rows: list[int]) -> list[tuple[int, float]]:
+        """The rank, from 1, and the best score of the person of each of `rows`."""
+        ranked = self._ranked(np.flatnonzero(scores >= scores[rows].min(initial=np.inf)), scores)
+        places = [int((self.people[ranked] == self.people[row]).argmax()) for row in rows]
+        return [(place + 1, float(scores[ranked[place]])) for place in places]
+
+    def _ranked(self, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Each person's best of `rows`, the best first."""
+        rows = rows[np.lexsort((rows, -scores[rows]))]
+        return rows[np.sort(np.unique(self.people[rows], return_index=True)[1])]
 
 
 @dataclass(frozen=True)
@@ -45,22 +54,22 @@ class Lead:
     score: float
     rate: Rate | None
     decision: Decision
+    original_rank: int | None
+    original_score: float | None
+    """Of the same person by the two photos as they are. None for a matcher with no such second opinion."""
 
 
 def search(probe: Probe, gallery: Gallery, calibration: Calibration, top: int) -> list[Lead]:
     """The `top` people, whatever the decision. A score with no known error rate is never a candidate."""
-    leads, scores = [], probe.scores(gallery.templates)
-    for row, score in gallery.best(scores, top):
+    scores, originals = probe.scores(gallery.templates), probe.original_scores(gallery.templates)
+    best, leads = gallery.best(scores, top), []
+    rows = [row for row, _ in best]
+    standings = [(None, None)] * len(rows) if originals is None else gallery.standings(originals, rows)
+    for (row, score), (rank, original) in zip(best, standings, strict=True):
         rate = calibration.rate(score, probe.quality.condition, scores)
         if rate is None or probe.quality.why_unsuitable:
-            leads.append(Lead(row, score, None, Decision.UNSUITABLE))
+            rate, decision = None, Decision.UNSUITABLE
         else:
-            leads.append(
-                Lead(
-                    row,
-                    score,
-                    rate,
-                    Decision.CANDIDATE if rate.value <= FALSE_ALARMS else Decision.NO_CANDIDATE,
-                )
-            )
+            decision = Decision.CANDIDATE if rate.value <= FALSE_ALARMS else Decision.NO_CANDIDATE
+        leads.append(Lead(row, score, rate, decision, rank, original))
     return leads

@@ -9,9 +9,10 @@ from recovery_engine.errors import InputError
 from recovery_engine.io.sidecars import find_photos
 from recovery_engine.matching.calibration import calibrate
 from recovery_engine.matching.conditions import Condition
-from recovery_engine.matching.fusion import Fusion, plain_map
-from recovery_engine.matching.matchers import FUSION_FILE, Fused, Original, read_fusion
+from recovery_engine.matching.fusion import Fusion, plain_map, read_fusion
+from recovery_engine.matching.matchers import FUSION_FILE
 from recovery_engine.matching.network import required_network
+from recovery_engine.matching.neural import Fused, Original
 from recovery_engine.model.face_model import default_model
 from recovery_engine.parallel import processes_for, spread
 from recovery_engine.settings import MatcherName

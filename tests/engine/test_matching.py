@@ -9,7 +9,8 @@ from recovery_engine.io.pairs import read_pairs
 from recovery_engine.matching import crops
 from recovery_engine.matching.calibration import Calibration, Curve, calibrate, load_calibration
 from recovery_engine.matching.conditions import Condition, ProbeQuality
-from recovery_engine.matching.matchers import Probe, calibration_for, load_matcher
+from recovery_engine.matching.interface import LinearProbe
+from recovery_engine.matching.matchers import calibration_for, load_matcher
 from recovery_engine.matching.reading import sight
 from recovery_engine.matching.search import Gallery, search
 from recovery_engine.settings import MatcherName
@@ -55,25 +56,39 @@ def test_about_one_search_of_strangers_in_a_hundred_gives_a_candidate(gaussian, 
     rng = np.random.default_rng(1)
     gallery = Gallery(np.eye(400), np.arange(400))
     firsts = [
-        search(Probe(rng.normal(shift, spread, 400), 0, CLEAR), gallery, gaussian, 1)[0] for _ in range(3000)
+        search(LinearProbe(rng.normal(shift, spread, 400), 0, CLEAR), gallery, gaussian, 1)[0]
+        for _ in range(3000)
     ]
     assert 0.002 < np.mean([lead.decision == "candidate" for lead in firsts]) < 0.02
 
 
 @pytest.mark.parametrize("quality", [ProbeQuality(8, 0, 0, False), ProbeQuality(40, 0.9, 0.9, False)])
 def test_a_probe_whose_errors_are_unknown_is_never_a_candidate(gaussian, quality):
-    (lead,) = search(Probe(np.array([100.0]), 0, quality), Gallery(np.ones((1, 1)), np.zeros(1)), gaussian, 5)
+    (lead,) = search(
+        LinearProbe(np.array([100.0]), 0, quality), Gallery(np.ones((1, 1)), np.zeros(1)), gaussian, 5
+    )
     assert (lead.decision, lead.rate) == ("unsuitable", None)
 
 
 def test_a_search_is_exact_and_lists_each_person_once():
     rng = np.random.default_rng(2)
     templates, people = rng.standard_normal((2000, 8)), np.r_[np.zeros(500), rng.integers(1, 300, 1500)]
-    probe = Probe(rng.standard_normal(8), 0, CLEAR)
+    probe = LinearProbe(rng.standard_normal(8), 0, CLEAR)
     templates[:500] += 3 * probe.query  # one person fills the head of the list
     scores = probe.scores(templates)
     expected = sorted((scores[people == person].max() for person in np.unique(people)), reverse=True)[:5]
     assert [score for _, score in Gallery(templates, people).best(scores, 5)] == expected
+
+
+def test_each_lead_has_its_persons_rank_by_the_originals_alone(gaussian):
+    templates = np.array([[1, 9], [3, 0], [2, 8], [4, 1], [5, 2], [0, 7]], np.float32)
+    gallery = Gallery(templates, np.array([0, 0, 1, 2, 2, 3]))
+    leads = search(LinearProbe(np.array([0, 1]), 0, CLEAR, np.array([1])), gallery, gaussian, 3)
+    assert [(lead.row, lead.original_rank, lead.original_score) for lead in leads] == [
+        (0, 2, 3),
+        (2, 3, 2),
+        (5, 4, 0),
+    ]
 
 
 def test_a_calibration_ignores_mates_and_thin_conditions_and_survives_its_file(tmp_path):
@@ -97,7 +112,7 @@ def test_fusion_learns_to_undo_a_condition_and_scores_strangers_in_deviations():
     ]
     fusion, templates = learn_fusion(people[:500]), np.tile(identities[500:], 4)
     scores = np.array(
-        [Probe(*fusion.query(each.probes[0][1], tiny), tiny).scores(templates) for each in people[500:]]
+        [LinearProbe(*fusion.query(each.probes[0][1], tiny), tiny).scores(templates) for each in people[500:]]
     )
     assert np.mean(scores.argmax(1) == np.arange(100)) > 0.85
     strangers = scores[~np.eye(100, dtype=bool)]
