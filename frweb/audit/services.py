@@ -3,12 +3,15 @@ import secrets
 from uuid import UUID
 
 from django.contrib.auth.base_user import AbstractBaseUser
+from django.core.cache import cache
 from django.db import transaction
 from django.utils import timezone
 
 from frweb.audit import hashing
 from frweb.audit.models import ERASED, SITE, Chain, Entry
 from frweb.core.errors import RefusedError
+
+SITTING_SECONDS = 1800
 
 
 @transaction.atomic
@@ -46,6 +49,18 @@ def record(
     chain.length, chain.sha256 = entry.number, entry.sha256
     chain.save()
     return entry
+
+
+def record_once(
+    user: AbstractBaseUser, action: str, case_id: UUID | None, subject_id: UUID, text: str, url: str = ""
+) -> None:
+    """As `record`, but once in a sitting: for a page that fetches itself again, or saves as one types."""
+    if cache.add(key := f"{action}:{user.pk}:{subject_id}", True, SITTING_SECONDS):
+        try:
+            record(user, action, case_id, subject_id, text, url)
+        except Exception:
+            cache.delete(key)  # or the rest of the sitting would go unlogged
+            raise
 
 
 @transaction.atomic

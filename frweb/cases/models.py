@@ -101,3 +101,30 @@ class Membership(Record):
     @property
     def can_manage(self) -> bool:
         return self.role == Role.OWNER
+
+
+class Blinding(Record):
+    """While this row exists, the case is hidden from the user, as if they were no member.
+
+    It is apart from `Membership` so that neither joining nor leaving and rejoining lifts it.
+    """
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="blindings")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="blindings")
+
+    def __str__(self) -> str:
+        return f"{self.user} is blind"
+
+
+class Visit(Record):
+    """When a user last opened one of a case's tabs or lists. It outlives their membership."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="visits")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["case", "user"], name="one_visit_per_user"),)
+
+    def __str__(self) -> str:
+        return f"{self.user} at {self.at}"

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 
 from frweb.accounts.models import User
 from frweb.audit.selectors import last_change
-from frweb.cases.models import Case, Membership, Role, Tag
+from frweb.cases.models import Case, Membership, Role, Tag, Visit
 from frweb.core.searching import folded
 
 ORDERS: dict[str, Lower | OrderBy] = {
@@ -19,11 +19,25 @@ ORDERS: dict[str, Lower | OrderBy] = {
 
 def cases(user: User) -> QuerySet[Case]:
     """The one rule of visibility. Every other selector narrows its rows through this."""
-    return Case.objects.filter(memberships__user=user).select_related("created_by")
+    joined = Case.objects.filter(memberships__user=user)
+    return joined.exclude(pk__in=user.blindings.values("case")).select_related("created_by")
+
+
+def is_blind(user: User) -> bool:
+    """The user owes a verification. Galleries and the site's log name people, so are closed to them too."""
+    return user.blindings.exists()
 
 
 def case_or_404(user: User, case_id: UUID) -> Case:
-    return get_object_or_404(cases(user), pk=case_id)
+    """Every tab and list of a case starts here, so here is noted who can no longer verify it blind."""
+    case = get_object_or_404(cases(user), pk=case_id)
+    Visit.objects.bulk_create(
+        [Visit(case=case, user=user)],
+        update_conflicts=True,
+        unique_fields=["case", "user"],
+        update_fields=["at"],
+    )
+    return case
 
 
 def search(

@@ -9,7 +9,7 @@ class Notification(Record):
     """Something that a colleague did."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
-    case_id = models.UUIDField()
+    case_id = models.UUIDField(null=True, help_text="Null for a verifier, who must not learn the case.")
     actor = models.ForeignKey(User, models.PROTECT, related_name="+")
     text = models.TextField(help_text="What the actor did, such as “approved a.jpg, face 1”.")
     url = models.CharField(max_length=200, help_text="The page that it is about.")

@@ -1,13 +1,14 @@
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from frweb.accounts.models import User
 from frweb.notifications.models import Notification
 
 
 def notifications(user: User) -> QuerySet[Notification]:
-    """Those of cases that the user is still a member of, each with its `case_title`."""
+    """Those of no case, or of one that the user can still open, each with its `case_title`."""
     title = user.memberships.filter(case=OuterRef("case_id")).values("case__title")
-    own = Notification.objects.filter(user=user, case_id__in=user.memberships.values("case"))
+    open_cases = user.memberships.exclude(case__in=user.blindings.values("case")).values("case")
+    own = Notification.objects.filter(Q(case_id__in=open_cases) | Q(case_id=None), user=user)
     return own.select_related("actor").annotate(case_title=Subquery(title[:1]))
 
 

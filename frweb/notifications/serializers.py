@@ -7,8 +7,8 @@ class NotificationSerializer(serializers.ModelSerializer):
     actor = serializers.CharField(read_only=True)
     text = serializers.CharField(source="deed", read_only=True, help_text="What the actor did.")
     quote = serializers.CharField(read_only=True, help_text="The start of their comment, if there is one.")
-    case = serializers.UUIDField(source="case_id", read_only=True)
-    case_title = serializers.CharField(read_only=True)
+    case = serializers.UUIDField(source="case_id", read_only=True, allow_null=True)
+    case_title = serializers.CharField(read_only=True, allow_null=True)
 
     class Meta:
         model = Notification

@@ -10,7 +10,9 @@ from frweb.notifications.models import Notification
 LONGEST_QUOTE = 200
 
 
-def notify(actor: User, users: Iterable[User], case_id: UUID, text: str, url: str, quote: str = "") -> None:
+def notify(
+    actor: User, users: Iterable[User], case_id: UUID | None, text: str, url: str, quote: str = ""
+) -> None:
     """Tell each user once, and never the actor. `text` follows the actor's name in a sentence."""
     if quote:
         text += "\n" + Truncator(" ".join(quote.split())).chars(LONGEST_QUOTE)

@@ -1,0 +1,72 @@
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Prefetch, QuerySet
+from django.shortcuts import get_object_or_404
+
+from frweb.accounts.models import User
+from frweb.cases.models import Case
+from frweb.cases.selectors import cases
+from frweb.evidence.models import Face
+from frweb.examinations.models import Examination, Verification
+
+PHOTOS = [
+    f"{side}__exhibit__{file}" for side in ("questioned", "reference") for file in ("original", "corrected")
+]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The two faces on a bench. If `is_blind`, send their pixels and nothing else: no name, id or case."""
+
+    id: UUID
+    case: Case
+    questioned: Face
+    reference: Face
+    is_blind: bool
+    is_signed: bool
+    is_verifier: bool  # also once their opinion is in, and they open the examination as a member
+
+
+def examinations(user: User) -> QuerySet[Examination]:
+    """Drafts, and abandoned and superseded ones, too. Each has all its `verifications`."""
+    second = Verification.objects.select_related("author", "assigned_by", "ended_by")
+    visible = Examination.objects.filter(case__in=cases(user))
+    return visible.select_related("case", "author", "ended_by", "supersedes", *PHOTOS).prefetch_related(
+        "successors", Prefetch("verifications", second)
+    )
+
+
+def own_drafts(user: User) -> QuerySet[Examination]:
+    return examinations(user).filter(author=user, signed_at=None, ended_at=None).order_by("-created_at")
+
+
+def verifications(user: User) -> QuerySet[Verification]:
+    """As the members of a case see them."""
+    visible = Verification.objects.filter(examination__case__in=cases(user))
+    return visible.select_related("examination__case", "author", "assigned_by", "ended_by")
+
+
+def assignments(user: User) -> QuerySet[Verification]:
+    """The user's own, whether or not they are a member. Nothing of the examination may reach them."""
+    related = [f"examination__{each}" for each in ("case", *PHOTOS)]
+    return Verification.objects.filter(author=user).select_related("assigned_by", *related)
+
+
+def open_assignments(user: User) -> QuerySet[Verification]:
+    return assignments(user).filter(signed_at=None, ended_at=None)
+
+
+def pair_or_404(user: User, pk: UUID) -> Pair:
+    """`pk` names an examination that the user can open, or a verification that is theirs."""
+    own = assignments(user).filter(pk=pk, ended_at=None).first()
+    shown = own.examination if own else get_object_or_404(examinations(user), pk=pk)
+    return Pair(
+        pk,
+        shown.case,
+        shown.questioned,
+        shown.reference,
+        is_blind=own is not None,
+        is_signed=(own or shown).is_signed,
+        is_verifier=any(each.author_id == user.pk for each in shown.verifications.all()),
+    )
