@@ -1,0 +1,88 @@
+from uuid import UUID
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.shortcuts import get_object_or_404
+
+from frweb.accounts.models import User
+from frweb.core.searching import folded
+from frweb.galleries.models import Access, Concealment, Enrolment, Gallery, Item, Outcome, Person, Photo, Role
+
+
+def galleries(user: User) -> QuerySet[Gallery]:
+    """The one rule of visibility: those that the user may search, each with `own_role`."""
+    own = Access.objects.filter(gallery=OuterRef("pk"), user=user)
+    return Gallery.objects.filter(Exists(own)).annotate(own_role=Subquery(own.values("role")))
+
+
+def gallery_or_404(user: User, gallery_id: UUID) -> Gallery:
+    return get_object_or_404(galleries(user), pk=gallery_id)
+
+
+def manages(user: User, gallery: Gallery) -> bool:
+    return active_managers(gallery).filter(user=user).exists()
+
+
+def active_managers(gallery: Gallery) -> QuerySet[Access]:
+    return gallery.accesses.filter(role=Role.MANAGER, user__is_active=True)
+
+
+def overseen(administrator: User) -> QuerySet[Gallery]:
+    """Every gallery of the organisation, with `has_manager`. It opens none of their people."""
+    managers = Access.objects.filter(gallery=OuterRef("pk"), role=Role.MANAGER, user__is_active=True)
+    rows = Gallery.objects.filter(removed_at=None) if administrator.is_superuser else Gallery.objects.none()
+    rows = rows.annotate(has_manager=Exists(managers)).prefetch_related("accesses__user")
+    return rows.order_by("has_manager", "name", "created_at")
+
+
+def accesses(user: User) -> QuerySet[Access]:
+    return Access.objects.filter(gallery__in=_own(user)).select_related("user", "gallery")
+
+
+def outsiders(gallery: Gallery) -> QuerySet[User]:
+    return User.objects.filter(is_active=True).exclude(pk__in=gallery.accesses.values("user"))
+
+
+def people(user: User) -> QuerySet[Person]:
+    """Whoever shows their names or photos must tell `looking.saw`."""
+    return Person.objects.filter(gallery__in=_own(user)).exclude(pk__in=_concealed(user))
+
+
+def people_in(user: User, gallery: Gallery, q: str = "") -> QuerySet[Person]:
+    """Each with `n_photos` and `first_photo`, an id. `q` is words of the name or reference, or "#12"."""
+    own = Photo.objects.filter(person=OuterRef("pk"))
+    counted = own.order_by().values("person").annotate(n=Count("pk")).values("n")
+    rows = people(user).filter(gallery=gallery)
+    for word in folded(q).split():
+        is_number = word.startswith("#") and word[1:].isdecimal() and len(word) < 16
+        rows = rows.filter(Q(search_text__contains=word) | (Q(number=int(word[1:])) if is_number else Q()))
+    return rows.annotate(n_photos=Coalesce(Subquery(counted), 0), first_photo=Subquery(own.values("pk")[:1]))
+
+
+def photos(user: User) -> QuerySet[Photo]:
+    rows = Photo.objects.filter(gallery__in=_own(user)).exclude(person__in=_concealed(user))
+    return rows.select_related("person", "original", "crop", "added_by")
+
+
+def enrolments(user: User) -> QuerySet[Enrolment]:
+    """Each with a count of its items for each outcome, such as `n_held`. For managers alone to read."""
+    rows = Enrolment.objects.filter(gallery__in=_own(user)).select_related("gallery", "job", "created_by")
+    own = Item.objects.filter(enrolment=OuterRef("pk")).order_by().values("enrolment")
+    counts = {
+        f"n_{outcome}": Coalesce(Subquery(own.filter(outcome=outcome).annotate(n=Count("pk")).values("n")), 0)
+        for outcome in Outcome.values
+    }
+    return rows.annotate(**counts)
+
+
+def items(user: User) -> QuerySet[Item]:
+    rows = Item.objects.filter(enrolment__gallery__in=_own(user)).exclude(person__in=_concealed(user))
+    return rows.select_related("enrolment__gallery", "file")
+
+
+def _own(user: User) -> QuerySet:
+    return Access.objects.filter(user=user).values("gallery")
+
+
+def _concealed(user: User) -> QuerySet:
+    return Concealment.objects.filter(user=user).values("person")
