@@ -1,0 +1,44 @@
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from frweb.accounts.models import User
+from frweb.cases.selectors import cases
+from frweb.evidence.selectors import faces_on_record
+from frweb.galleries.models import Photo
+from frweb.galleries.selectors import photos
+from frweb.searches.models import Candidate, Comparison, Search
+
+_OF_ENQUIRY = ("case", "job", "requested_by", "face__exhibit", "face__person", "revision__returned_by")
+
+
+def searches(user: User) -> QuerySet[Search]:
+    """Read their people through `candidates`, never through `search.candidates`."""
+    return Search.objects.filter(case__in=cases(user)).select_related(*_OF_ENQUIRY, "showing__shown_by")
+
+
+def candidates(user: User) -> QuerySet[Candidate]:
+    """The leads, and those below the threshold whom an examiner has had shown.
+
+    Every member may see their numbers. A name or a photo needs `visible_photos`.
+    """
+    shown = Q(is_lead=True) | Q(search__showing__isnull=False)
+    return Candidate.objects.filter(shown, search__case__in=cases(user)).select_related("search")
+
+
+def visible_photos(user: User, of: Iterable[Candidate]) -> dict[UUID | None, Photo]:
+    """By id, each with its person: the candidates' photos that this user may see."""
+    return photos(user).in_bulk([candidate.photo_id for candidate in of if candidate.photo_id])
+
+
+def comparisons(user: User) -> QuerySet[Comparison]:
+    """Of the other face, only `other_name` is for every member. The rest needs `may_see_other`."""
+    others = ("other_face__exhibit", "other_revision", "gallery")
+    return Comparison.objects.filter(case__in=cases(user)).select_related(*_OF_ENQUIRY, *others)
+
+
+def may_see_other(user: User, comparison: Comparison) -> bool:
+    if comparison.other_face_id:
+        return faces_on_record(user).filter(pk=comparison.other_face_id).exists()
+    return photos(user).filter(pk=comparison.other_photo_id).exists()

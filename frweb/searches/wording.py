@@ -1,0 +1,74 @@
+"""Error rates in plain words, the same on the page, in the API and in a report."""
+
+import math
+from typing import Any
+
+BUILT_IN = "Built-in calibration"
+BUILT_IN_SOURCE = "frweb's training photos, mostly of white people, with poor quality mostly simulated"
+LEAD_ONLY = (
+    "A score does not identify anyone, and is no ground for action against them. "
+    "That takes an examination of the original photos, and other evidence."
+)
+LIKE_STRANGERS = (
+    "Strangers of the same age, sex and ancestry as the person in the photo score high more often than "
+    "these rates say, in some groups several times as often."
+)
+NOT_ABSENT = (
+    "That does not show that the person is absent. With a poor photo it is the usual answer even when "
+    "they are enrolled."
+)
+BOTH_POOR = (
+    "No error rate is known, because neither photo is clear and rates are measured against clear references. "
+    "Two strangers can score high for a shared scarf or blur, so give this score no weight."
+)
+
+
+def one_in(rate: float) -> str:
+    """To two figures, and never rarer than it is."""
+    count = 1 / rate * (1 + 1e-9)
+    step = 10 ** max(math.floor(math.log10(count)) - 1, 0)
+    return f"1 in {int(count // step * step):,}"
+
+
+def threshold(rate: float) -> str:
+    return f"A candidate has a score that strangers reach in no more than {one_in(rate)} searches."
+
+
+def rate_in_gallery(rate: float, is_measured: bool, n_photos: int, recipe: dict[str, Any]) -> str:
+    size = f"{n_photos:,} photo{'s' * (n_photos != 1)}"
+    sentence = f"With a face of this quality and a gallery of {size}, some stranger scores this high in "
+    if is_measured:
+        return f"{sentence}{_share(rate, 'about', 'searches')}."
+    least = -math.expm1(n_photos * math.log1p(-recipe["calibration"]["least_measured_rate"]))
+    return f"{sentence}{_share(rate, 'an estimated', 'searches')}. {_beyond(least, 'searches')}"
+
+
+def rate_of_pair(rate: float | None, is_measured: bool, recipe: dict[str, Any]) -> str:
+    if rate is None:
+        return BOTH_POOR
+    sentence = "With a face of this quality, a stranger scores this high in "
+    if is_measured:
+        return f"{sentence}{_share(rate, 'about', 'comparisons')}."
+    least = recipe["calibration"]["least_measured_rate"]
+    return f"{sentence}{_share(rate, 'an estimated', 'comparisons')}. {_beyond(least, 'comparisons')}"
+
+
+def rates_source(recipe: dict[str, Any]) -> str:
+    """Empty if no curve was used."""
+    calibration = recipe["calibration"]
+    if not calibration["n_probes"]:
+        return ""
+    return (
+        f"Measured in {calibration['n_comparisons']:,} comparisons of {calibration['n_probes']:,} faces in this "
+        f"condition ({calibration['condition']}) with strangers, from {calibration['source'].rstrip('.')}."
+    )
+
+
+def _share(rate: float, hedge: str, trials: str) -> str:
+    return f"most {trials}" if rate > 0.5 else f"{hedge} {one_in(rate)} {trials}"
+
+
+def _beyond(least: float, trials: str) -> str:
+    if least > 0.5:
+        return "That is far beyond what was measured, which is too little for a gallery of this size."
+    return f"That is beyond what was measured, which goes down only to {one_in(least)} {trials}."
