@@ -11,7 +11,7 @@ import numpy as np
 from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.io import sidecars
 from recovery_engine.io.images import decode_image, read_bytes
-from recovery_engine.io.mark import is_marked
+from recovery_engine.io.mark import has_label, is_marked
 from recovery_engine.occlusion.automatic import find_occlusion
 from recovery_engine.occlusion.scribbles import grow_scribbles
 from recovery_engine.perception import networks
@@ -87,7 +87,7 @@ class Photo:
     mask_source: str | None
     """'given' as a file or an array, 'annotated' by a person, grown from 'scribbles', or 'found'."""
     is_reconstruction: bool
-    """The file says that frweb made it."""
+    """The file, or the label on its picture, says that frweb made it."""
 
     @property
     def concealed(self) -> np.ndarray:
@@ -115,7 +115,8 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
             raise InputError("The scribbles spread over the whole face. Add strokes on the visible skin.")
     number = view.face if isinstance(view.face, int) else None
     annotation, sha256 = replace(annotation, pose=view.pose), hashlib.sha256(content).hexdigest()
-    return Photo(image, sha256, face, number, faces_found, annotation, mask_source, is_marked(content))
+    is_reconstruction = is_marked(content) or has_label(image)
+    return Photo(image, sha256, face, number, faces_found, annotation, mask_source, is_reconstruction)
 
 
 def read_source(source: Source) -> tuple[np.ndarray, bytes]:

@@ -6,12 +6,14 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from recovery_engine.cautions import cautions
+from recovery_engine.export.face import TexturedFace
 from recovery_engine.export.glb import encode_glb
 from recovery_engine.export.pictures import encode_mask, encode_png, labelled
 from recovery_engine.fitting.landmarks import Fit, expected_points
@@ -47,6 +49,15 @@ class Result:
     model: FaceModel
     is_scan: bool = False
 
+    @cached_property
+    def face(self) -> TexturedFace:
+        """What the functions of `recovery_engine.export` take."""
+        template = self.model.template
+        flat_map = template.to_picture(self.surface.provenance.colours).round().astype(np.uint8)
+        return TexturedFace(
+            self.recovery.vertices, template.triangles, template.uv, self.surface.atlas, flat_map
+        )
+
     def landmarks(self, index: int = 0) -> np.ndarray:
         """(468, 2) photo pixels: as annotated, but from the fit where they are hidden."""
         view, shape, annotation = self.fit.views[index], self.model.shape, self.photos[index].annotation
@@ -63,7 +74,7 @@ class Result:
 
     def render_provenance(self, yaw: float = 0.0, side: int = PICTURE_SIDE) -> np.ndarray:
         """The face in pale grey, tinted where it is mirrored or inferred."""
-        return self._portrait(side, yaw).painted(self._tinted_atlas())
+        return self._portrait(side, yaw).painted(self.face.tinted_atlas)
 
     def restored(self) -> np.ndarray:
         """The whole photo, with the face drawn over its hidden area, and enlarged if the face is small."""
@@ -129,14 +140,16 @@ class Result:
     def files(self) -> dict[str, bytes]:
         # For a large photo the restored picture takes as long as all the rest.
         with ThreadPoolExecutor(1) as beside:
-            restored = beside.submit(lambda: encode_png(labelled(self.restored())))
-            return self._files_of_the_face() | {"restored.png": restored.result()}
+            front = self._portrait(PICTURE_SIDE)
+            tinted = labelled(front.painted(self.face.tinted_atlas), provenance.COLOURS)
+            restored = beside.submit(lambda: encode_png(labelled(self.restored()), tinted))
+            return self._files_of_the_face(front, tinted) | {"restored.png": restored.result()}
 
     def save(self, folder: Path | str) -> None:
         save_files(self.files(), Path(folder))
 
-    def _files_of_the_face(self) -> dict[str, bytes]:
-        coefficients, atlas, front = io.BytesIO(), self.surface.atlas, self._portrait(PICTURE_SIDE)
+    def _files_of_the_face(self, front: views.Portrait, tinted: np.ndarray) -> dict[str, bytes]:
+        coefficients = io.BytesIO()
         np.save(coefficients, self.recovery.coefficients)
         masks = {
             "mask.png" if number == 1 else f"mask-{number}.png": encode_mask(photo.annotation.mask)
@@ -144,11 +157,9 @@ class Result:
             if photo.annotation.mask is not None
         }
         return masks | {
-            "face.glb": encode_glb(
-                self.recovery.vertices, self.model.template, atlas, self._provenance_map()
-            ),
-            "frontal.png": encode_png(labelled(front.painted(atlas))),
-            "provenance.png": encode_png(labelled(front.painted(self._tinted_atlas()), provenance.COLOURS)),
+            "face.glb": encode_glb(self.face),
+            "frontal.png": encode_png(labelled(front.painted(self.face.atlas)), tinted),
+            "provenance.png": encode_png(tinted),
             "photo.jpg": encode_preview(self.photos[0].image),
             "coefficients.npy": coefficients.getvalue(),
             "result.json": json.dumps(self.summary()).encode(),
@@ -175,14 +186,7 @@ class Result:
         }
 
     def _portrait(self, side: int, *pose: float) -> views.Portrait:
-        template, camera = self.model.template, views.portrait_camera(side, *pose)
-        return views.Portrait(self.recovery.vertices, template.triangles, template.uv, camera, side)
-
-    def _provenance_map(self) -> np.ndarray:
-        return self.model.template.to_picture(self.surface.provenance.colours).round().astype(np.uint8)
-
-    def _tinted_atlas(self) -> np.ndarray:
-        return provenance.tinted(self.surface.atlas, self._provenance_map())
+        return self.face.seen_by(views.portrait_camera(side, *pose), side)
 
 
 def save_files(files: dict[str, bytes], folder: Path) -> None:

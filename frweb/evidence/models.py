@@ -63,6 +63,9 @@ class Exhibit(Intake, JobOwner):
     )
     height = models.PositiveIntegerField(null=True)
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    is_reconstruction = models.BooleanField(
+        default=False, help_text="It has frweb's mark or label, so it cannot be enrolled, searched or cited."
+    )
 
     correction = models.JSONField(default=dict)
     corrected = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")

@@ -52,6 +52,14 @@ def check_in_use(exhibit: Exhibit) -> None:
         raise RefusedError(_withdrawal(exhibit))
 
 
+def check_is_original(exhibit: Exhibit) -> None:
+    """Before it is enrolled, searched, compared or cited."""
+    if exhibit.is_reconstruction:
+        raise RefusedError(
+            f"{exhibit} is a reconstruction, partly made of the average face. Use the original photo."
+        )
+
+
 @transaction.atomic
 def confirm_person(user: User, case: Case, faces: Sequence[Face], label: str = "") -> Person:
     """Record that these faces show one person. Persons to whom any already belong become one."""

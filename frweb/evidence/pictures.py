@@ -9,16 +9,24 @@ from PIL import Image, PngImagePlugin
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit
 from frweb.files import services as files
+from recovery_engine.io import mark
 from recovery_engine.io.correction import Correction
 from recovery_engine.io.images import MAX_FILE_BYTES, encode_preview
 
 
 def prepare(exhibit: Exhibit, image: np.ndarray, correction: Correction, remark: str = "") -> np.ndarray:
     """Give the exhibit the corrected picture's size and unsaved files, and return that picture."""
-    image = correction.apply(image)
+    given, image = image, correction.apply(image)
+    if mark.has_label(given) or mark.has_label(image):
+        exhibit.is_reconstruction = True
     if correction and not exhibit.is_video:
-        content = encode_png(image, " ".join([*(f"{step}." for step in correction.steps), remark]).strip())
-        exhibit.corrected = files.write(content)
+        # A corrected copy of a reconstruction must still say what it is.
+        remarks = [
+            *(f"{step}." for step in correction.steps),
+            remark,
+            mark.STATEMENT * exhibit.is_reconstruction,
+        ]
+        exhibit.corrected = files.write(encode_png(image, " ".join(filter(None, remarks))))
     exhibit.correction = asdict(correction) if correction else {}
     exhibit.height, exhibit.width = image.shape[:2]
     exhibit.preview = files.write(encode_preview(image))

@@ -92,7 +92,7 @@ class ExhibitSerializer(IntakeChecks, serializers.ModelSerializer):
         read_only_fields = (
             *("id", "case", "kind", "name", "width", "height", "created_at", "caution", "replaces"),
             *("withdrawn_at", "withdrawal_reason", "frame_count", "duration"),
-            *("video", "frame_index", "frame_time"),
+            *("video", "frame_index", "frame_time", "is_reconstruction"),
         )
         fields = (
             *read_only_fields,

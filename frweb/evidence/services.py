@@ -143,20 +143,24 @@ def _take_in_still(exhibit: Exhibit, file: BinaryIO) -> None:
     if not (content := read_bytes(file)):
         raise RefusedError("The file is empty.")
     exhibit.kind = ExhibitKind.SCAN if is_scan(exhibit.name) else ExhibitKind.PHOTO
+    exhibit.is_reconstruction = mark.is_marked(content)
     if not exhibit.is_scan:
         image, flagged = decode_image(content), flagged_in_photo(content)
         exhibit.caution = UNCLEAR_ASPECT if flagged is None else ""
-        pictures.prepare(exhibit, image, flagged or Correction(), _mark_of(content))
+        pictures.prepare(exhibit, image, flagged or Correction())
     exhibit.original = files.write(content)
 
 
 def _correct_photo(user: User, earlier: Exhibit, correction: Correction) -> Exhibit:
     kept = ("case", "name", "kind", "original", "uploaded_by", "video", "frame_index", "frame_time")
     exhibit = Exhibit(
-        replaces=earlier, corrected_by=user, **{field: getattr(earlier, field) for field in kept}
+        replaces=earlier,
+        corrected_by=user,
+        is_reconstruction=earlier.is_reconstruction,
+        **{field: getattr(earlier, field) for field in kept},
     )
     content = files.read_verified(earlier.original).getvalue()
-    pictures.prepare(exhibit, decode_image(content), correction, _mark_of(content))
+    pictures.prepare(exhibit, decode_image(content), correction)
     with transaction.atomic():
         lock_for_change(user, earlier)
         vars(exhibit).update(intake_of(earlier))
@@ -189,8 +193,3 @@ def _log_correction(user: User, exhibit: Exhibit) -> None:
     steps = "; ".join(exhibit.applied_correction.steps) or "no steps"
     details = {"sha256": exhibit.working_file.sha256, "replaces": exhibit.replaces_id, **exhibit.correction}
     log(user, "exhibit.corrected", exhibit, f"Corrected {exhibit}: {steps}", **details)
-
-
-def _mark_of(content: bytes) -> str:
-    """A corrected copy of a reconstruction must still say what it is."""
-    return mark.STATEMENT if mark.is_marked(content) else ""

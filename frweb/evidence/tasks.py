@@ -127,7 +127,10 @@ def _render_scan(exhibit: Exhibit) -> Commit:
     def commit() -> None:
         render.save()
         Exhibit.objects.filter(pk=exhibit.pk).update(
-            preview=render, width=image.shape[1], height=image.shape[0]
+            preview=render,
+            width=image.shape[1],
+            height=image.shape[0],
+            is_reconstruction=scan.is_reconstruction,
         )
         save_face(face)
 

@@ -124,7 +124,7 @@ def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]
     name = f"{PurePath(video.name).stem[:200]} frame {number}.png"
     frame = Exhibit(case=video.case, kind=ExhibitKind.PHOTO, name=name, uploaded_by=user)
     frame.video, frame.frame_index, frame.frame_time = video, number, seconds
-    frame.corrected_by = video.corrected_by
+    frame.corrected_by, frame.is_reconstruction = video.corrected_by, video.is_reconstruction
     origin = f"Frame {number}{f' at {frame.clock}' if frame.clock else ''} of the video with SHA-256 "
     origin += video.original.sha256
     frame.original = files.write(pictures.encode_png(image, origin))

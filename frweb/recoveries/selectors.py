@@ -7,9 +7,13 @@ from django.db.models import Prefetch, QuerySet
 from frweb.accounts.models import User
 from frweb.annotations.models import Revision
 from frweb.cases.selectors import cases
+from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit
 from frweb.evidence.selectors import faces_on_record
+from frweb.files import services as files
 from frweb.recoveries.models import Input, Output, Recovery, Sidecar
+from recovery_engine.export.face import TexturedFace
+from recovery_engine.export.glb import decode_glb
 
 
 def recoveries(user: User) -> QuerySet[Recovery]:
@@ -47,6 +51,17 @@ def recoveries_by_face(user: User, exhibits: Iterable[Exhibit]) -> dict[UUID, li
 
 def outputs(user: User) -> QuerySet[Output]:
     return Output.objects.filter(recovery__in=recoveries(user)).select_related("file")
+
+
+def textured_face(recovery: Recovery) -> TexturedFace:
+    """What `recovery_engine.export` makes models and pictures from. It holds nothing of the case."""
+    return decode_glb(content_of(recovery, "face.glb"))
+
+
+def content_of(recovery: Recovery, name: str) -> bytes:
+    if (output := recovery.outputs.filter(name=name).first()) is None:
+        raise RefusedError(f"{recovery} has not finished.")
+    return files.read_verified(output.file).getvalue()
 
 
 def sidecars(user: User) -> QuerySet[Sidecar]:

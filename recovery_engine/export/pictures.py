@@ -1,27 +1,39 @@
 """PNG files that say what they are, in their metadata and at the edge of the frame."""
 
+import base64
 import io
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 from PIL.PngImagePlugin import putchunk
 
-from recovery_engine.io.mark import STATEMENT
+from recovery_engine.io import mark
 
-_LABEL = "Reconstruction"
-_LABEL_SHARE = 1 / 40
-_SMALLEST_TYPE_PX = 9
 _HEADER_BYTES = 33
 
 
-def encode_png(picture: np.ndarray) -> bytes:
-    """Of RGB. OpenCV's encoder is several times quicker than Pillow's, but writes no text."""
+def encode_png(picture: np.ndarray, provenance: np.ndarray | None = None) -> bytes:
+    """Of RGB. OpenCV's encoder is several times quicker than Pillow's, but writes no text.
+
+    A picture that has no room to show its `provenance` carries it in its metadata, as a data: address.
+    """
+    texts = {"Description": mark.STATEMENT, "Software": "frweb"}
+    if provenance is not None:
+        texts["Provenance map"] = (
+            "data:image/jpeg;base64," + base64.b64encode(encode_jpeg(provenance)).decode()
+        )
     encoded, buffer = cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1], io.BytesIO()
     buffer.write(encoded[:_HEADER_BYTES].data)
-    for text in (f"Description\0{STATEMENT}", "Software\0frweb"):
-        putchunk(buffer, b"tEXt", text.encode("latin-1"))
+    for keyword, text in texts.items():
+        putchunk(buffer, b"tEXt", f"{keyword}\0{text}".encode("latin-1"))
     buffer.write(encoded[_HEADER_BYTES:].data)
+    return buffer.getvalue()
+
+
+def encode_jpeg(picture: np.ndarray, quality: int = 75) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(picture).save(buffer, "JPEG", quality=quality, subsampling=0, comment=mark.STATEMENT)
     return buffer.getvalue()
 
 
@@ -31,21 +43,10 @@ def encode_mask(mask: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-def labelled(picture: np.ndarray, legend: dict[str, tuple[int, int, int]] | None = None) -> np.ndarray:
+def labelled(picture: np.ndarray, legend: dict[str, mark.Colour] | None = None) -> np.ndarray:
     """Draws the label in the picture's bottom-left corner, and the legend's keys after it."""
-    size = max(round(min(picture.shape[:2]) * _LABEL_SHARE), _SMALLEST_TYPE_PX)
-    pad = size // 3
-    image = Image.fromarray(picture[-size - 2 * pad :])
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(size)
-    left, top = 0.0, image.height - size - 2 * pad
-    tags = [
-        (_LABEL, (24, 24, 24), "white"),
-        *((text, fill, "black") for text, fill in (legend or {}).items()),
-    ]
-    for text, fill, ink in tags:
-        right = left + draw.textlength(text, font) + 2 * pad
-        draw.rectangle((left, top, right, image.height), fill)
-        draw.text((left + pad, (top + image.height) / 2), text, ink, font, anchor="lm")
-        left = right
-    picture[-image.height :] = image
+    size = mark.type_size(picture)
+    tags = np.hstack([mark.tag(size), *(mark.tag(size, *key) for key in (legend or {}).items())])
+    height, width = np.minimum(tags.shape[:2], picture.shape[:2])
+    picture[-height:, :width] = tags[-height:, :width]
     return picture

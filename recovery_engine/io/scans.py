@@ -1,4 +1,4 @@
-"""3D scans in: OBJ, PLY or GLB, or a ZIP of one with its texture."""
+"""3D scans in: OBJ, PLY, STL or GLB, or a ZIP of one with its texture."""
 
 import hashlib
 import io
@@ -15,7 +15,7 @@ from recovery_engine.errors import InputError
 from recovery_engine.io.images import MAX_FILE_BYTES, read_bytes
 from recovery_engine.io.mark import is_marked
 
-MESH_SUFFIXES = frozenset({".obj", ".ply", ".glb"})
+MESH_SUFFIXES = frozenset({".obj", ".ply", ".stl", ".glb"})
 SCAN_SUFFIXES = MESH_SUFFIXES | {".zip"}
 MAX_TRIANGLES = 3_000_000
 _MAX_UNPACKED_BYTES, _MAX_ZIP_ENTRIES = 3 * MAX_FILE_BYTES, 100
@@ -48,17 +48,19 @@ def read_scan(source: Path | BinaryIO, name: str = "") -> Scan:
 
     content, suffix = read_bytes(source), Path(name or str(source)).suffix.lower()
     if suffix not in SCAN_SUFFIXES:
-        raise InputError("A scan is an OBJ, PLY or GLB file, or a ZIP of one with its texture.")
-    digest = hashlib.sha256(content).hexdigest()
+        raise InputError("A scan is an OBJ, PLY, STL or GLB file, or a ZIP of one with its texture.")
+    digest, marked = hashlib.sha256(content).hexdigest(), is_marked(content)
     companions: trimesh.resolvers.Resolver = trimesh.resolvers.ZipResolver({})
     if suffix == ".zip":
         content, suffix, files = _unzipped(content)
-        companions = trimesh.resolvers.ZipResolver(files)
+        companions, marked = trimesh.resolvers.ZipResolver(files), any(map(is_marked, files.values()))
     elif isinstance(source, Path):
         companions = trimesh.resolvers.FilePathResolver(str(source))
     try:
         scene = trimesh.load_scene(io.BytesIO(content), suffix[1:], companions, process=False)
         mesh = scene.to_mesh()
+        if suffix == ".stl":  # each of its triangles has corners of its own
+            mesh.merge_vertices()
         vertices, triangles = np.array(mesh.vertices, float), np.array(mesh.faces, np.int32).reshape(-1, 3)
         appearance = _appearance(mesh.visual)
     except Exception as error:  # trimesh's parsers raise whatever NumPy, JSON or Pillow do
@@ -71,7 +73,7 @@ def read_scan(source: Path | BinaryIO, name: str = "") -> Scan:
         raise InputError(f"The scan is over the limit of {MAX_TRIANGLES // 10**6} million triangles.")
     if not (np.isfinite(vertices).all() and 0 <= triangles.min() <= triangles.max() < len(vertices)):
         raise InputError("The scan is damaged: some of its vertices are missing or not numbers.")
-    return Scan(vertices, triangles, digest, *appearance, is_marked(content))
+    return Scan(vertices, triangles, digest, *appearance, marked)
 
 
 def _appearance(visual: object) -> tuple[np.ndarray | None, np.ndarray | None, np.ndarray | None]:
@@ -103,5 +105,5 @@ def _unzipped(content: bytes) -> tuple[bytes, str, dict[str, bytes]]:
         raise InputError("The ZIP is damaged or has a password.") from error
     meshes = [name for name in files if Path(name).suffix.lower() in MESH_SUFFIXES]
     if len(meshes) != 1:
-        raise InputError(f"The ZIP must hold one OBJ, PLY or GLB file, and holds {len(meshes)}.")
+        raise InputError(f"The ZIP must hold one OBJ, PLY, STL or GLB file, and holds {len(meshes)}.")
     return files[meshes[0]], Path(meshes[0]).suffix.lower(), files

@@ -73,7 +73,7 @@ def test_a_material_cannot_reach_outside_its_folder(mesh, tmp_path):
         ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\n", "no triangles"),
         ("a.obj", b"v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "damaged"),
         ("a.zip", b"junk", "ZIP is damaged"),
-        ("a.stl", b"solid", "OBJ, PLY or GLB"),
+        ("a.fbx", b"Kaydara", "OBJ, PLY, STL or GLB"),
     ],
 )
 def test_bad_scans_name_their_fault(name, content, cause):
