@@ -11,13 +11,14 @@ from frweb.evidence.faces import cut_face, face_at, save_face
 from frweb.evidence.models import FIND_FACES, FOLLOW_FACE, INDEX_VIDEO, MEASURE_FACE, Exhibit, Face, Track
 from frweb.files import services as files
 from frweb.jobs.handlers import Commit, ReportStage, handles
+from frweb.jobs.models import Job, State
 from recovery_engine.errors import NoFaceError
 from recovery_engine.geometry.window import Window
 from recovery_engine.io.images import encode_preview, read_image
 from recovery_engine.io.scans import read_scan
 from recovery_engine.io.video import index_video
 from recovery_engine.model.face_model import default_model
-from recovery_engine.perception.detection import find_faces
+from recovery_engine.perception.detection import Detection, find_faces
 from recovery_engine.perception.landmarks import face_box
 from recovery_engine.perception.tracking import follow
 from recovery_engine.quality import measure_quality
@@ -91,16 +92,26 @@ def follow_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
     return commit
 
 
-def _search_photo(exhibit: Exhibit) -> Commit:
-    """Faces that were drawn by hand or tracked may be there already, and keep their rows."""
-    image, present = read_image(files.read_verified(exhibit.working_file)), list(exhibit.faces.all())
+def count_faces(exhibit: Exhibit, image: np.ndarray) -> int:
+    """A tracked or drawn face can be recovered before the search for the picture's other faces has ended."""
+    is_searched = exhibit.is_scan or Job.objects.filter(pk=exhibit.job_id, state=State.DONE).exists()
+    present = list(Face.objects.filter(exhibit=exhibit))
+    return len(present) + (0 if is_searched else len(_other_faces(image, present)))
+
+
+def _other_faces(image: np.ndarray, present: list[Face]) -> list[Detection]:
     try:
-        found = [box for box in find_faces(image) if not face_at(present, box)]
+        return [box for box in find_faces(image) if not face_at(present, box)]
     except NoFaceError:
         if not present:
             raise
-        found = []
-    new = [cut_face(exhibit, image, box, box.score) for box in found]
+        return []
+
+
+def _search_photo(exhibit: Exhibit) -> Commit:
+    """Faces that were drawn by hand or tracked may be there already, and keep their rows."""
+    image, present = read_image(files.read_verified(exhibit.working_file)), list(exhibit.faces.all())
+    new = [cut_face(exhibit, image, box, box.score) for box in _other_faces(image, present)]
     for face in [*present, *new][:FACES_MEASURED]:
         face.quality = face.quality or _quality(image, face)
 

@@ -1,0 +1,36 @@
+"""A recovery's inputs as the engine takes them."""
+
+from dataclasses import replace
+
+from frweb.annotations.assistance import annotated_view, bare_view, draw_scribbles
+from frweb.files import services as files
+from frweb.recoveries.models import Input
+from recovery_engine.inputs import View
+from recovery_engine.io import sidecars
+from recovery_engine.io.scans import Scan, read_scan
+from recovery_engine.settings import Pose
+
+
+def source_of(inputs: list[Input]) -> Scan | list[View]:
+    first = inputs[0].face.exhibit
+    if first.is_scan:
+        return read_scan(files.read_verified(first.original), first.name)
+    return [_view(each) for each in inputs]
+
+
+def _view(given: Input) -> View:
+    face, revision = given.face, given.revision
+    source = files.read_verified(face.exhibit.working_file)
+    view = annotated_view(face, source, revision.content) if revision else bare_view(face, source)
+    if revision and given.uses_annotated_mask:
+        is_vouched_for = revision.mask.drawn_by_id or revision.checked_by_id
+        view = replace(view, mask_source="annotated" if is_vouched_for else "found")
+    else:
+        view = replace(
+            view, mask=sidecars.read_mask(files.read_verified(given.mask.file)) if given.mask else None
+        )
+    if given.landmarks:
+        points = sidecars.read_points(files.read_verified(given.landmarks.file))
+        view = replace(view, points68=points, placed=None, hidden=None, sigma=None)
+    scribbles = draw_scribbles(given.scribbles, *face.exhibit.pixel_size) if given.scribbles else None
+    return replace(view, scribbles=scribbles, pose=Pose(**given.pose))
