@@ -1,1 +1,5 @@
-"""Compares faces by how one must be warped to become the other."""
+"""Compares faces by how one deforms into the other. See docs/deformation.md."""
+
+from recovery_engine.deformation.explanation import Explanation, Geodesic, explain, geodesic
+
+__all__ = ["Explanation", "Geodesic", "explain", "geodesic"]
