@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from frweb.files import services as files
 from frweb.files.models import StoredFile
-from frweb.galleries.models import RENEW, Gallery, Item, Person, Photo, Template
+from frweb.galleries.models import ENROL, RENEW, Enrolment, Gallery, Item, Outcome, Person, Photo, Template
 from frweb.jobs import services as jobs
 from recovery_engine.matching.matchers import Matcher
 
@@ -69,12 +69,48 @@ def remove_items(items: QuerySet[Item]) -> None:
     _discard(item.file for item in gone if item.file)
 
 
+def settle(item: Item, outcome: Outcome, cause: str = "") -> None:
+    """End an item that brings no new photo, and delete its file."""
+    stored, item.file, item.outcome, item.cause = item.file, None, outcome, cause
+    item.save()
+    _discard(filter(None, [stored]))
+
+
+def drop_packaging(enrolment: Enrolment) -> None:
+    """Delete the ZIP and the names as they were given, once the items hold all that is needed."""
+    stored = [piece.file for piece in enrolment.pieces.select_related("file")] + [enrolment.table]
+    enrolment.pieces.all().delete()
+    enrolment.name, enrolment.reference, enrolment.table = "", "", None
+    enrolment.save()
+    _discard(filter(None, stored))
+
+
+def remove_enrolment(enrolment: Enrolment) -> None:
+    drop_packaging(enrolment)
+    remove_items(enrolment.items.filter(file__isnull=False))
+    enrolment.items.all().delete()
+    enrolment.delete()
+
+
+def carry_on(enrolment: Enrolment) -> None:
+    """Save it, and see that a job is on its way. One that is running looks for more work as it ends."""
+    if not (enrolment.job and enrolment.job.is_pending):
+        enrolment.job = jobs.enqueue(
+            ENROL, enrolment.created_by_id, is_bulk=True, enrolment=str(enrolment.id)
+        )
+    enrolment.save()
+
+
 def adopt(gallery: Gallery, matcher: Matcher) -> None:
     """Note the worker's matcher, and have the photos enrolled again whose templates are another's."""
     if gallery.template_key != matcher.template_key:
         gallery.template_key = matcher.template_key
         gallery.revision += 1
     gallery.matcher_name, gallery.matcher_caution = matcher.name, matcher.caution or ""
+    renew(gallery)
+
+
+def renew(gallery: Gallery) -> None:
     if not (gallery.renewal and gallery.renewal.is_pending) and outdated(gallery).exists():
         gallery.renewal = jobs.enqueue(RENEW, is_bulk=True, gallery=str(gallery.id))
 

@@ -165,17 +165,6 @@ class Template(models.Model):
         return f"template {self.id}"
 
 
-class Concealment(Record):
-    """While it stands, no selector gives this user the person or their photos."""
-
-    person = models.ForeignKey(Person, models.CASCADE, related_name="concealments")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    cause_id = models.UUIDField(db_index=True, help_text="The row that asks for it, such as a verification.")
-
-    def __str__(self) -> str:
-        return f"{self.person} from {self.user}"
-
-
 class Enrolment(Record):
     """One batch of photos on its way into a gallery. It has no job while its files are arriving."""
 
@@ -256,6 +245,8 @@ class Item(Record):
     cause = models.TextField(blank=True)
     tries = models.PositiveSmallIntegerField(default=0, help_text="Readings that began and did not end.")
     faces = models.JSONField(default=list, help_text="The boxes among which a manager must choose.")
+    width = models.PositiveIntegerField(null=True, help_text="Of the upright photo, once it is held.")
+    height = models.PositiveIntegerField(null=True)
     face = models.PositiveIntegerField(null=True, help_text="The number of the chosen one, from 1.")
     is_picked = models.BooleanField(default=False)
 

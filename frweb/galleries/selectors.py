@@ -5,14 +5,15 @@ from django.db.models.functions import Coalesce
 from django.shortcuts import get_object_or_404
 
 from frweb.accounts.models import User
+from frweb.cases.selectors import is_blind
 from frweb.core.searching import folded
-from frweb.galleries.models import Access, Concealment, Enrolment, Gallery, Item, Outcome, Person, Photo, Role
+from frweb.galleries.models import Access, Enrolment, Gallery, Item, Outcome, Person, Photo, Role
 
 
 def galleries(user: User) -> QuerySet[Gallery]:
     """The one rule of visibility: those that the user may search, each with `own_role`."""
     own = Access.objects.filter(gallery=OuterRef("pk"), user=user)
-    return Gallery.objects.filter(Exists(own)).annotate(own_role=Subquery(own.values("role")))
+    return Gallery.objects.filter(pk__in=_own(user)).annotate(own_role=Subquery(own.values("role")))
 
 
 def gallery_or_404(user: User, gallery_id: UUID) -> Gallery:
@@ -20,7 +21,7 @@ def gallery_or_404(user: User, gallery_id: UUID) -> Gallery:
 
 
 def manages(user: User, gallery: Gallery) -> bool:
-    return active_managers(gallery).filter(user=user).exists()
+    return _accesses_in_force(user).filter(gallery=gallery, role=Role.MANAGER).exists()
 
 
 def active_managers(gallery: Gallery) -> QuerySet[Access]:
@@ -30,7 +31,8 @@ def active_managers(gallery: Gallery) -> QuerySet[Access]:
 def overseen(administrator: User) -> QuerySet[Gallery]:
     """Every gallery of the organisation, with `has_manager`. It opens none of their people."""
     managers = Access.objects.filter(gallery=OuterRef("pk"), role=Role.MANAGER, user__is_active=True)
-    rows = Gallery.objects.filter(removed_at=None) if administrator.is_superuser else Gallery.objects.none()
+    may_see = administrator.is_superuser and not is_blind(administrator)
+    rows = Gallery.objects.filter(removed_at=None) if may_see else Gallery.objects.none()
     rows = rows.annotate(has_manager=Exists(managers)).prefetch_related("accesses__user")
     return rows.order_by("has_manager", "name", "created_at")
 
@@ -45,7 +47,7 @@ def outsiders(gallery: Gallery) -> QuerySet[User]:
 
 def people(user: User) -> QuerySet[Person]:
     """Whoever shows their names or photos must tell `looking.saw`."""
-    return Person.objects.filter(gallery__in=_own(user)).exclude(pk__in=_concealed(user))
+    return Person.objects.filter(gallery__in=_own(user))
 
 
 def people_in(user: User, gallery: Gallery, q: str = "") -> QuerySet[Person]:
@@ -60,7 +62,7 @@ def people_in(user: User, gallery: Gallery, q: str = "") -> QuerySet[Person]:
 
 
 def photos(user: User) -> QuerySet[Photo]:
-    rows = Photo.objects.filter(gallery__in=_own(user)).exclude(person__in=_concealed(user))
+    rows = Photo.objects.filter(gallery__in=_own(user))
     return rows.select_related("person", "original", "crop", "added_by")
 
 
@@ -76,13 +78,14 @@ def enrolments(user: User) -> QuerySet[Enrolment]:
 
 
 def items(user: User) -> QuerySet[Item]:
-    rows = Item.objects.filter(enrolment__gallery__in=_own(user)).exclude(person__in=_concealed(user))
+    rows = Item.objects.filter(enrolment__gallery__in=_own(user))
     return rows.select_related("enrolment__gallery", "file")
 
 
+def _accesses_in_force(user: User) -> QuerySet[Access]:
+    """A blind verifier could find the name in any gallery, so has none meanwhile."""
+    return Access.objects.filter(user=user, user__blindings=None)
+
+
 def _own(user: User) -> QuerySet:
-    return Access.objects.filter(user=user).values("gallery")
-
-
-def _concealed(user: User) -> QuerySet:
-    return Concealment.objects.filter(user=user).values("person")
+    return _accesses_in_force(user).values("gallery")

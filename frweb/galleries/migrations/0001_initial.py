@@ -238,6 +238,13 @@ class Migration(migrations.Migration):
                     "face",
                     models.PositiveIntegerField(help_text="The number of the chosen one, from 1.", null=True),
                 ),
+                (
+                    "width",
+                    models.PositiveIntegerField(
+                        help_text="Of the upright photo, once it is held.", null=True
+                    ),
+                ),
+                ("height", models.PositiveIntegerField(null=True)),
                 ("is_picked", models.BooleanField(default=False)),
                 (
                     "enrolment",
@@ -280,41 +287,6 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="galleries.person",
             ),
-        ),
-        migrations.CreateModel(
-            name="Concealment",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "cause_id",
-                    models.UUIDField(
-                        db_index=True, help_text="The row that asks for it, such as a verification."
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "person",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="concealments",
-                        to="galleries.person",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Photo",

@@ -1,0 +1,201 @@
+"""The second half of an enrolment's work: from each item to a photo with its template, or to why not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import F
+
+from frweb.audit.services import record
+from frweb.core.errors import RefusedError
+from frweb.evidence.faces import encode_head
+from frweb.files import services as files
+from frweb.files.models import StoredFile
+from frweb.galleries import contents
+from frweb.galleries.models import Enrolment, Gallery, Item, Outcome, Person, Photo
+from frweb.galleries.sorting import going_on
+from recovery_engine.errors import InputError, ModelError, NoFaceError
+from recovery_engine.inputs import View
+from recovery_engine.io.images import decode_image
+from recovery_engine.io.mark import has_label, is_marked
+from recovery_engine.matching.interface import Matcher
+from recovery_engine.matching.reading import refuse_reconstruction
+from recovery_engine.perception.detection import Detection, find_faces
+
+MOST_TRIES = 2  # fewer than a job's attempts, so that one file cannot stop the rest for good
+STOPS_THE_WORKER = "The worker stopped each time that it read this file. It may need too much memory."
+MISSING = "The stored file is missing."
+_BOX = ("x", "y", "size", "roll")
+
+
+@dataclass(frozen=True)
+class Reading:
+    width: int
+    height: int
+    faces: list[Detection]
+    face: Detection | None = None
+    """None while a manager has yet to choose among several."""
+    vector: np.ndarray | None = None
+    crop: bytes = b""
+
+
+def enrol(enrolment: Enrolment, matcher: Matcher) -> Iterator[str]:
+    """Each photo is committed by itself, in the transaction that ends its item. So none is enrolled twice."""
+    waiting = enrolment.items.filter(outcome=Outcome.WAITING).select_related("file", "person")
+    while item := waiting.first():
+        yield "enrol"
+        reading = _try_to_read(enrolment.gallery, item, matcher)
+        with going_on(enrolment) as gallery:
+            if item := waiting.filter(pk=item.pk, face=item.face).first():
+                _conclude(gallery, item, reading, matcher.template_key)
+
+
+def template_again(photo: Photo, matcher: Matcher) -> np.ndarray | str:
+    """Of the face that was enrolled, whichever others today's detectors find. Or why there is none."""
+    try:
+        image = decode_image(files.read_verified(photo.original).getvalue())
+        try:
+            faces = find_faces(image)
+        except NoFaceError:
+            faces = []
+        return _template(image, faces, photo.box, matcher)
+    except (InputError, RefusedError) as error:
+        return str(error)
+    except FileNotFoundError:
+        return MISSING
+
+
+def _try_to_read(gallery: Gallery, item: Item, matcher: Matcher) -> Reading | str | None:
+    """What is in the photo; or why it cannot be enrolled; or None if there is no need to look."""
+    if item.tries >= MOST_TRIES:
+        return STOPS_THE_WORKER
+    if _has_it(_person_of(gallery, item), item):
+        return None
+    own = Item.objects.filter(pk=item.pk)
+    own.update(tries=F("tries") + 1)
+    try:
+        return _read(item, matcher)
+    except (InputError, RefusedError) as error:
+        return str(error)
+    except FileNotFoundError:  # as when its person has just been removed
+        return MISSING
+    except ModelError:
+        own.update(tries=item.tries)
+        raise
+
+
+def _read(item: Item, matcher: Matcher) -> Reading:
+    content = files.read_verified(_file_of(item)).getvalue()
+    refuse_reconstruction(is_marked(content))
+    image = decode_image(content)
+    refuse_reconstruction(has_label(image))
+    faces = [Detection(**box) for box in item.faces] or find_faces(image)
+    height, width = image.shape[:2]
+    if len(faces) > 1 and item.face is None:
+        return Reading(width, height, faces)
+    face = faces[(item.face or 1) - 1]
+    vector = _template(image, faces, face, matcher)
+    return Reading(width, height, faces, face, vector, encode_head(image, face)[0])
+
+
+def _template(image: np.ndarray, faces: list[Detection], face: Detection, matcher: Matcher) -> np.ndarray:
+    """A matcher is much quicker when it may find the face itself, which is safe where there is no other."""
+    is_alone = len(faces) == 1 and _is_same_face(faces[0], face)
+    return matcher.template(View(image, 1 if is_alone else face))
+
+
+def _conclude(gallery: Gallery, item: Item, reading: Reading | str | None, key: str) -> None:
+    person = _person_of(gallery, item)
+    if person and item.reference and _are_other_names(person.name, item.name):
+        cause = f"Its reference is that of {person}, who has another name."
+        return contents.settle(item, Outcome.REJECTED, cause)
+    if person:
+        _bind(item, person)
+    if _has_it(person, item):
+        return contents.settle(item, Outcome.ALREADY_THERE)
+    if reading is None:  # its twin has just been removed, so it is read after all
+        return None
+    if isinstance(reading, str):
+        return contents.settle(item, Outcome.REJECTED, reading)
+    if reading.face is None or reading.vector is None:
+        return _hold(item, reading)
+    for twin in gallery.photos.filter(sha256=item.sha256).select_related("person"):
+        if _is_same_face(twin.box, reading.face):
+            return contents.settle(item, Outcome.REJECTED, f"This very photo is enrolled as {twin.person}.")
+    person = person or _bind(item, contents.add_person(gallery, item.name, item.reference))
+    photo = _photo(item, person, reading)
+    contents.add_photo(gallery, photo, key, reading.vector)
+    item.file, item.outcome = None, Outcome.ENROLLED
+    item.save()
+    text = f"Enrolled {photo} of {person}"
+    record(photo.added_by, "gallery.photo.enrolled", gallery.id, person.id, text, sha256=photo.sha256)
+    return None
+
+
+def _person_of(gallery: Gallery, item: Item) -> Person | None:
+    """Who is meant, if they are enrolled. A name alone does not tell, since two people may share it."""
+    if item.person:
+        return item.person
+    if item.reference:
+        return gallery.people.filter(reference=item.reference).first()
+    namesakes = gallery.people.filter(name=item.name)
+    if not namesakes.exists():
+        return None
+    siblings = Item.objects.filter(enrolment=item.enrolment_id, group=item.group).values("sha256")
+    if known := namesakes.filter(photos__gallery=gallery, photos__sha256__in=siblings).first():
+        return known
+    return namesakes.first() if item.enrolment.joins_namesakes and namesakes.count() == 1 else None
+
+
+def _bind(item: Item, person: Person) -> Person:
+    """All its group at once, so that removing the person removes those that are still waiting."""
+    if item.person is None:
+        Item.objects.filter(enrolment=item.enrolment_id, group=item.group).update(person=person)
+        item.person = person
+    return person
+
+
+def _hold(item: Item, reading: Reading) -> None:
+    item.outcome, item.tries, item.width, item.height = Outcome.HELD, 0, reading.width, reading.height
+    item.faces = [_box_of(face) for face in reading.faces]
+    item.save()
+
+
+def _photo(item: Item, person: Person, reading: Reading) -> Photo:
+    crop = files.write(reading.crop)
+    crop.save()
+    return Photo(
+        person=person,
+        name=item.path,
+        source=item.source or item.enrolment.source,
+        original=_file_of(item),
+        crop=crop,
+        width=reading.width,
+        height=reading.height,
+        faces_found=len(reading.faces),
+        is_picked=item.is_picked,
+        added_by=item.enrolment.created_by,
+        **_box_of(reading.face),
+    )
+
+
+def _file_of(item: Item) -> StoredFile:
+    if item.file is None:
+        raise RefusedError(MISSING)
+    return item.file
+
+
+def _has_it(person: Person | None, item: Item) -> bool:
+    return person is not None and person.photos.filter(sha256=item.sha256).exists()
+
+
+def _are_other_names(first: str, second: str) -> bool:
+    return bool(first and second and first.casefold() != second.casefold())
+
+
+def _box_of(face: Detection | None) -> dict[str, float]:
+    return {name: float(getattr(face, name)) for name in _BOX}
+
+
+def _is_same_face(first: Detection, second: Detection) -> bool:
+    return bool(np.hypot(first.x - second.x, first.y - second.y) < 0.5 * min(first.size, second.size))

@@ -1,0 +1,273 @@
+"""What a manager does with an enrolment: give it files, start and stop it, and choose among faces."""
+
+import contextlib
+import hashlib
+import io
+import shutil
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import BinaryIO
+from uuid import UUID
+
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from frweb.accounts.models import User
+from frweb.core.errors import RefusedError
+from frweb.files import services as files
+from frweb.galleries import contents
+from frweb.galleries.models import Enrolment, Item, Outcome, Piece
+from frweb.galleries.pieces import archive_of
+from frweb.galleries.services import log, managing, require_manager
+from frweb.jobs.models import State
+from recovery_engine.io import archives
+from recovery_engine.io.archives import MAX_ARCHIVE_BYTES, MAX_ENTRIES, NOT_A_PHOTO, PhotoArchive
+from recovery_engine.io.images import MAX_FILE_BYTES
+from recovery_engine.io.names import NoHeadersError, Row, read_names
+from recovery_engine.io.roster import place
+
+KEPT_UNSTARTED = timedelta(days=7)
+MAX_PIECES = 5000
+MAX_TABLE_BYTES = 30_000_000
+_SPARE_BYTES = 200_000_000  # so that the database always has room
+_NOT_BOTH = "An enrolment takes either one ZIP or single files."
+
+
+def begin(user: User, gallery_id: UUID, person: UUID | None = None, **given: object) -> Enrolment:
+    with managing(user, gallery_id) as gallery:
+        if person and (given.get("name") or given.get("reference")):
+            raise RefusedError("Give either an enrolled person, or a new one's name and reference.")
+        if person and not gallery.people.filter(pk=person).exists():
+            raise RefusedError("That person is not in this gallery.")
+        unstarted = gallery.enrolments.filter(job=None, created_at__lt=timezone.now() - KEPT_UNSTARTED)
+        for forgotten in unstarted:
+            _cancel(None, forgotten)
+        log(user, "enrolment.begun", gallery, "Began an enrolment")
+        return Enrolment.objects.create(gallery=gallery, created_by=user, person_id=person, **given)
+
+
+def add_file(user: User, enrolment: Enrolment, path: str, file: BinaryIO | None) -> None:
+    """Sending it again changes nothing. None stands for a file that is too large to send."""
+    path = archives.tidy_path(path)
+    content = file.read(MAX_FILE_BYTES + 1) if file else b""
+    is_too_large = file is None or len(content) > MAX_FILE_BYTES
+    problem = archives.why_not_a_photo(path) or (archives.TOO_LARGE if is_too_large else "")
+    _require_room(len(content))
+    with _receiving(user, enrolment):
+        if enrolment.pieces.exists():
+            raise RefusedError(_NOT_BOTH)
+        if archives.is_clutter(path) or _take_if_the_table(enrolment, path, content):
+            return
+        same = {"path": path[: archives.LONGEST_PATH], "sha256": hashlib.sha256(content).hexdigest()}
+        if not enrolment.items.filter(**same).exists():
+            keep(Item(enrolment=enrolment, **same), content, problem)
+
+
+def keep(item: Item, content: bytes, problem: str) -> None:
+    if problem:
+        item.outcome, item.cause = Outcome.REJECTED, problem
+    else:
+        item.file = stored = files.write(content)
+        item.sha256 = stored.sha256
+        stored.save()
+    item.save()
+
+
+def add_piece(user: User, enrolment: Enrolment, offset: int, content: bytes) -> None:
+    _require_room(len(content))
+    with _receiving(user, enrolment):
+        if enrolment.items.exists():
+            raise RefusedError(_NOT_BOTH)
+        if enrolment.pieces.filter(offset=offset, file__sha256=hashlib.sha256(content).hexdigest()).exists():
+            return
+        last = enrolment.pieces.last()
+        if offset != (received := last.offset + last.file.size if last else 0):
+            raise RefusedError(f"The next piece starts at byte {received}, not at {offset}.")
+        if not content:
+            raise RefusedError("The file is empty.")
+        if offset + len(content) > MAX_ARCHIVE_BYTES or enrolment.pieces.count() >= MAX_PIECES:
+            raise RefusedError(
+                f"A ZIP may be {MAX_ARCHIVE_BYTES // 10**9} GB, in {MAX_PIECES} pieces at most."
+            )
+        stored = files.write(content)
+        stored.save()
+        Piece.objects.create(enrolment=enrolment, offset=offset, file=stored)
+
+
+def set_table(user: User, enrolment: Enrolment, file: BinaryIO) -> None:
+    require_manager(user, enrolment.gallery)
+    if _is_of_one_person(enrolment):
+        raise RefusedError("These photos are all of one person, so they take no table of names.")
+    content = file.read(MAX_TABLE_BYTES + 1)
+    _check_table(content)
+    with _receiving(user, enrolment):
+        _store_table(enrolment, content)
+
+
+def start(user: User, enrolment: Enrolment) -> None:
+    """What is wrong with the ZIP or the table is refused here, while the table can still be replaced."""
+    require_manager(user, enrolment.gallery)
+    if enrolment.job and not enrolment.cancelled_at:
+        return
+    if archive := archive_of(enrolment):
+        _require_room(archive.unpacked_bytes)
+        _look_for_the_table(user, enrolment, archive)
+        paths = [entry.path for entry in archive.entries if not entry.problem]
+    else:
+        paths = list(enrolment.items.filter(outcome=Outcome.WAITING).values_list("path", flat=True))
+    if not paths:
+        raise RefusedError(_why_no_photos(enrolment, archive))
+    if len(paths) > MAX_ENTRIES:
+        raise RefusedError(f"An enrolment takes {MAX_ENTRIES:,} photos at most.")
+    place(paths, rows_of(enrolment))
+    with _receiving(user, enrolment):
+        contents.carry_on(enrolment)
+        text = f"Started to enrol {len(paths):,} photo{'s' * (len(paths) > 1)}"
+        log(user, "enrolment.started", enrolment.gallery, text, enrolment=enrolment.id)
+
+
+def rows_of(enrolment: Enrolment) -> Sequence[Row]:
+    return read_names(files.read_verified(enrolment.table)) if enrolment.table else ()
+
+
+def cancel(user: User, enrolment: Enrolment) -> None:
+    """Those who are enrolled by then stay. The files of the rest are deleted."""
+    with _changing(user, enrolment):
+        if enrolment.state in ("cancelled", State.DONE):
+            raise RefusedError("This enrolment has already ended.")
+        _cancel(user, enrolment)
+
+
+def resume(user: User, enrolment: Enrolment) -> None:
+    with _changing(user, enrolment):
+        if not (enrolment.job and enrolment.job.state == State.FAILED):
+            raise RefusedError(
+                f"Only an enrolment that has failed can be resumed, and this is {enrolment.state}."
+            )
+        contents.carry_on(enrolment)
+        log(user, "enrolment.resumed", enrolment.gallery, "Resumed an enrolment", enrolment=enrolment.id)
+
+
+def forget(user: User, enrolment: Enrolment) -> None:
+    """Delete its list of files, and the photos that still wait in it. Those who were enrolled stay."""
+    with _changing(user, enrolment):
+        if enrolment.job and enrolment.job.is_pending:
+            raise RefusedError("This enrolment is under way. Cancel it, or wait until it ends.")
+        log(
+            user,
+            "enrolment.deleted",
+            enrolment.gallery,
+            "Deleted an enrolment's list",
+            enrolment=enrolment.id,
+        )
+        contents.remove_enrolment(enrolment)
+
+
+def choose_face(user: User, item: Item, face: int | None) -> None:
+    """With None the photo is left out."""
+    enrolment = item.enrolment
+    with _changing(user, enrolment):
+        item = get_object_or_404(enrolment.items, pk=item.pk)
+        if item.outcome != Outcome.HELD or enrolment.cancelled_at:
+            raise RefusedError("This photo no longer needs a choice.")
+        if face is None:
+            contents.settle(item, Outcome.REJECTED, f"It holds several faces, and {user} left it out.")
+        elif face > len(item.faces):
+            raise RefusedError(f"There is no face {face}: the photo holds {len(item.faces)}.")
+        else:
+            item.outcome, item.face, item.is_picked = Outcome.WAITING, face, True
+            item.save()
+            contents.carry_on(enrolment)
+        text = f"{f'Chose face {face} of' if face else 'Left out'} photo {item.sha256[:12]}"
+        log(user, "face.chosen", enrolment.gallery, text, sha256=item.sha256)
+
+
+def choose_central_faces(user: User, enrolment: Enrolment) -> None:
+    with _changing(user, enrolment):
+        held = enrolment.items.filter(outcome=Outcome.HELD, enrolment__cancelled_at=None)
+        if not (count := held.update(outcome=Outcome.WAITING, face=1)):
+            raise RefusedError("No photo of this enrolment needs a choice.")
+        contents.carry_on(enrolment)
+        text = f"Took the central large face of {count:,} photo{'s' * (count > 1)} with several"
+        log(user, "face.chosen", enrolment.gallery, text, enrolment=enrolment.id)
+
+
+@contextlib.contextmanager
+def _changing(user: User, enrolment: Enrolment) -> Iterator[None]:
+    with managing(user, enrolment.gallery_id):
+        get_object_or_404(Enrolment, pk=enrolment.pk)
+        enrolment.refresh_from_db()
+        yield
+
+
+@contextlib.contextmanager
+def _receiving(user: User, enrolment: Enrolment) -> Iterator[None]:
+    with _changing(user, enrolment):
+        if enrolment.job:
+            raise RefusedError(
+                f"This enrolment has {'been cancelled' if enrolment.cancelled_at else 'started'}."
+            )
+        yield
+
+
+def _cancel(user: User | None, enrolment: Enrolment) -> None:
+    enrolment.cancelled_at = timezone.now()
+    contents.carry_on(enrolment)
+    log(user, "enrolment.cancelled", enrolment.gallery, "Cancelled an enrolment", enrolment=enrolment.id)
+
+
+def _is_of_one_person(enrolment: Enrolment) -> bool:
+    return bool(enrolment.person_id or enrolment.name or enrolment.reference)
+
+
+def is_table(path: str) -> bool:
+    return path.lower().endswith(".csv") and archives.why_not_a_photo(path) == NOT_A_PHOTO
+
+
+def _look_for_the_table(user: User, enrolment: Enrolment, archive: PhotoArchive) -> None:
+    for entry in [each for each in archive.entries if is_table(each.path) and each.problem == NOT_A_PHOTO][
+        :10
+    ]:
+        content = archive.read(entry)
+        with _receiving(user, enrolment):
+            _take_if_the_table(enrolment, entry.path, content)
+
+
+def _take_if_the_table(enrolment: Enrolment, path: str, content: bytes) -> bool:
+    """A CSV file among the photos is their table of names, if it has such headers and no other was given."""
+    if not is_table(path) or _is_of_one_person(enrolment):
+        return False
+    if enrolment.table is None:
+        with contextlib.suppress(NoHeadersError):
+            _check_table(content)
+            _store_table(enrolment, content)
+    return enrolment.table is not None and enrolment.table.sha256 == hashlib.sha256(content).hexdigest()
+
+
+def _check_table(content: bytes) -> None:
+    if len(content) > MAX_TABLE_BYTES:
+        raise RefusedError(f"A table of names may be {MAX_TABLE_BYTES // 10**6} MB at most.")
+    read_names(io.BytesIO(content))
+
+
+def _store_table(enrolment: Enrolment, content: bytes) -> None:
+    earlier, stored = enrolment.table, files.write(content)
+    stored.save()
+    enrolment.table = stored
+    enrolment.save()
+    if earlier:
+        files.discard(earlier)
+
+
+def _why_no_photos(enrolment: Enrolment, archive: PhotoArchive | None) -> str:
+    entries = [(each.path, each.problem) for each in archive.entries[:1]] if archive else []
+    causes = [
+        f" {path}: {cause}" for path, cause in entries or enrolment.items.values_list("path", "cause")[:1]
+    ]
+    return "There is no photo to enrol." + "".join(causes)
+
+
+def _require_room(size: int) -> None:
+    if shutil.disk_usage(settings.DATA_DIR).free < size + _SPARE_BYTES:
+        raise RefusedError("The server's disk has no room for these photos. Tell an administrator.")

@@ -1,0 +1,47 @@
+"""Reads an enrolment's pieces as the one ZIP that they were cut from."""
+
+import bisect
+import io
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+from frweb.files import services as files
+from frweb.galleries.models import Enrolment, Piece
+from recovery_engine.io.archives import PhotoArchive
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._pieces, self._position = pieces, 0
+        self._size = pieces[-1].offset + pieces[-1].file.size
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise ValueError("That is before the start.")
+        self._position = position
+        return position
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        piece = self._pieces[bisect.bisect_right(self._pieces, self._position, key=lambda p: p.offset) - 1]
+        space = memoryview(buffer)
+        with files.open_unverified(piece.file) as source:  # each entry has its own checksum
+            source.seek(min(self._position - piece.offset, piece.file.size))
+            content = source.read(len(space))
+        space[: len(content)] = content
+        self._position += len(content)
+        return len(content)
+
+
+def archive_of(enrolment: Enrolment) -> PhotoArchive | None:
+    pieces = list(enrolment.pieces.select_related("file"))
+    return PhotoArchive(cast(BinaryIO, io.BufferedReader(_Joined(pieces), 2**20))) if pieces else None

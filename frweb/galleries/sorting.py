@@ -1,0 +1,111 @@
+"""The first half of an enrolment's work: a row and a stored file for each photo, and whose it is."""
+
+import contextlib
+import hashlib
+import itertools
+from collections.abc import Iterator
+
+from django.db.models import Max
+
+from frweb.galleries import contents
+from frweb.galleries.intake import is_table, keep, rows_of
+from frweb.galleries.models import Enrolment, Gallery, Item, Outcome
+from frweb.galleries.pieces import archive_of
+from recovery_engine.errors import InputError
+from recovery_engine.io.archives import LONGEST_PATH, Entry, PhotoArchive
+from recovery_engine.io.roster import Place, Roster, place
+
+_ROWS_AT_ONCE = 200
+_PLACE = ["group", "name", "reference", "source", "person"]
+
+
+class StoppedError(Exception):
+    """The enrolment was cancelled or deleted meanwhile."""
+
+
+@contextlib.contextmanager
+def going_on(enrolment: Enrolment) -> Iterator[Gallery]:
+    """One step's transaction. An attempt that was taken for dead may be at work too, so each step looks first."""
+    with contents.changing(enrolment.gallery_id) as gallery:
+        if not Enrolment.objects.filter(pk=enrolment.pk, cancelled_at=None).exists():
+            raise StoppedError
+        yield gallery
+
+
+def unpack(enrolment: Enrolment) -> Iterator[str]:
+    if (archive := archive_of(enrolment)) is None:
+        return
+    last = enrolment.items.aggregate(last=Max("entry", default=-1))["last"]
+    for done, entry in enumerate(archive.entries):
+        if entry.number > last:
+            yield f"unpack {done / len(archive.entries):.0%}"
+            _unpack_one(enrolment, archive, entry)
+
+
+def _unpack_one(enrolment: Enrolment, archive: PhotoArchive, entry: Entry) -> None:
+    content, problem = b"", entry.problem
+    try:
+        if not problem or is_table(entry.path):
+            content = archive.read(entry)
+    except InputError as error:
+        problem = str(error)
+    if enrolment.table and enrolment.table.sha256 == hashlib.sha256(content).hexdigest():
+        return
+    with going_on(enrolment):
+        if not enrolment.items.filter(entry=entry.number).exists():
+            keep(Item(enrolment=enrolment, path=entry.path, entry=entry.number), content, problem)
+
+
+def sort(enrolment: Enrolment) -> None:
+    """Nothing counts until the last step, so it can be done again from the start."""
+    items = list(enrolment.items.filter(outcome=Outcome.WAITING).only("enrolment", "path"))
+    roster = _roster(enrolment, [item.path for item in items])
+    for item, each in zip(items, roster.places, strict=True):
+        item.group = hashlib.sha256(each.group.encode()).hexdigest()
+        item.name, item.reference, item.source = each.name, each.reference, each.source
+        item.person_id = enrolment.person_id
+    rest = iter(items)
+    while batch := list(itertools.islice(rest, _ROWS_AT_ONCE)):
+        with going_on(enrolment):
+            enrolment.items.filter(enrolment__is_sorted=False).bulk_update(batch, _PLACE)
+    with going_on(enrolment):
+        enrolment.refresh_from_db()
+        if not enrolment.is_sorted:
+            _reject_misfits(enrolment, items, roster)
+            enrolment.is_sorted = True
+            contents.drop_packaging(enrolment)
+
+
+def _roster(enrolment: Enrolment, paths: list[str]) -> Roster:
+    if enrolment.person_id or enrolment.name or enrolment.reference or not paths:
+        return Roster([Place("one person", enrolment.name, enrolment.reference)] * len(paths), [])
+    return place(paths, rows_of(enrolment))
+
+
+def _reject_misfits(enrolment: Enrolment, items: list[Item], roster: Roster) -> None:
+    for item, each in zip(items, roster.places, strict=True):
+        if each.problem:
+            contents.settle(Item.objects.get(pk=item.pk), Outcome.REJECTED, each.problem)
+    Item.objects.bulk_create(
+        Item(
+            enrolment=enrolment,
+            path=(row.file or row.reference or row.name)[:LONGEST_PATH],
+            outcome=Outcome.REJECTED,
+            cause=f"Line {row.line} of the table is for no photo or folder that came with it.",
+        )
+        for row in roster.unmatched
+    )
+
+
+def sweep(enrolment: Enrolment) -> Iterator[str]:
+    """After a cancellation: delete the files and names of those who were not enrolled."""
+    unsettled = enrolment.items.filter(outcome__in=[Outcome.WAITING, Outcome.HELD]).select_related("file")
+    while unsettled.exists():
+        yield "delete"
+        with contents.changing(enrolment.gallery_id):
+            for item in unsettled[:_ROWS_AT_ONCE]:
+                item.path = item.name = item.reference = item.source = ""
+                contents.settle(item, Outcome.CANCELLED)
+    with contents.changing(enrolment.gallery_id):
+        for current in Enrolment.objects.filter(pk=enrolment.pk):
+            contents.drop_packaging(current)

@@ -1,0 +1,133 @@
+"""The photos in a ZIP. Nothing is unpacked by name, so no path in it can reach the disk."""
+
+import io
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, cast
+
+from recovery_engine.errors import InputError
+from recovery_engine.io.images import MAX_FILE_BYTES
+from recovery_engine.io.sidecars import PHOTO_SUFFIXES, is_sidecar
+
+MAX_ARCHIVE_BYTES = 20 * 10**9
+MAX_UNPACKED_BYTES = 40 * 10**9
+MAX_ENTRIES = 200_000
+MAX_SWELLING = 50  # a bitmap of a face packs to about a half, and a bomb to a thousandth
+LONGEST_PATH = 500
+TOO_LARGE = f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB."
+NOT_A_PHOTO = "Its name does not end as a photo's does."
+
+_TOO_MANY = f"The ZIP has over {MAX_ENTRIES:,} entries. Split it."
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
+_HAS_PASSWORD, _IS_UTF8 = 0x1, 0x800
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    path: str
+    size: int
+    problem: str
+    """Why it is not a photo that can be read, or nothing."""
+
+
+class PhotoArchive:
+    def __init__(self, file: BinaryIO) -> None:
+        packed = file.seek(0, io.SEEK_END)
+        try:
+            self._zip = zipfile.ZipFile(cast(BinaryIO, _Sparing(file)))
+        except _DAMAGE as error:
+            raise InputError("The file is not a ZIP, or is cut short or damaged.") from error
+        members = self._zip.infolist()
+        if len(members) > MAX_ENTRIES:
+            raise InputError(_TOO_MANY)
+        named = [(number, tidy_path(_name_of(member)), member) for number, member in enumerate(members)]
+        self.entries = [
+            Entry(number, path[:LONGEST_PATH], member.file_size, _problem_of(member) or why_not_a_photo(path))
+            for number, path, member in named
+            if path and not path.endswith("/") and not is_clutter(path)
+        ]
+        self.unpacked_bytes = sum(entry.size for entry in self.entries if not entry.problem)
+        if self.unpacked_bytes > min(MAX_UNPACKED_BYTES, MAX_SWELLING * packed + MAX_FILE_BYTES):
+            raise InputError(
+                f"The ZIP unpacks to {self.unpacked_bytes / 10**9:.1f} GB. The limit is "
+                f"{MAX_UNPACKED_BYTES // 10**9} GB, and {MAX_SWELLING} times its own size."
+            )
+
+    def read(self, entry: Entry) -> bytes:
+        if entry.problem not in ("", NOT_A_PHOTO):
+            raise InputError(entry.problem)
+        try:
+            with self._zip.open(self._zip.infolist()[entry.number]) as member:
+                return member.read(entry.size)  # unbounded, it would inflate past the size that it states
+        except _DAMAGE as error:
+            raise InputError("This file is damaged in the ZIP.") from error
+
+
+def tidy_path(path: str) -> str:
+    """With forward slashes, accents composed as they are typed, and no control characters."""
+    path = unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f]", "\ufffd", path)).replace("\\", "/")
+    return re.sub("/+", "/", re.sub(r"(?<![^/])\./", "", path))
+
+
+def is_clutter(path: str) -> bool:
+    """What file managers leave behind, and hide."""
+    return any(
+        part in _CLUTTER or (part.startswith(".") and part != "..") for part in path.casefold().split("/")
+    )
+
+
+def why_not_a_photo(path: str) -> str:
+    if path.startswith("/") or ".." in path.split("/") or re.match("[A-Za-z]:/", path):
+        return "Its path leads outside the folder."
+    if len(path) > LONGEST_PATH:
+        return f"Its path has over {LONGEST_PATH} characters."
+    if is_sidecar(Path(path)):
+        return "It is a mask or landmarks, not a photo."
+    return "" if PurePosixPath(path).suffix.lower() in {"", *PHOTO_SUFFIXES} else NOT_A_PHOTO
+
+
+def _problem_of(member: zipfile.ZipInfo) -> str:
+    if member.flag_bits & _HAS_PASSWORD:
+        raise InputError("The ZIP has a password. Pack it again without one.")
+    if stat.S_ISLNK(member.external_attr >> 16):
+        return "It is a link, not a file."
+    # zipfile cannot bound what the other methods unpack to.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "It is packed by an unusual method. Pack it again with Deflate."
+    return TOO_LARGE if member.file_size > MAX_FILE_BYTES else ""
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """macOS and Linux write UTF-8 and do not say so. Windows writes its local code page, and does not."""
+    if member.flag_bits & _IS_UTF8 or member.filename != member.orig_filename:
+        return member.filename
+    try:
+        return member.filename.encode("cp437").decode()
+    except UnicodeDecodeError as error:
+        if all(
+            each.isascii() or each == "ß" or "LATIN" in unicodedata.name(each) for each in member.filename
+        ):
+            return member.filename
+        raise InputError(
+            f"The ZIP does not say how its names are encoded, and one reads as “{member.filename}”. "
+            "Enrol the folder itself, or pack it again with UTF-8 names."
+        ) from error
+
+
+class _Sparing:
+    """zipfile reads the whole list of entries at once, however long the file says that it is."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.seek, self.tell, self.seekable = file, file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        if size > MAX_FILE_BYTES:
+            raise InputError(_TOO_MANY)
+        return self._file.read(size)
