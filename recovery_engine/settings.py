@@ -16,6 +16,10 @@ class Solver(StrEnum):
 class MatcherName(StrEnum):
     DEFAULT = "default"
     SFACE = "sface"
+    COEFFICIENTS = "coefficients"
+    COEFFICIENTS_L1 = "coefficients-l1"
+    CFA = "cfa"
+    LMNN = "lmnn"
 
 
 class DeviceChoice(StrEnum):

@@ -66,8 +66,12 @@ def match(
             rows = _search(reader, gallery, probes, top, calibration, failed)
         else:
             rows = _compare(reader, Path(str(pairs)), failed)
+        used = reader.matcher()
+        rows = [(*rows[0], "matcher"), *((*row, used.name) for row in rows[1:])]
         with out.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
             csv.writer(file).writerows(rows)
+    if used.caution:
+        stderr.print(used.caution)
     print(f"Wrote {typer.format_filename(out)}. Investigative leads only: decide on the original photos.")
     raise typer.Exit(int(bool(failed)))
 
@@ -98,7 +102,7 @@ def _search(
 
     people, questioned = people_in(gallery), list(people_in(probes))
     if (calibration := calibration_for(reader.matcher(), own)) is None:
-        raise InputError("No error rates are known for this network. Measure them with 'frweb calibrate'.")
+        raise InputError("No error rates are known for this matcher. Measure them with 'frweb calibrate'.")
     templates = usable("Enrolling", list(people), reader.templates(list(people)), failed)
     if not (references := list(templates)):
         raise InputError(f"No photo in {gallery} could be enrolled.")

@@ -6,11 +6,17 @@ from typing import Annotated
 
 import typer
 
+from frweb.cli import options
 from frweb.cli.console import progress_bars, reporting_errors
 from recovery_engine.errors import ModelError
 from recovery_engine.perception import store
 
 app = typer.Typer(help="The pretrained networks.", no_args_is_help=True)
+
+Portraits = Annotated[
+    list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="One photo a person.")
+]
+Weights = Annotated[Path, typer.Option(dir_okay=False, help="The weights file to write.")]
 
 
 @app.command()
@@ -36,31 +42,49 @@ def list_networks() -> None:
 
 
 @app.command()
-def train_occlusion(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False)],
-    out: Annotated[Path, typer.Option(dir_okay=False, help="The weights file to write.")],
+def train_metrics(
+    portraits: Portraits,
+    model: Annotated[
+        Path, typer.Option(exists=True, dir_okay=False, help="The metrics go beside this file.")
+    ],
+    people: options.PeopleOption = None,
+    rates: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="Also write their error rates here.")
+    ] = None,
+    jobs: options.JobsOption = None,
 ) -> None:
-    """For developers: learn the occlusion network again from photos of bare faces. Needs PyTorch."""
-    with reporting_errors(), progress_bars() as progress:
-        if not find_spec("torch"):
-            raise ModelError("Learning the occlusion network needs PyTorch: pip install torch")
-        from recovery_engine.training.occlusion import learn_occlusion
+    """Learn the metrics of the coefficient matchers for a face model. 'frweb train' does this too."""
+    from recovery_engine.training import metrics
+    from recovery_engine.training.people import people_under
 
-        learn_occlusion(folders, out, progress)
+    with reporting_errors(), progress_bars() as progress:
+        metrics.train_metrics(people_under(portraits, people or []), model, progress, jobs, rates)
 
 
 @app.command()
 def train_matching(
-    portraits: Annotated[
-        list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="One photo a person.")
-    ],
+    portraits: Portraits,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")],
-    people: Annotated[
-        list[Path] | None, typer.Option(exists=True, file_okay=False, help="A sub-folder a person.")
-    ] = None,
+    people: options.PeopleOption = None,
 ) -> None:
     """For developers: learn the default matcher and the shipped error rates again."""
     from recovery_engine.training.matching import learn_matching
+    from recovery_engine.training.people import people_under
 
     with reporting_errors(), progress_bars() as progress:
-        learn_matching(portraits, people or [], out, progress)
+        learn_matching(people_under(portraits, people or []), out, progress)
+
+
+@app.command()
+def train_occlusion(portraits: Portraits, out: Weights) -> None:
+    """For developers: learn the occlusion network again from photos of bare faces. Needs PyTorch."""
+    with reporting_errors(), progress_bars() as progress:
+        _require("torch")
+        from recovery_engine.training.occlusion import learn_occlusion
+
+        learn_occlusion(portraits, out, progress)
+
+
+def _require(*packages: str) -> None:
+    if missing := [name for name in packages if not find_spec(name)]:
+        raise ModelError(f"Learning this network needs more: pip install {' '.join(missing)}")

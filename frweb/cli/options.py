@@ -21,3 +21,7 @@ MatcherOption = Annotated[MatcherName, typer.Option(help="'sface' uses the origi
 JobsOption = Annotated[
     int | None, typer.Option(min=1, max=256, help="Photos at once. By default one a core, in a long batch.")
 ]
+PeopleOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="DIR", exists=True, file_okay=False, help="More photos, in a sub-folder a person."),
+]

@@ -29,6 +29,7 @@ def train(
     chart: Annotated[
         Path | None, typer.Option(exists=True, help="MediaPipe's canonical face (.obj).")
     ] = None,
+    people: options.PeopleOption = None,
     device: options.DeviceOption = DeviceChoice.AUTO,
     jobs: options.JobsOption = None,
 ) -> None:
@@ -41,7 +42,9 @@ def train(
     weights = dict(map(_parse_weight, weight or []))
     shape_files = (head, chart) if head and chart else None
     with reporting_errors(), progress_bars() as progress:
-        plan = training.Plan(folders, components, weights, shape_files, find_device(device), jobs)
+        plan = training.Plan(
+            folders, components, weights, shape_files, find_device(device), jobs, people or ()
+        )
         n_faces = training.train(
             plan, out, progress, lambda path, cause: stderr.print(f"Skipped {path}: {cause}")
         )

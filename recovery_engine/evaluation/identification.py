@@ -17,6 +17,7 @@ from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import plain_map
 from recovery_engine.matching.interface import Matcher
 from recovery_engine.matching.matchers import calibration_for
+from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import Fused
 from recovery_engine.matching.photos import Reader, people_in
 from recovery_engine.matching.search import FALSE_ALARMS
@@ -52,6 +53,7 @@ class _Searches:
 
 def identification(trial: Trial) -> Report:
     """Every folder beside `gallery` is a set of probes. Sub-folders are people."""
+    required_network()
     reader = Reader(model_file=trial.model_file)
     matcher, people = reader.matcher(), people_in(trial.folder / "gallery")
     assert isinstance(matcher, Fused)

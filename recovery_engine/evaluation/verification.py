@@ -40,7 +40,7 @@ def pairs(trial: Trial) -> Report:
 
     accuracies = [100 * accuracy(fold) for fold in np.unique(folds)]
     row = {
-        "matcher": trial.matcher.value,
+        "matcher": (name := reader.matcher().name.value),
         "pairs": len(same),
         "no_face": int((scores == -1e9).sum()),
         "auc": float(roc_auc_score(same, scores)),
@@ -49,9 +49,7 @@ def pairs(trial: Trial) -> Report:
     }
     return Report(
         [row],
-        figure=panels(
-            {("False accepts", "True accepts"): {trial.matcher.value: roc_curve(same, scores)[:2]}}
-        ),
+        figure=panels({("False accepts", "True accepts"): {name: roc_curve(same, scores)[:2]}}),
     )
 
 

@@ -55,9 +55,13 @@ class FaceNetwork:
 _loaded = functools.lru_cache(maxsize=1)(FaceNetwork)
 
 
-def required_network() -> FaceNetwork:
-    """The site's own if it has named one, or else SFace."""
+def face_network() -> FaceNetwork | None:
+    """The site's own if it has named one, or else SFace if this computer has it."""
     path = Path(own) if (own := os.environ.get(OWN_NETWORK)) else store.find(store.SFACE)
-    if path is None:
+    return _loaded(path) if path else None
+
+
+def required_network() -> FaceNetwork:
+    if (network := face_network()) is None:
         raise ModelError(f"This needs SFace, which this computer lacks. {HOW_TO_GET_SFACE}")
-    return _loaded(path)
+    return network

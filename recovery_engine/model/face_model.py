@@ -32,6 +32,7 @@ class FaceModel:
     manifest: dict[str, Any]
     sha256: str
     """Of the file that it was read from."""
+    file: Path | None = None
 
     @property
     def template(self) -> Template:
@@ -61,7 +62,7 @@ def load_model(path: Path) -> FaceModel:
         content = path.read_bytes()
     except OSError as error:
         raise ModelError(f"The face model {path} cannot be read: {error.strerror}.") from error
-    return decode_model(content, str(path))
+    return replace(decode_model(content, str(path)), file=path)
 
 
 def decode_model(content: bytes, name: str = "The file") -> FaceModel:

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from enum import StrEnum
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from recovery_engine.geometry.fields import blur, resize
 from recovery_engine.inputs import View
+from recovery_engine.io.images import read_image
 from recovery_engine.model import schemes
-from recovery_engine.perception.detection import Detection
-from recovery_engine.perception.landmarks import face_box
+from recovery_engine.perception.detection import Detection, find_faces, find_plain_faces
+from recovery_engine.perception.landmarks import face_box, glance
 from recovery_engine.training import occluders
 
 _SIDE = 224
@@ -43,7 +45,7 @@ def degraded(image: np.ndarray, landmarks: np.ndarray, harm: Harm, rng: np.rando
     )
     zoom = min(rng.uniform(*eye_px) / max(schemes.eye_distance(canvas.points), canvas.unit), 1)
     side = round(_SIDE * zoom)
-    photo = _sensed(canvas.picture, side, rng)
+    photo = sensed(canvas.picture, side, rng)
     found = face_box((canvas.points + 0.5) * side / _SIDE - 0.5)
     x, y, size = np.array([found.x, found.y, found.size]) + rng.normal(0, 0.04 * found.size, 3)
     is_given = harm is not Harm.SMALL and (harm is Harm.HIDDEN_AND_SMALL or rng.random() < 0.75)
@@ -51,8 +53,13 @@ def degraded(image: np.ndarray, landmarks: np.ndarray, harm: Harm, rng: np.rando
     return View(photo, Detection(x, y, size, found.roll + rng.normal(0, 4)), mask)
 
 
-def _sensed(picture: np.ndarray, side: int, rng: np.random.Generator) -> np.ndarray:
-    small = resize(blur(picture, rng.uniform(0.01, 0.4) * _SIDE / side), side, side)
+def degraded_photo(path: Path, harm: Harm, rng: np.random.Generator) -> View:
+    image = read_image(path)
+    return degraded(image, glance(image, (find_plain_faces(image) or find_faces(image))[0])[0], harm, rng)
+
+
+def sensed(picture: np.ndarray, side: int, rng: np.random.Generator) -> np.ndarray:
+    small = resize(blur(picture, rng.uniform(0.01, 0.4) * len(picture) / side), side, side)
     noisy = small * rng.uniform(0.75, 1.1) + rng.normal(0, rng.uniform(0, 6), small.shape)
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 96))]
     jpeg = cv2.imencode(".jpg", noisy.clip(0, 255).astype(np.uint8)[..., ::-1], quality)[1]

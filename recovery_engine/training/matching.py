@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from recovery_engine.errors import InputError
-from recovery_engine.io.sidecars import find_photos
 from recovery_engine.matching.calibration import calibrate
 from recovery_engine.matching.conditions import Condition
 from recovery_engine.matching.fusion import Fusion, plain_map, read_fusion
@@ -25,15 +24,8 @@ _RIDGE, _MEAN_PRIOR = 30.0, 30
 _N_FOLDS = 5
 
 
-def learn_matching(portraits: Sequence[Path], people: Sequence[Path], out: Path, progress: Progress) -> None:
-    """In `portraits` every photo is of another person. In `people` each sub-folder is one person."""
-    photos = [[photo] for folder in portraits for photo in find_photos(folder)]
-    photos += [
-        found
-        for folder in people
-        for each in sorted(folder.iterdir())
-        if each.is_dir() and (found := find_photos(each))
-    ]
+def learn_matching(photos: Sequence[Sequence[Path]], out: Path, progress: Progress) -> None:
+    """From each person's photos."""
     advance, read = progress("Reading people", len(photos)), []
     for person in spread(read_person, list(enumerate(photos)), processes_for(len(photos))):
         read += [person] if person else []

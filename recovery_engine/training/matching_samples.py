@@ -9,14 +9,11 @@ import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
-from recovery_engine.io.images import read_image
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.network import required_network
 from recovery_engine.matching.reading import probe_views, reference_crop, reference_views, sight
 from recovery_engine.model.face_model import default_model
-from recovery_engine.perception.detection import find_faces, find_plain_faces
-from recovery_engine.perception.landmarks import glance
-from recovery_engine.training.degradations import Harm, degraded
+from recovery_engine.training.degradations import Harm, degraded_photo
 
 # Clear probes are the easy ones, and fewer will do.
 _CLEAR_SHARE = 0.4
@@ -52,7 +49,5 @@ def _probes(photos: Sequence[Path], rng: np.random.Generator) -> Iterator[View]:
         yield from map(View, photos[1:])
     elif rng.random() < _CLEAR_SHARE:
         yield View(photos[0])
-    image = read_image(photos[0])
-    landmarks = glance(image, (find_plain_faces(image) or find_faces(image))[0])[0]
     for pair in ((Harm.EYES, Harm.LOWER_FACE), (Harm.SMALL, Harm.HIDDEN_AND_SMALL)):
-        yield degraded(image, landmarks, pair[rng.integers(2)], rng)
+        yield degraded_photo(photos[0], pair[rng.integers(2)], rng)

@@ -1,4 +1,4 @@
-"""Learns the occlusion network from bare faces with drawn occluders. The only user of PyTorch."""
+"""Learns the occlusion network from bare faces with drawn occluders."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from torch import nn
 from torch.nn import functional
 
 from recovery_engine.errors import InputError
@@ -17,9 +16,11 @@ from recovery_engine.io.sidecars import find_photos
 from recovery_engine.model import schemes
 from recovery_engine.occlusion import network
 from recovery_engine.perception.landmarks import face_box
+from recovery_engine.perception.unet import network_input
 from recovery_engine.training.occluders import DRAWINGS, Canvas
 from recovery_engine.training.progress import Progress
 from recovery_engine.training.samples import landmarked
+from recovery_engine.training.torch_networks import UNet
 
 N_STEPS, _BATCH = 3000, 32
 _STORED_SIDE, _STORED_MARGIN = 160, 1.9
@@ -34,34 +35,16 @@ def learn_occlusion(folders: Sequence[Path], out: Path, progress: Progress) -> N
     ]
     if not crops:
         raise InputError("The folders hold no photo of a face.")
-    advance = progress("Learning occlusion", N_STEPS)
     torch.manual_seed(0)
-    convolutions = [nn.Conv2d(n_in, n_out, 3, stride, 1) for n_in, n_out, stride in network.LAYERS]
-    norms = [nn.BatchNorm2d(layer.out_channels) for layer in convolutions[:-1]]
-    layers = nn.ModuleList([*map(nn.Sequential, convolutions, norms), convolutions[-1]])
-    optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=N_STEPS, pct_start=0.1)
-    for _ in range(N_STEPS):
+    learner = UNet(1)
+
+    def loss() -> torch.Tensor:
         batch = zip(*(example(crops, rng) for _ in range(_BATCH)), strict=True)
         pixels, hidden, weight = (torch.from_numpy(np.array(part, np.float32)) for part in batch)
-        pixels = pixels.contiguous(memory_format=torch.channels_last)
-        logits = network.forward(
-            pixels, lambda index, values: layers[index](values), nn.Upsample(scale_factor=2)
-        )
-        optimiser.zero_grad()
-        functional.binary_cross_entropy_with_logits(logits[:, 0], hidden, weight).backward()
-        optimiser.step()
-        schedule.step()
-        advance()
-    layers.eval()
-    fused = [*map(nn.utils.fuse_conv_bn_eval, convolutions, norms), convolutions[-1]]
-    arrays = {
-        f"{name}{index}": values.detach().numpy().astype(np.float16)
-        for index, layer in enumerate(fused)
-        for name, values in (("kernel", layer.weight), ("bias", layer.bias))
-    }
-    with out.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        return functional.binary_cross_entropy_with_logits(learner(pixels)[:, 0], hidden, weight)
+
+    learner.descend(loss, N_STEPS, 6e-3, "Learning occlusion", progress)
+    learner.save(out)
 
 
 def _stored(image: np.ndarray, points: np.ndarray) -> Face:
@@ -95,7 +78,7 @@ def example(crops: Sequence[Face], rng: np.random.Generator) -> tuple[np.ndarray
     labels = (
         resize(values, network.SIDE // 2, network.SIDE // 2)[flip] for values in (canvas.hidden, weight)
     )
-    return network.network_input(_photographed(canvas.picture, rng)[flip]), next(labels), next(labels)
+    return network_input(_photographed(canvas.picture, rng)[flip]), next(labels), next(labels)
 
 
 def _perhaps_hidden_already(canvas: Canvas) -> np.ndarray:

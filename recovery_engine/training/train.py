@@ -18,6 +18,8 @@ from recovery_engine.model.shape import ShapeModel
 from recovery_engine.parallel import processes_for, spread
 from recovery_engine.solvers.devices import HOST, Device
 from recovery_engine.training import samples
+from recovery_engine.training.metrics import FEWEST_PEOPLE, train_metrics
+from recovery_engine.training.people import by_person
 from recovery_engine.training.progress import Progress, silent
 from recovery_engine.training.shape import learn_shape
 from recovery_engine.training.texture import learn_texture
@@ -39,13 +41,15 @@ class Plan:
     device: Device = HOST
     n_processes: int | None = None
     """That measure the photos. By default one a core."""
+    people: Sequence[Path] = ()
+    """More folders, in which each sub-folder is one person. Any other photo is taken for a new person."""
 
 
 def train(
     plan: Plan, out: Path, progress: Progress = silent, on_skip: Callable[[Path, str], None] = lambda *_: None
 ) -> int:
-    """Write a model to `out`, and return how many faces it learnt from."""
-    folders = {path: folder for folder in plan.folders for path in find_inputs(folder)}
+    """Write a model to `out` and its metrics beside it, and return how many faces it learnt from."""
+    folders = {path: folder for folder in (*plan.folders, *plan.people) for path in find_inputs(folder)}
     if len(folders) < FEWEST_FACES:
         raise InputError(
             f"Training needs {FEWEST_FACES} photos or scans, and the folders hold {len(folders)}."
@@ -67,6 +71,9 @@ def train(
     texture = learn_texture(faces, plan.n_components, next(iter(kept)).parent, progress, plan.device)
     # Folder names stay out of the file, as they may name people.
     save_model(out, shape, texture, {"version": VERSION, "faces": len(kept), "scans": n_scans})
+    people = by_person([path for path in kept.values() if not is_scan(path)], plan.people)
+    if len(people) >= FEWEST_PEOPLE:
+        train_metrics(people, out, progress, plan.n_processes)
     shutil.rmtree(work)
     return len(kept)
 
