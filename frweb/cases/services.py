@@ -8,9 +8,10 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from frweb.accounts.models import User
+from frweb.accounts.services import require_administrator
 from frweb.audit.services import record
 from frweb.cases.models import Case, Membership, Role, Status, Tag
-from frweb.cases.selectors import active_owners, may_take_over, own_membership
+from frweb.cases.selectors import active_owners, is_blind, may_take_over, own_membership
 from frweb.core.errors import ConflictError, RefusedError
 from frweb.core.searching import folded
 
@@ -154,6 +155,14 @@ def require_examiner(user: User, case: Case) -> None:
 def require_owner(user: User, case: Case) -> None:
     if not own_membership(user, case).can_manage:
         raise PermissionDenied("Only an owner of the case can do that.")
+
+
+def require_site_log_reader(user: User) -> None:
+    require_administrator(user)
+    if is_blind(user):
+        raise PermissionDenied(
+            "The site's log is closed to you until your verification is signed or declined."
+        )
 
 
 def _membership_of_open(user: User, case: Case) -> Membership:

@@ -11,6 +11,7 @@ from frweb.cases.models import Blinding, Case
 from frweb.core.models import Record
 from frweb.evidence.models import Face
 from frweb.examinations.worksheet import QUESTION, RESTS_ON, Component, Conclusion, Finding, blank_worksheet
+from frweb.searches.models import Candidate
 
 
 class Row(NamedTuple):
@@ -116,6 +117,7 @@ class Examination(Opinion):
     number = models.PositiveIntegerField(help_text="From 1, within the case.")
     questioned = models.ForeignKey(Face, models.PROTECT, related_name="+")
     reference = models.ForeignKey(Face, models.PROTECT, related_name="+")
+    candidate = models.ForeignKey(Candidate, models.PROTECT, null=True, related_name="examinations")
     question = models.TextField(max_length=2000, default=QUESTION, help_text="What was asked.")
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, related_name="successors")
     reason = models.TextField(max_length=2000, blank=True, help_text="Why it supersedes the earlier one.")

@@ -1,13 +1,14 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.selectors import cases
 from frweb.evidence.models import Face
+from frweb.evidence.selectors import photo_faces
 from frweb.examinations.models import Examination, Verification
 
 PHOTOS = [
@@ -26,6 +27,14 @@ class Pair:
     is_blind: bool
     is_signed: bool
     is_verifier: bool  # also once their opinion is in, and they open the examination as a member
+
+
+def citable_faces(user: User, case: Case) -> QuerySet[Face]:
+    return photo_faces(user, case).filter(exhibit__is_reconstruction=False)
+
+
+def status_first(faces: QuerySet[Face], status: str) -> QuerySet[Face]:
+    return faces.alias(fits=Q(exhibit__status=status)).order_by("-fits", *faces.query.order_by)
 
 
 def examinations(user: User) -> QuerySet[Examination]:

@@ -13,12 +13,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frweb.accounts.authentication import user_of
-from frweb.accounts.services import require_administrator
 from frweb.audit import checking, exports, selectors, serializers, services
 from frweb.audit.models import SITE, Entry
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import case_or_404
-from frweb.cases.services import require_owner
+from frweb.cases.services import require_owner, require_site_log_reader
 from frweb.core.api import valid
 from frweb.files.api import AnyAccept
 
@@ -33,7 +32,7 @@ class LogView(generics.GenericAPIView):
         if "pk" in self.kwargs:
             self.log_id = case_or_404(user_of(request), self.kwargs["pk"]).id
         else:
-            require_administrator(user_of(request))
+            require_site_log_reader(user_of(request))
             self.log_id = SITE
 
 

@@ -14,12 +14,12 @@ from django.utils.text import get_text_list
 
 from frweb.accounts.authentication import user_of
 from frweb.accounts.models import User
-from frweb.accounts.services import require_administrator
 from frweb.audit import selectors
 from frweb.audit.models import SITE, Entry
 from frweb.audit.serializers import LogFilterSerializer
 from frweb.cases.models import Case
 from frweb.cases.selectors import case_or_404, memberships
+from frweb.cases.services import require_site_log_reader
 from frweb.core.paging import filters_of, page_of
 
 ENTRIES_PER_PAGE = 50
@@ -50,7 +50,7 @@ def case_log(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def site_log(request: HttpRequest) -> HttpResponse:
-    require_administrator(user_of(request))
+    require_site_log_reader(user_of(request))
     context = {"export": reverse("api-site-log-export")}
     return render(request, "workspace/site_log.html", context | _log_context(request, SITE))
 

@@ -51,6 +51,7 @@ def settings_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         "saved": CaseSerializer(case).data,
         "membership": membership,
         "members": selectors.memberships(user).filter(case=case),
+        "blinded": set(case.blindings.values_list("user", flat=True)),
         "colleagues": selectors.outsiders(case)[:MAX_SUGGESTIONS],
         "may_take_over": selectors.may_take_over(membership),
         "roles": [(role.value, role.label, ROLE_MEANINGS[role]) for role in Role],

@@ -10,7 +10,7 @@ from frweb.jobs.celery import app
 from frweb.jobs.models import Job
 from frweb.jobs.tasks import run_job
 from tests.web.running import PASSWORD
-from tests.web.walking import ADMINISTRATOR, OWNER, ROLES, Rows, Walk
+from tests.web.walking import ADMINISTRATOR, OWNER, ROLES, VERIFIER, Rows, Walk
 
 
 @pytest.fixture(autouse=True)
@@ -94,5 +94,6 @@ def walk(owner, case, log_in, examine, work):
     for role in ROLES[:-1]:
         Membership.objects.create(case=case, user=clients[role].user, role=role)
     clients |= {"stranger": log_in("stranger"), ADMINISTRATOR: log_in(ADMINISTRATOR, is_superuser=True)}
+    clients[VERIFIER] = log_in(VERIFIER)
     users = {name: client.user for name, client in clients.items()}
     return Walk(clients | {"anonymous": APIClient()}, Rows(case=case, examine=examine, work=work, **users))

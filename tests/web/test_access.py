@@ -3,7 +3,17 @@
 import pytest
 from django.urls import get_resolver
 
-from tests.web.walking import ADMINISTRATOR, ANNOTATOR, ANY_USER, ANYONE, EXAMINER, OWNER, ROLES, tables
+from tests.web.walking import (
+    ADMINISTRATOR,
+    ANNOTATOR,
+    ANY_USER,
+    ANYONE,
+    EXAMINER,
+    OWNER,
+    ROLES,
+    VERIFIER,
+    tables,
+)
 
 TABLES = tables()
 ADDRESSES = [address for table in TABLES.values() for address in table]
@@ -33,6 +43,10 @@ def test_each_caller_gets_what_the_table_says(walk, app):
         if address.least in ROLES:
             check_outsiders(walk, address)
             allowed, refused = ROLES[ROLES.index(address.least) :], ROLES[: ROLES.index(address.least)]
+        elif address.least == VERIFIER:
+            check_outsiders(walk, address)
+            assert walk.reply(OWNER, address).status_code == 404, f"{address} lets in the owner"
+            allowed, refused = [VERIFIER], []
         else:
             allowed = {ANYONE: [], ANY_USER: ["stranger"], ADMINISTRATOR: [ADMINISTRATOR]}[address.least]
             refused = ["stranger", *ROLES] if address.least == ADMINISTRATOR else []

@@ -19,6 +19,7 @@ from frweb.cases.models import Case
 # Who may call an address. Each role in a case may also do what those before it may.
 ANYONE, ANY_USER, ADMINISTRATOR = "anyone", "any user", "administrator"
 ROLES = VIEWER, ANNOTATOR, EXAMINER, OWNER = "viewer", "annotator", "examiner", "owner"
+VERIFIER = "verifier"  # no member, but the one to whom the row `verification` is assigned
 
 MAKERS = {}
 
@@ -98,6 +99,7 @@ class Walk:
             options = {} if address.method == "GET" else {"format": address.format}
             if closed:
                 Case.objects.update(status="closed")
+            cache.clear()  # what was just logged once must not keep this request out of the log
             logged = Entry.objects.count()
             with CaptureQueriesContext(connection) as queries:
                 reply = getattr(client, address.method.lower())(path, data, **options)

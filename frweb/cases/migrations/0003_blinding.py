@@ -1,10 +1,12 @@
-import django.db.models.deletion
 import uuid
+
+import django.db.models.deletion
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 
 
-def assume_visits(apps, schema_editor):
+def assume_visits(apps: Apps, schema_editor: object) -> None:
     """Visits were not noted before, so every member may have seen all that a case holds."""
     visit = apps.get_model("cases", "Visit")
     members = apps.get_model("cases", "Membership").objects.values_list("case", "user")

@@ -1,8 +1,10 @@
-import django.db.models.deletion
-import frweb.examinations.worksheet
 import uuid
+
+import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
+
+import frweb.examinations.worksheet
 
 
 class Migration(migrations.Migration):
@@ -10,7 +12,8 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("cases", "0003_blinding"),
-        ("evidence", "0002_intake_video_and_persons"),
+        ("evidence", "0003_reconstructions"),
+        ("searches", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -70,6 +73,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "candidate",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="examinations",
+                        to="searches.candidate",
                     ),
                 ),
                 (

@@ -1,0 +1,27 @@
+import { api, withId } from "../api/client";
+import { onAction, onSubmit } from "../ui/actions";
+import { byId } from "../ui/elements";
+import { refresh } from "../ui/live";
+
+const form = byId<HTMLFormElement>("new-examination");
+const given = (name: string) => (new FormData(form).get(name) ?? "") as string;
+
+onSubmit(form, async () => {
+  const { case: caseId, supersedes } = form.dataset;
+  const body = {
+    questioned: given("questioned"),
+    reference: given("reference"),
+    question: given("question"),
+    ...(supersedes ? { supersedes, reason: given("reason") } : {}),
+  };
+  const { data } = await api.POST("/api/cases/{id}/examinations/", { ...withId(caseId!), body });
+  location.assign(data!.page);
+});
+
+onAction("turn", (page) => {
+  const address = new URL(location.href);
+  for (const side of ["questioned", "reference"]) address.searchParams.set(side, given(side));
+  for (const [name, number] of new URLSearchParams(page)) address.searchParams.set(name, number);
+  history.replaceState(null, "", address);
+  return refresh();
+});
