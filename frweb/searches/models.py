@@ -50,7 +50,7 @@ class SiteCalibration(JobOwner):
 
 
 class Enquiry(JobOwner):
-    """A face of a case that was put to the matcher. Its job writes the answer once, and nothing changes it."""
+    """A face of a case that was put to the matcher. Its job writes the answer once, for good."""
 
     number = models.PositiveIntegerField(help_text="From 1, within the case.")
     face = models.ForeignKey(Face, models.PROTECT, related_name="+")
@@ -131,8 +131,8 @@ class Search(Enquiry):
         found = [self.gallery_state["caution"]] if self.gallery_state else []
         if self.n_leads == MOST_CANDIDATES:
             found.append(
-                f"The list stops at {MOST_CANDIDATES}, and more may have passed. So many candidates mean that "
-                "the error rates do not hold for this face, or that one person is enrolled many times."
+                f"The list stops at {MOST_CANDIDATES}, and more may have passed. So many candidates mean "
+                "that the error rates do not hold for this face, or that one person is enrolled many times."
             )
         return [*super().cautions, *filter(None, found)]
 
@@ -180,7 +180,7 @@ class Candidate(Record):
 
 
 class Showing(Record):
-    """An examiner's decision to look at the nearest people below a search's threshold. Reports disclose it."""
+    """An examiner's decision to see the nearest people below a search's threshold. Reports disclose it."""
 
     search = models.OneToOneField(Search, models.PROTECT, related_name="showing")
     shown_by = models.ForeignKey(User, models.PROTECT, related_name="+")

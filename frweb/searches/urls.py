@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frweb.searches import api, views
+
+urlpatterns = [
+    path("cases/<uuid:pk>/searches/", views.searches_page, name="case-searches"),
+    path("cases/<uuid:pk>/comparisons/", views.comparisons_page, name="case-comparisons"),
+    path("faces/<uuid:pk>/search/", views.new_search_page, name="new-search"),
+    path("faces/<uuid:pk>/compare/", views.new_comparison_page, name="new-comparison"),
+    path("searches/<uuid:pk>/", views.search_page, name="search"),
+    path("comparisons/<uuid:pk>/", views.comparison_page, name="comparison"),
+    path("calibration/", views.calibration_page, name="calibration"),
+    path("api/cases/<uuid:pk>/searches/", api.SearchList.as_view(), name="api-searches"),
+    path("api/searches/<uuid:pk>/", api.SearchDetail.as_view(), name="api-search"),
+    path("api/searches/<uuid:pk>/retry/", api.SearchRetry.as_view(), name="api-search-retry"),
+    path("api/searches/<uuid:pk>/showing/", api.SearchShowing.as_view(), name="api-search-showing"),
+    path(
+        "api/candidates/<uuid:pk>/reference/",
+        api.CandidateReference.as_view(),
+        name="api-candidate-reference",
+    ),
+    path("api/cases/<uuid:pk>/comparisons/", api.ComparisonList.as_view(), name="api-comparisons"),
+    path("api/comparisons/<uuid:pk>/", api.ComparisonDetail.as_view(), name="api-comparison"),
+    path("api/comparisons/<uuid:pk>/retry/", api.ComparisonRetry.as_view(), name="api-comparison-retry"),
+    path("api/calibrations/", api.CalibrationList.as_view(), name="api-calibrations"),
+    path("api/calibrations/in-use/", api.CalibrationInUse.as_view(), name="api-calibration-in-use"),
+    path("api/calibrations/<uuid:pk>/", api.CalibrationDetail.as_view(), name="api-calibration"),
+]

@@ -59,8 +59,9 @@ def rates_source(recipe: dict[str, Any]) -> str:
     if not calibration["n_probes"]:
         return ""
     return (
-        f"Measured in {calibration['n_comparisons']:,} comparisons of {calibration['n_probes']:,} faces in this "
-        f"condition ({calibration['condition']}) with strangers, from {calibration['source'].rstrip('.')}."
+        f"Measured in {calibration['n_comparisons']:,} comparisons of {calibration['n_probes']:,} faces "
+        f"in this condition ({calibration['condition']}) with strangers. "
+        f"Source: {calibration['source'].rstrip('.')}."
     )
 
 

@@ -1,0 +1,31 @@
+import { api, withId } from "../api/client";
+import { onDialog } from "../team/dialogs";
+import { onAction, wireDialogs } from "../ui/actions";
+import { byId, within } from "../ui/elements";
+import { refresh, watch } from "../ui/live";
+
+async function examine(buttonId: string, pair: { reference: string; candidate?: string }): Promise<void> {
+  const questioned = within(document, `[data-id="${buttonId}"]`).dataset.questioned!;
+  const inCase = withId(byId("answer").dataset.case!);
+  const body = { questioned, ...pair };
+  const { data } = await api.POST("/api/cases/{id}/examinations/", { ...inCase, body });
+  location.assign(data!.page);
+}
+
+onAction("examine-pair", (reference) => examine(reference, { reference }));
+onAction("examine-candidate", async (candidate) => {
+  const { data } = await api.POST("/api/candidates/{id}/reference/", withId(candidate));
+  await examine(candidate, { reference: data!.face, candidate });
+});
+onAction("retry-search", (id) => api.POST("/api/searches/{id}/retry/", withId(id)).then(refresh));
+onAction("retry-comparison", (id) => api.POST("/api/comparisons/{id}/retry/", withId(id)).then(refresh));
+onDialog("show-nearest", async (fields) => {
+  const dialog = byId<HTMLDialogElement>("show-nearest");
+  const body = { reason: fields.get("reason") as string };
+  await api.POST("/api/searches/{id}/showing/", { ...withId(dialog.dataset.id!), body });
+  dialog.close();
+  await refresh();
+  document.getElementById("below-threshold")?.focus();
+});
+wireDialogs();
+watch();

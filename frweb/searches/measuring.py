@@ -1,0 +1,64 @@
+"""Measures how often strangers reach each score, among the photos of one gallery."""
+
+from collections import Counter
+
+import numpy as np
+
+from frweb.core.errors import RefusedError
+from frweb.galleries import matrix
+from frweb.jobs.handlers import ReportStage
+from frweb.searches.calibrations import as_json, check_measurable, site_matcher
+from frweb.searches.models import SiteCalibration
+from frweb.searches.scoring import photo_view
+from recovery_engine.errors import InputError
+from recovery_engine.matching.calibration import FEWEST_COMPARISONS, FEWEST_PROBES, calibrate
+from recovery_engine.matching.conditions import Condition
+from recovery_engine.matching.interface import Matcher, Probe
+
+
+def measure(row: SiteCalibration, report_stage: ReportStage) -> None:
+    """Every photo is a probe, against the clear photos of other people. The row is left unsaved."""
+    check_measurable(row.gallery)
+    matcher = site_matcher()
+    snapshot = matrix.snapshot(row.gallery_id, matcher)
+    probes = _probes(snapshot, matcher, report_stage)
+    rows, conditions = np.array(list(probes), int), np.array([p.quality.condition for p in probes.values()])
+    counts = Counter(conditions.tolist())
+    is_clear = np.array([each == Condition.CLEAR for each in conditions], bool)
+    references, people = rows[is_clear], snapshot.templates.people
+    templates = snapshot.templates.templates[references]
+    scores = np.array([probe.scores(templates) for probe in probes.values()])
+    # Two clear photos are compared once, or the sample would seem twice its size.
+    is_counted = (people[rows, None] != people[references]) & ~(
+        is_clear[:, None] & (rows[:, None] > references)
+    )
+    measured = calibrate(matcher.score_key, scores, is_counted, conditions) if len(references) else None
+    if measured is None or not measured.curves:
+        found = "; ".join(f"{name}: {count:,}" for name, count in counts.most_common()) or "none"
+        raise RefusedError(
+            f"A condition needs {FEWEST_PROBES} photos, and {FEWEST_COMPARISONS:,} comparisons of them with "
+            f"clear photos of other people. None has that. The usable photos were {found}."
+        )
+    row.score_key, row.curves = matcher.score_key, as_json(measured)
+    row.sample = {
+        "digest": snapshot.state.digest,
+        "n_people": len(set(people[rows])),
+        "n_photos": len(rows),
+        "n_unusable": snapshot.state.n_photos - len(rows),
+        "conditions": counts,
+    }
+
+
+def _probes(snapshot: matrix.Snapshot, matcher: Matcher, report_stage: ReportStage) -> dict[int, Probe]:
+    """By row of the snapshot. Each photo is fetched in its turn, as one may be removed meanwhile."""
+    probes = {}
+    for number in range(snapshot.state.n_templates):
+        report_stage(f"read {number}")
+        for photo in snapshot.photos([number]).values():
+            try:
+                probe = matcher.probe(photo_view(photo))
+            except InputError:
+                continue
+            if not probe.quality.why_unsuitable:
+                probes[number] = probe
+    return probes

@@ -1,0 +1,156 @@
+"""What the worker does for a search or a comparison. Each function fills in its row without saving it."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from frweb.annotations.assistance import annotated_view, bare_view
+from frweb.annotations.models import Revision
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import Face
+from frweb.files import services as files
+from frweb.galleries import matrix
+from frweb.galleries.contents import VECTOR
+from frweb.galleries.models import Photo, Template
+from frweb.jobs.handlers import ReportStage
+from frweb.searches.calibrations import Rates, rates_for, site_matcher
+from frweb.searches.models import MOST_BELOW_THRESHOLD, MOST_CANDIDATES, Comparison, Enquiry, Outcome, Search
+from frweb.searches.services import check_probe
+from recovery_engine.errors import InputError
+from recovery_engine.inputs import View
+from recovery_engine.matching.conditions import Condition
+from recovery_engine.matching.interface import Matcher, Probe
+from recovery_engine.matching.search import FALSE_ALARMS, Decision, Lead, search
+from recovery_engine.model.face_model import default_model
+from recovery_engine.version import VERSION
+
+
+def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot, list[Lead]]:
+    """The leads, and after them the nearest people below the threshold."""
+    report_stage("read")
+    matcher = site_matcher()
+    rates, snapshot = rates_for(matcher), matrix.snapshot(row.gallery_id, matcher)
+    if not snapshot.state.n_templates:
+        raise RefusedError("The gallery has no photo that can be searched.")
+    row.gallery_state = asdict(snapshot.state) | {"caution": snapshot.state.caution}
+    probe, cause = _read(matcher, _view(row.face, row.revision))
+    _write_recipe(row, matcher, rates, probe, threshold=FALSE_ALARMS)
+    row.cause = cause or _why_no_rate(probe, rates, snapshot.state.n_templates)
+    if probe is None or row.cause:
+        row.outcome = Outcome.UNSUITABLE
+        return snapshot, []
+    report_stage("score")
+    found = search(probe, snapshot.templates, rates.measured, MOST_CANDIDATES)
+    row.n_leads = sum(lead.decision == Decision.CANDIDATE for lead in found)
+    row.outcome = Outcome.CANDIDATES if row.n_leads else Outcome.NO_CANDIDATE
+    return snapshot, found[: row.n_leads + MOST_BELOW_THRESHOLD]
+
+
+def run_comparison(row: Comparison, report_stage: ReportStage) -> None:
+    """Rates are known for a poor probe against a clear reference, so the poorer face is the probe."""
+    report_stage("read")
+    matcher = site_matcher()
+    rates, own_view, other_view = rates_for(matcher), _view(row.face, row.revision), _other_view(row)
+    (own, own_cause), (other, other_cause) = _read(matcher, own_view), _read(matcher, other_view)
+    is_swapped = _is_clear(own) and not (other is None or _is_clear(other))
+    probe, reference = (other, own) if is_swapped else (own, other)
+    _write_recipe(row, matcher, rates, probe, probe_is="other" if is_swapped else "face")
+    both_poor = not _is_clear(reference)
+    if both_poor:
+        row.recipe["calibration"] = rates.recipe(None)
+    row.cause = own_cause or (other_cause and f"The other face cannot be used. {other_cause}")
+    row.cause = row.cause or ("" if both_poor else _why_no_rate(probe, rates, 1))
+    if probe is None or row.cause:
+        return
+    report_stage("score")
+    template = None if is_swapped else _enrolled_template(row.other_photo, matcher)
+    if template is None:
+        template = matcher.template(_view(row.face, row.revision) if is_swapped else _other_view(row))
+    scores = probe.scores(template[None])
+    row.score = float(scores[0])
+    if not both_poor and (rate := rates.measured.rate(row.score, probe.quality.condition, scores)):
+        row.false_match_rate, row.is_measured = rate.value, rate.is_measured
+
+
+def photo_view(photo: Photo) -> View:
+    return View(files.read_verified(photo.original), photo.box)
+
+
+def _view(face: Face, revision: Revision | None) -> View:
+    """The original, with the annotation as a recovery with the default settings takes it."""
+    check_probe(face)
+    source = files.read_verified(face.exhibit.working_file)
+    return annotated_view(face, source, revision.content) if revision else bare_view(face, source)
+
+
+def _other_view(row: Comparison) -> View:
+    if row.other_face:
+        row.other_input = _input(row.other_face, row.other_revision)
+        try:
+            return _view(row.other_face, row.other_revision)
+        except RefusedError as error:  # its message would name another case's file
+            raise RefusedError("The other face's file has been withdrawn, or is damaged.") from error
+    if row.other_photo is None:
+        raise RefusedError("The other photo is no longer in its gallery.")
+    row.other_input = {"sha256": row.other_photo.sha256, "box": asdict(row.other_photo.box)}
+    return photo_view(row.other_photo)
+
+
+def _read(matcher: Matcher, view: View) -> tuple[Probe | None, str]:
+    """The probe if there is one, and why it is unsuitable if it is."""
+    try:
+        probe = matcher.probe(view)
+    except InputError as error:
+        return None, str(error)
+    return probe, probe.quality.why_unsuitable or ""
+
+
+def _is_clear(probe: Probe | None) -> bool:
+    return probe is not None and probe.quality.condition == Condition.CLEAR
+
+
+def _why_no_rate(probe: Probe | None, rates: Rates, n_templates: int) -> str:
+    if probe is None:
+        return ""
+    if (curve := rates.measured.curves.get(condition := probe.quality.condition)) is None:
+        return f"The calibration in use has no error rates for a face in this condition ({condition})."
+    # Otherwise even the person's own photo would be "no candidate".
+    if -math.expm1(n_templates * math.log1p(-curve.rate(math.inf))) > FALSE_ALARMS:
+        return (
+            f"The calibration in use has too few comparisons for this condition ({condition}) to tell any "
+            f"score from chance in a gallery of {n_templates:,} photos."
+        )
+    return ""
+
+
+def _enrolled_template(photo: Photo | None, matcher: Matcher) -> np.ndarray | None:
+    """So that the score is the one that a search gives."""
+    found = photo and Template.objects.filter(photo=photo, key=matcher.template_key, problem="").first()
+    return np.frombuffer(found.vector, VECTOR) if found else None
+
+
+def _write_recipe(row: Enquiry, matcher: Matcher, rates: Rates, probe: Probe | None, **more: object) -> None:
+    row.calibration = rates.row
+    row.recipe = {
+        "input": _input(row.face, row.revision),
+        "matcher": {key: getattr(matcher, key) for key in ("name", "template_key", "score_key", "caution")},
+        "model_sha256": default_model().sha256,
+        "quality": probe and asdict(probe.quality),
+        "calibration": rates.recipe(probe.quality.condition if probe else None),
+        "version": VERSION,
+        **more,
+    }
+
+
+def _input(face: Face, revision: Revision | None) -> dict[str, Any]:
+    checked_by, returned_by = (revision.checked_by, revision.returned_by) if revision else (None, None)
+    return {
+        "sha256": face.exhibit.working_file.sha256,
+        "original_sha256": face.exhibit.original.sha256,
+        "box": {name: getattr(face, name) for name in ("x", "y", "size", "roll", "score")},
+        "revision": revision and {"id": str(revision.id), "number": revision.number},
+        "checked_by": checked_by and checked_by.username,
+        "returned_by": returned_by and returned_by.username,
+    }

@@ -1,0 +1,195 @@
+import io
+import uuid
+from pathlib import PurePath
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils.text import Truncator
+
+from frweb.accounts.models import User
+from frweb.annotations.models import Revision
+from frweb.annotations.selectors import head_of
+from frweb.annotations.services import keep
+from frweb.audit.services import record, record_once
+from frweb.cases.models import Case
+from frweb.cases.services import require_examiner
+from frweb.core.errors import RefusedError
+from frweb.evidence.faces import cut_face, save_face
+from frweb.evidence.models import Face, Status
+from frweb.evidence.persons import check_in_use, check_is_original
+from frweb.evidence.services import add_exhibit
+from frweb.files import services as files
+from frweb.galleries import looking
+from frweb.galleries.models import Gallery, Photo
+from frweb.galleries.selectors import galleries
+from frweb.jobs import services as jobs
+from frweb.jobs.models import State
+from frweb.searches import selectors
+from frweb.searches.models import COMPARE, SEARCH, Candidate, Comparison, Search, Showing
+from recovery_engine.geometry.window import Window
+from recovery_engine.io.images import read_image
+
+_PENDING = (State.QUEUED, State.RUNNING)
+_EXHIBIT_TEXT = 200
+
+
+@transaction.atomic
+def start_search(user: User, face: Face, gallery: Gallery, basis: str) -> Search:
+    """Queue a search, or return the same one if it is already under way."""
+    case = _locked_case(user, face)
+    _require_gallery(user, gallery.id)
+    if not gallery.n_photos:
+        raise RefusedError(f"Nobody is enrolled in {gallery} yet.")
+    asked = {"face": face, "revision": _cited_revision(face), "basis": basis, "requested_by": user}
+    if twin := case.searches.filter(job__state__in=_PENDING, gallery=gallery, **asked).first():
+        return twin
+    search = Search(case=case, gallery=gallery, gallery_name=gallery.name, **asked)
+    _queue(search, SEARCH, case.searches.all())
+    text = f"Started {search}, of {search.face_name} in the gallery {gallery}"
+    log(user, "search.started", search, text, basis=basis, face=face.id, gallery=gallery.id)
+    # A gallery's managers need not be members of the case, so they get nothing of it but ids.
+    record(user, "gallery.searched", gallery.id, search.id, "Searched the gallery", case=case.id)
+    return search
+
+
+@transaction.atomic
+def start_comparison(user: User, face: Face, other: Face | Photo, basis: str) -> Comparison:
+    """Queue a comparison with a face or a gallery's photo that the caller has fetched for this user."""
+    case = _locked_case(user, face)
+    if other == face:
+        raise RefusedError("Choose two different faces.")
+    asked: dict[str, object] = {"face": face, "revision": _cited_revision(face), "basis": basis}
+    if isinstance(other, Face):
+        check_probe(other)
+        asked |= {"other_face": other, "other_revision": _cited_revision(other)}
+    else:
+        asked |= {"other_photo": other, "gallery": other.gallery, "person_number": other.person.number}
+    if twin := case.comparisons.filter(job__state__in=_PENDING, requested_by=user, **asked).first():
+        return twin
+    comparison = Comparison(case=case, requested_by=user, **asked)
+    _queue(comparison, COMPARE, case.comparisons.all())
+    text = f"Started {comparison}, of {comparison.face_name} with {comparison.other_name}"
+    log(user, "comparison.started", comparison, text, basis=basis, face=face.id)
+    if isinstance(other, Photo):
+        text = f"Compared a photo of {other.person} with a face in a case"
+        record(user, "gallery.compared", other.gallery_id, comparison.id, text, case=case.id)
+    elif comparison.crosses_cases:
+        text = f"Compared {other.exhibit}, face {other.number}, with a face in another case"
+        record(user, "face.compared", other.exhibit.case_id, other.id, text, comparison=comparison.id)
+    return comparison
+
+
+@transaction.atomic
+def retry(user: User, enquiry: Search | Comparison) -> None:
+    _locked_case(user, enquiry.face)
+    if enquiry.gallery_id:
+        _require_gallery(user, enquiry.gallery_id)
+    elif isinstance(enquiry, Comparison) and not selectors.may_see_other(user, enquiry):
+        raise PermissionDenied("Only someone who may see both faces can do that.")
+    jobs.retry(enquiry)
+    log(user, f"{_noun(enquiry)}.retried", enquiry, f"Tried {enquiry} again")
+
+
+@transaction.atomic
+def show_nearest(user: User, search: Search, reason: str) -> None:
+    """Reveal the nearest people below the threshold, for good. Asked again, it does nothing."""
+    require_examiner(user, search.case)
+    _require_gallery(user, search.gallery_id)
+    if not (nearest := list(search.candidates.filter(is_lead=False))):
+        raise RefusedError("This search has nobody below the threshold to show.")
+    _, is_new = Showing.objects.get_or_create(search=search, defaults={"shown_by": user, "reason": reason})
+    if is_new:
+        text = f"Had the nearest people below the threshold of {search} shown: {reason}"
+        shown = [each.as_logged for each in nearest]
+        log(user, "search.nearest_shown", search, text, reason=reason, shown=shown)
+
+
+@transaction.atomic
+def take_reference(user: User, candidate: Candidate) -> Face:
+    """The candidate's face in a known exhibit of the case. The photo is copied there once."""
+    search = candidate.search
+    case = _locked_case(user, search.face)
+    _require_gallery(user, search.gallery_id)
+    if (photo := selectors.visible_photos(user, [candidate]).get(candidate.photo_id)) is None:
+        raise RefusedError("This photo is no longer in the gallery.")
+    copied = Candidate.objects.filter(search__case=case, photo=photo).values("reference")
+    face = Face.objects.filter(pk__in=copied, exhibit__withdrawn_at=None).first()
+    candidate.reference = face = face or _copy(user, case, photo)
+    candidate.save(update_fields=["reference"])
+    text = f"Took {face.exhibit} from {search} to examine ({str(candidate).lower()})"
+    log(
+        user, "search.reference_taken", search, text, face=face.id, source=photo.source, **candidate.as_logged
+    )
+    text = f"Took a photo of {photo.person} into a case"
+    record(user, "gallery.photo.copied", photo.gallery_id, photo.id, text, case=case.id, sha256=photo.sha256)
+    return face
+
+
+def note_view(user: User, enquiry: Search | Comparison, photos: list[Photo]) -> None:
+    """Its answer was shown, with these people. Whoever has seen it cannot verify blind."""
+    if enquiry.recipe:
+        action, url = f"{_noun(enquiry)}.viewed", enquiry.get_absolute_url()
+        record_once(user, action, enquiry.case_id, enquiry.id, f"Viewed {enquiry}", url)
+    looking.saw(user, [photo.person for photo in photos], f"in the result of a {_noun(enquiry)}")
+
+
+def log(user: User | None, action: str, enquiry: Search | Comparison, text: str, **details: object) -> None:
+    record(user, action, enquiry.case_id, enquiry.id, text, enquiry.get_absolute_url(), **details)
+
+
+def check_probe(face: Face) -> None:
+    check_in_use(face.exhibit)
+    check_is_original(face.exhibit)
+    if face.exhibit.is_scan:
+        raise RefusedError(f"{face.exhibit} is a scan. Only a photo can be searched for or compared.")
+
+
+def _locked_case(user: User, face: Face) -> Case:
+    """One request at a time takes the case's next number."""
+    require_examiner(user, face.exhibit.case)
+    check_probe(face)
+    return Case.objects.select_for_update().get(pk=face.exhibit.case_id)
+
+
+def _require_gallery(user: User, gallery_id: uuid.UUID) -> None:
+    if not galleries(user).filter(pk=gallery_id).exists():
+        raise PermissionDenied("That needs access to the gallery. One of its managers can give it.")
+
+
+def _cited_revision(face: Face) -> Revision | None:
+    if revision := head_of(face, None):
+        keep(revision)
+    return revision
+
+
+def _queue(enquiry: Search | Comparison, kind: str, earlier: QuerySet) -> None:
+    enquiry.number = 1 + earlier.aggregate(last=Max("number", default=0))["last"]
+    enquiry.job = jobs.enqueue(kind, enquiry.requested_by_id, enquiry=str(enquiry.id))
+    enquiry.save()
+
+
+def _noun(enquiry: Search | Comparison) -> str:
+    return type(enquiry).__name__.lower()
+
+
+def _copy(user: User, case: Case, photo: Photo) -> Face:
+    """Its file's name may be the person's, which members without access to the gallery must not learn."""
+    content = files.read_verified(photo.original).getvalue()
+    exhibit = add_exhibit(
+        user,
+        case,
+        f"reference-{photo.sha256[:8]}{PurePath(photo.file_name).suffix.lower()[:6]}",
+        io.BytesIO(content),
+        status=Status.KNOWN,
+        source=Truncator(photo.source).chars(_EXHIBIT_TEXT),
+        receipt=Truncator(f"Copied from {photo.person} of the gallery {photo.gallery}").chars(_EXHIBIT_TEXT),
+    )
+    # An exhibit is stretched if its file says that its pixels are not square.
+    across, down = (
+        own / enrolled for own, enrolled in zip(exhibit.pixel_size, (photo.width, photo.height), strict=True)
+    )
+    box = Window(photo.x * across, photo.y * down, photo.size * max(across, down), photo.roll)
+    face = cut_face(exhibit, read_image(files.read_verified(exhibit.working_file)), box, photo.box.score)
+    save_face(face)
+    return face

@@ -1,0 +1,81 @@
+from typing import Any
+
+from frweb.audit.services import record
+from frweb.galleries import matrix
+from frweb.galleries.models import Gallery
+from frweb.jobs.handlers import Commit, ReportStage, handles
+from frweb.searches import scoring
+from frweb.searches.measuring import measure
+from frweb.searches.models import CALIBRATE, COMPARE, SEARCH, Candidate, Comparison, Search, SiteCalibration
+from frweb.searches.services import log
+from recovery_engine.matching.search import Decision, Lead
+
+_ANSWER = ("calibration", "cause", "recipe")
+
+
+@handles(SEARCH)
+def search_gallery(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    search = Search.objects.get(pk=arguments["enquiry"])
+    snapshot, leads = scoring.run_search(search, report_stage)
+
+    def commit() -> None:
+        search.save(update_fields=[*_ANSWER, "gallery_state", "outcome", "n_leads"])
+        shown = [each.as_logged for each in _save_candidates(search, snapshot, leads) if each.is_lead]
+        details = {"cause": search.cause, "gallery": search.gallery_state, "recipe": search.recipe}
+        text = f"Finished {search}: {search.answer.lower()}"
+        log(None, "search.finished", search, text, candidates=shown, **details)
+
+    return commit
+
+
+@handles(COMPARE)
+def compare_faces(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    comparison = Comparison.objects.get(pk=arguments["enquiry"])
+    scoring.run_comparison(comparison, report_stage)
+    found = ("score", "false_match_rate", "is_measured")
+
+    def commit() -> None:
+        comparison.save(update_fields=[*_ANSWER, *found, "other_input"])
+        details = {name: getattr(comparison, name) for name in (*found, "cause", "recipe")}
+        log(None, "comparison.finished", comparison, f"Finished {comparison}", **details)
+
+    return commit
+
+
+@handles(CALIBRATE)
+def calibrate_site(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    row = SiteCalibration.objects.get(pk=arguments["calibration"])
+    measure(row, report_stage)
+
+    def commit() -> None:
+        row.save(update_fields=["score_key", "curves", "sample"])
+        record(
+            None, "calibration.finished", None, row.id, f"Finished {row}", matcher=row.score_key, **row.sample
+        )
+
+    return commit
+
+
+def _save_candidates(search: Search, snapshot: matrix.Snapshot, leads: list[Lead]) -> list[Candidate]:
+    Gallery.objects.select_for_update().get(pk=search.gallery_id)  # so that nobody is removed meanwhile
+    photos, rows = snapshot.photos(lead.row for lead in leads), []
+    for rank, lead in enumerate(leads, 1):
+        assert lead.rate  # a search with no known rates is unsuitable, and lists nobody
+        photo = photos.get(lead.row)
+        rows.append(
+            Candidate(
+                search=search,
+                rank=rank,
+                score=lead.score,
+                original_rank=lead.original_rank,
+                original_score=lead.original_score,
+                false_match_rate=lead.rate.value,
+                is_measured=lead.rate.is_measured,
+                is_lead=lead.decision == Decision.CANDIDATE,
+                person_number=int(snapshot.templates.people[lead.row]),
+                person=photo.person if photo else None,
+                photo=photo,
+                photo_sha256=photo.sha256 if photo else "",
+            )
+        )
+    return Candidate.objects.bulk_create(rows)
