@@ -27,7 +27,7 @@ from recovery_engine.settings import MatcherName
 
 # With fewer, there are not enough pairs even if each is clear and of another person.
 FEWEST_PHOTOS = math.ceil(0.5 + math.sqrt(0.25 + 2 * FEWEST_COMPARISONS))
-MOST_PHOTOS = 10_000  # every pair's score is held in memory
+MOST_PHOTOS = 5000  # every pair's score is held in memory
 
 
 @dataclass(frozen=True)

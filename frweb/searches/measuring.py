@@ -7,7 +7,7 @@ import numpy as np
 from frweb.core.errors import RefusedError
 from frweb.galleries import matrix
 from frweb.jobs.handlers import ReportStage
-from frweb.searches.calibrations import as_json, check_measurable, site_matcher
+from frweb.searches import calibrations
 from frweb.searches.models import SiteCalibration
 from frweb.searches.scoring import photo_view
 from recovery_engine.errors import InputError
@@ -18,8 +18,8 @@ from recovery_engine.matching.interface import Matcher, Probe
 
 def measure(row: SiteCalibration, report_stage: ReportStage) -> None:
     """Every photo is a probe, against the clear photos of other people. The row is left unsaved."""
-    check_measurable(row.gallery)
-    matcher = site_matcher()
+    calibrations.check_measurable(row.gallery)
+    matcher = calibrations.site_matcher()
     snapshot = matrix.snapshot(row.gallery_id, matcher)
     probes = _probes(snapshot, matcher, report_stage)
     rows, conditions = np.array(list(probes), int), np.array([p.quality.condition for p in probes.values()])
@@ -39,7 +39,7 @@ def measure(row: SiteCalibration, report_stage: ReportStage) -> None:
             f"A condition needs {FEWEST_PROBES} photos, and {FEWEST_COMPARISONS:,} comparisons of them with "
             f"clear photos of other people. None has that. The usable photos were {found}."
         )
-    row.score_key, row.curves = matcher.score_key, as_json(measured)
+    row.score_key, row.curves = matcher.score_key, calibrations.as_json(measured)
     row.sample = {
         "digest": snapshot.state.digest,
         "n_people": len(set(people[rows])),

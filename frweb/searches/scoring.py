@@ -15,7 +15,8 @@ from frweb.galleries import matrix
 from frweb.galleries.contents import VECTOR
 from frweb.galleries.models import Photo, Template
 from frweb.jobs.handlers import ReportStage
-from frweb.searches.calibrations import Rates, rates_for, site_matcher
+from frweb.searches import calibrations
+from frweb.searches.calibrations import Rates, rates_for
 from frweb.searches.models import MOST_BELOW_THRESHOLD, MOST_CANDIDATES, Comparison, Enquiry, Outcome, Search
 from frweb.searches.services import check_probe
 from recovery_engine.errors import InputError
@@ -30,7 +31,7 @@ from recovery_engine.version import VERSION
 def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot, list[Lead]]:
     """The leads, and after them the nearest people below the threshold."""
     report_stage("read")
-    matcher = site_matcher()
+    matcher = calibrations.site_matcher()
     rates, snapshot = rates_for(matcher), matrix.snapshot(row.gallery_id, matcher)
     if not snapshot.state.n_templates:
         raise RefusedError("The gallery has no photo that can be searched.")
@@ -51,7 +52,7 @@ def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot,
 def run_comparison(row: Comparison, report_stage: ReportStage) -> None:
     """Rates are known for a poor probe against a clear reference, so the poorer face is the probe."""
     report_stage("read")
-    matcher = site_matcher()
+    matcher = calibrations.site_matcher()
     rates, own_view, other_view = rates_for(matcher), _view(row.face, row.revision), _other_view(row)
     (own, own_cause), (other, other_cause) = _read(matcher, own_view), _read(matcher, other_view)
     is_swapped = _is_clear(own) and not (other is None or _is_clear(other))
