@@ -6,7 +6,6 @@ from typing import Any
 from frweb.accounts.models import User
 from frweb.evidence.models import Face
 from frweb.galleries.models import Photo
-from frweb.galleries.selectors import photos
 from frweb.searches import selectors
 from frweb.searches.models import Candidate, Comparison, Search
 from frweb.searches.services import note_view
@@ -32,9 +31,8 @@ def listed(user: User, search: Search) -> list[Candidate]:
 
 
 def other(user: User, comparison: Comparison) -> Other:
-    # A pending page fetches itself again and again, and each look at a gallery's person is logged.
-    photo = photos(user).filter(pk=comparison.other_photo_id).first() if comparison.recipe else None
+    visible = selectors.visible_other(user, comparison)
+    photo = visible if isinstance(visible, Photo) and comparison.recipe else None
     note_view(user, comparison, [photo] if photo else [])
-    if not selectors.may_see_other(user, comparison):
-        return Other()
-    return Other(comparison.other_face, photo, comparison.other_input)
+    face = visible if isinstance(visible, Face) else None
+    return Other(face, photo, comparison.other_input if visible else None)

@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 
 from frweb.accounts.models import User
 from frweb.cases.selectors import cases
+from frweb.evidence.models import Face
 from frweb.evidence.selectors import faces_on_record
 from frweb.galleries.models import Photo
 from frweb.galleries.selectors import photos
@@ -33,12 +34,12 @@ def visible_photos(user: User, of: Iterable[Candidate]) -> dict[UUID | None, Pho
 
 
 def comparisons(user: User) -> QuerySet[Comparison]:
-    """Of the other face, only `other_name` is for every member. The rest needs `may_see_other`."""
+    """Of the other face, only `other_name` is for every member. The rest needs `visible_other`."""
     others = ("other_face__exhibit", "other_revision", "gallery")
     return Comparison.objects.filter(case__in=cases(user)).select_related(*_OF_ENQUIRY, *others)
 
 
-def may_see_other(user: User, comparison: Comparison) -> bool:
+def visible_other(user: User, comparison: Comparison) -> Face | Photo | None:
     if comparison.other_face_id:
-        return faces_on_record(user).filter(pk=comparison.other_face_id).exists()
-    return photos(user).filter(pk=comparison.other_photo_id).exists()
+        return faces_on_record(user).filter(pk=comparison.other_face_id).first()
+    return photos(user).filter(pk=comparison.other_photo_id).first() if comparison.other_photo_id else None

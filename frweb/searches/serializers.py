@@ -15,22 +15,14 @@ from frweb.searches.models import Candidate, Comparison, Search, Showing, SiteCa
 
 _NOT_YOURS = {"does_not_exist": "Your galleries hold nothing with this id."}
 _OF_ENQUIRY = (
-    "id",
-    "case",
-    "number",
-    "created_at",
-    "requested_by",
-    "page",
-    "face",
-    "revision",
-    "basis",
-    "job",
+    *("id", "case", "number", "created_at", "requested_by", "page"),
+    *("face", "revision", "basis", "job"),
 )
 _OF_ANSWER = ("cause", "cautions", "rates_source", "recipe")
 
 
 def _stated(what: str, help_text: str, max_length: int = 2000) -> serializers.CharField:
-    missing = dict.fromkeys(("blank", "required", "null"), f"State {what}.")
+    missing: dict[str, Any] = dict.fromkeys(("blank", "required", "null"), f"State {what}.")
     return serializers.CharField(max_length=max_length, help_text=help_text, error_messages=missing)
 
 
@@ -75,7 +67,7 @@ class EnrolledSerializer(serializers.Serializer):
     name = serializers.CharField(source="person.name")
     reference = serializers.CharField(source="person.reference")
     photo = serializers.UUIDField(source="id")
-    source = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
 
 
 class CandidateSerializer(serializers.ModelSerializer):
@@ -109,7 +101,15 @@ class SearchSerializer(EnquirySerializer):
 
     class Meta:
         model = Search
-        fields = (*_OF_ENQUIRY, "gallery", "gallery_name", "outcome", "n_leads", "answer", "showing")
+        fields: tuple[str, ...] = (
+            *_OF_ENQUIRY,
+            "gallery",
+            "gallery_name",
+            "outcome",
+            "n_leads",
+            "answer",
+            "showing",
+        )
 
 
 class SearchInFullSerializer(SearchSerializer, AnswerSerializer):
@@ -130,13 +130,11 @@ class ComparisonSerializer(EnquirySerializer):
 
     class Meta:
         model = Comparison
-        fields = (*_OF_ENQUIRY, "other_name", "answer")
+        fields: tuple[str, ...] = (*_OF_ENQUIRY, "other_name", "answer")
 
 
 class OtherSerializer(serializers.Serializer):
-    face = serializers.PrimaryKeyRelatedField(
-        read_only=True, allow_null=True, pk_field=serializers.UUIDField()
-    )
+    face = serializers.UUIDField(source="face.id", allow_null=True)
     enrolled = EnrolledSerializer(source="photo", allow_null=True)
     input = serializers.JSONField(allow_null=True, help_text="Its hash, box and annotation revision.")
 

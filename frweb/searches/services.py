@@ -85,7 +85,7 @@ def retry(user: User, enquiry: Search | Comparison) -> None:
     _locked_case(user, enquiry.face)
     if enquiry.gallery_id:
         _require_gallery(user, enquiry.gallery_id)
-    elif isinstance(enquiry, Comparison) and not selectors.may_see_other(user, enquiry):
+    elif isinstance(enquiry, Comparison) and not selectors.visible_other(user, enquiry):
         raise PermissionDenied("Only someone who may see both faces can do that.")
     jobs.retry(enquiry)
     log(user, f"{_noun(enquiry)}.retried", enquiry, f"Tried {enquiry} again")

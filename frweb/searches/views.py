@@ -72,8 +72,9 @@ def search_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def comparison_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     comparison = get_object_or_404(selectors.comparisons(user := user_of(request)), pk=pk)
-    context = _answer(user, comparison) | {"other": answers.other(user, comparison)}
-    context["may_act"] &= selectors.may_see_other(user, comparison)
+    context = _answer(user, comparison)
+    context["other"] = answers.other(user, comparison)
+    context["may_act"] &= selectors.visible_other(user, comparison) is not None
     return render(request, "searches/comparison.html", context)
 
 

@@ -20,7 +20,7 @@ CLEAR, SCARF = ProbeQuality(60, 0, 0, False), ProbeQuality(60, 0, 0.9, False)
 
 
 class StandIn:
-    """Knows the pictures that it has made. Two strangers' scores are standard normal, and a person's own 8."""
+    """Knows the pictures that it has made. Strangers' scores are standard normal, and a person's own 8."""
 
     name, template_key, score_key, caution = "default", "test", "stand-in", None
 
