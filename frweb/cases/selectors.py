@@ -29,15 +29,20 @@ def is_blind(user: User) -> bool:
 
 
 def case_or_404(user: User, case_id: UUID) -> Case:
-    """Every tab and list of a case starts here, so here is noted who can no longer verify it blind."""
+    """Every tab and list of a case starts here."""
     case = get_object_or_404(cases(user), pk=case_id)
+    note_visit(user, case.id)
+    return case
+
+
+def note_visit(user: User, case_id: UUID) -> None:
+    """For a read that may show a name and that is not logged. The user can then no longer verify blind."""
     Visit.objects.bulk_create(
-        [Visit(case=case, user=user)],
+        [Visit(case_id=case_id, user=user)],
         update_conflicts=True,
         unique_fields=["case", "user"],
         update_fields=["at"],
     )
-    return case
 
 
 def search(
