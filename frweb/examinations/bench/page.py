@@ -1,15 +1,45 @@
 """What examinations/bench.html needs, as its `bench`."""
 
+import math
 from typing import Any
 from uuid import UUID
 
+from django.urls import reverse
+
+from frweb.annotations.pictures import TILE_PX
 from frweb.evidence.models import Face
+from frweb.recoveries.models import STAGES
+
+# A detector's box is about so many times the distance between the eyes.
+_BOX_TO_EYES = 2.65
+# Further round, a small error in the yaw is a large one in the size.
+_STEEPEST_YAW = 50
 
 
 def for_examination(examination_id: UUID, questioned: Face, reference: Face) -> dict[str, Any]:
-    return {"examination": examination_id}
+    aids = {"examination": examination_id, "stages": list(STAGES.items())}
+    return for_verification(examination_id, questioned, reference) | aids
 
 
 def for_verification(verification_id: UUID, questioned: Face, reference: Face) -> dict[str, Any]:
     """The two originals and nothing else: no name, no id of the case's rows, no aids."""
-    return {}
+    faces = {"questioned": questioned, "reference": reference}
+    return {"pictures": {side: _picture(verification_id, side, face) for side, face in faces.items()}}
+
+
+def _picture(pair_id: UUID, side: str, face: Face) -> dict[str, Any]:
+    return {
+        "width": face.exhibit.width,
+        "height": face.exhibit.height,
+        "face": {"x": face.x, "y": face.y, "size": _size(face), "roll": face.roll},
+        "tiles": reverse("api-bench-tile", args=[pair_id, side, 0, 0, 0]).removesuffix("0/0/0/"),
+        "tile": TILE_PX,
+    }
+
+
+def _size(face: Face) -> float:
+    """From the eyes where they were measured, since boxes of one face differ by a tenth or more."""
+    quality = face.quality
+    if not quality or quality["is_uncertain"] or quality["yaw"] is None or abs(quality["yaw"]) > _STEEPEST_YAW:
+        return face.size
+    return round(quality["eye_distance_px"] / math.cos(math.radians(quality["yaw"])) * _BOX_TO_EYES, 1)

@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frweb.examinations.bench import api
+
+urlpatterns = [
+    path(
+        "api/bench/<uuid:pk>/<slug:side>/<int:level>/<int:column>/<int:row>/",
+        api.Tile.as_view(),
+        name="api-bench-tile",
+    ),
+    path("api/examinations/<uuid:pk>/reposed/", api.Reposing.as_view(), name="api-reposed"),
+    path("api/examinations/<uuid:pk>/explanation/", api.Explaining.as_view(), name="api-explanation"),
+    path("api/examinations/<uuid:pk>/geodesic/", api.Geodesic.as_view(), name="api-geodesic"),
+]

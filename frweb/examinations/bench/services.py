@@ -1,0 +1,150 @@
+"""The bench's aids. They are drawn in the web process, which loads the engine on first use, and are not kept."""
+
+import base64
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+
+from frweb.accounts.models import User
+from frweb.annotations.assistance import annotated_view, bare_view, engine_turn
+from frweb.annotations.pictures import picture_of
+from frweb.annotations.selectors import head
+from frweb.audit.services import record
+from frweb.cases.selectors import own_membership
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import Face
+from frweb.examinations.bench import selectors
+from frweb.examinations.models import Examination
+from frweb.recoveries import face_models
+from frweb.recoveries.models import Recovery
+from frweb.recoveries.selectors import textured_face
+from frweb.recoveries.services import annotated_input, start_recovery
+from recovery_engine.errors import InputError
+from recovery_engine.export.pictures import encode_png, labelled
+from recovery_engine.io.mark import Colour
+from recovery_engine.model.face_model import FaceModel
+from recovery_engine.settings import Settings
+from recovery_engine.solvers.devices import HOST
+from recovery_engine.texturing.provenance import COLOURS
+
+if TYPE_CHECKING:
+    from recovery_engine.assisting import Crop
+    from recovery_engine.inputs import View
+
+# A larger face is reduced to this, which is about as fine as a recovery's texture.
+_FACE_PX = 800
+# A smaller picture is enlarged, with square pixels, to leave room for its label.
+_LEAST_SIDE = 400
+
+
+def recover_reference(user: User, examination: Examination) -> Recovery:
+    """The recovery that `repose` draws, started if there is none."""
+    _check_usable(user, examination)
+    if recovery := selectors.recovery_of(user, examination.reference):
+        return recovery
+    if not own_membership(user, examination.case).can_examine:
+        raise PermissionDenied(
+            "The reference has no 3D face yet. An examiner or an owner can recover one while the case is open."
+        )
+    return start_recovery(user, examination.case, [annotated_input(examination.reference)], Settings())
+
+
+def repose(user: User, examination: Examination, recovery: Recovery) -> dict[str, Any]:
+    from recovery_engine import reposing
+    from recovery_engine.pipeline import recover
+
+    with engine_turn():
+        crop, view = _head_of(user, examination.questioned)
+        try:
+            questioned = recover(view, model=face_models.load(recovery.model, HOST))
+        except InputError as error:
+            raise RefusedError(f"The questioned photo's pose cannot be found. {error}") from error
+        drawn = reposing.repose(textured_face(recovery), questioned)
+    zoom, camera = float(crop.zoom.mean()), drawn.camera
+    found = {
+        "yaw": round(camera.yaw, 1),
+        "pitch": round(camera.pitch, 1),
+        "roll": round((camera.roll + 180) % 360 - 180, 1),
+        "eye_distance_px": round(drawn.eye_distance_px / zoom, 1),
+        "blur_px": round(drawn.blur_px / zoom, 2),
+    }
+    _log(user, "reposed", examination, f"Re-posed {recovery} of the reference", recovery=recovery.id, **found)
+    corner, extent = crop.points_to_photo(drawn.origin - 0.5) + 0.5, len(drawn.picture) / crop.zoom
+    return found | {
+        "picture": _address(drawn.picture),
+        "tinted": _address(drawn.tinted, {name: COLOURS[name] for name in ("mirrored", "inferred")}),
+        "box": dict(zip(("left", "top", "width", "height"), [*corner, *extent], strict=True)),
+        "shares": drawn.shares,
+        "cautions": [*recovery.doubts, *drawn.cautions],
+    }
+
+
+def explain(user: User, examination: Examination) -> dict[str, Any]:
+    from recovery_engine import deformation
+
+    _check_usable(user, examination)
+    with engine_turn():
+        found = deformation.explain(*_heads(user, examination), _model())
+    _log(user, "explained", examination, "Had the differences explained")
+    return {
+        "grid": _address(found.grid_picture()),
+        "difference": _address(found.difference_picture()),
+        "components": [
+            {"name": name, **(asdict(share) if share else {"difference": None, "area": None})}
+            for name, share in found.shares.items()
+        ],
+        "compared_fraction": found.compared_fraction,
+        "pose_degrees": found.pose_degrees,
+        "expression_share": found.expression_share,
+        "why_no_geodesic": selectors.why_no_geodesic(user, examination),
+    }
+
+
+def geodesic(user: User, examination: Examination) -> dict[str, Any]:
+    from recovery_engine import deformation
+
+    if refusal := selectors.why_no_geodesic(user, examination):
+        raise PermissionDenied(refusal)
+    _check_usable(user, examination)
+    with engine_turn():
+        path = deformation.geodesic(*_heads(user, examination), _model())
+    _log(user, "geodesic_viewed", examination, "Viewed the morph from one face to the other")
+    return {"frames": [_address(frame) for frame in path.frames]}
+
+
+def _check_usable(user: User, examination: Examination) -> None:
+    # This case is closed to its own verifiers, but the same photos may be in another.
+    if selectors.assignments_of_pair(user, examination).filter(signed_at=None, ended_at=None).exists():
+        raise PermissionDenied("You have yet to sign a verification of these photos, so you get no aids.")
+    if examination.cites_withdrawn:
+        raise RefusedError("One of these photos was withdrawn, so nothing more is made from it.")
+
+
+def _head_of(user: User, face: Face) -> tuple["Crop", "View"]:
+    """With the landmarks and hidden area that this user sees in the annotator."""
+    from recovery_engine.assisting import cropped
+
+    picture, revision = picture_of(face.exhibit), head(user, face)
+    view = annotated_view(face, picture, revision.content) if revision else bare_view(face, picture)
+    return cropped(view, _FACE_PX)
+
+
+def _heads(user: User, examination: Examination) -> tuple["View", "View"]:
+    return _head_of(user, examination.questioned)[1], _head_of(user, examination.reference)[1]
+
+
+def _model() -> FaceModel:
+    return face_models.load(face_models.installed_in_use(), HOST)
+
+
+def _address(picture: np.ndarray, legend: dict[str, Colour] | None = None) -> str:
+    factor = max(_LEAST_SIDE // len(picture), 1)
+    content = encode_png(labelled(picture.repeat(factor, 0).repeat(factor, 1), legend))
+    return "data:image/png;base64," + base64.b64encode(content).decode()
+
+
+def _log(user: User, action: str, examination: Examination, text: str, **details: object) -> None:
+    case_id, url = examination.case_id, examination.get_absolute_url()
+    record(user, f"examination.{action}", case_id, examination.id, f"{text} in {examination}", url, **details)
