@@ -113,7 +113,9 @@ class _Frame:
         return cls(np.round((low + high - side) / 2).astype(int), side, max(round(_FINE_PX / side), 2))
 
     def rasterise(self, projected: np.ndarray, template: Template) -> Raster:
-        placed = np.column_stack([(projected[:, :2] - self.origin + 0.5) * self.factor - 0.5, projected[:, 2]])
+        placed = np.column_stack(
+            [(projected[:, :2] - self.origin + 0.5) * self.factor - 0.5, projected[:, 2]]
+        )
         return rasterise(placed, template.triangles, self.side * self.factor, self.side * self.factor)
 
     def pixels(self, samples: np.ndarray) -> np.ndarray:

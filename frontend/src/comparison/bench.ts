@@ -222,7 +222,8 @@ export class ComparisonBench implements Bench {
       hide: this.areMarkersHidden,
       repose: this.reposing?.isOn,
     };
-    for (const [name, is] of Object.entries(pressed)) this.button(name)?.setAttribute("aria-pressed", `${is}`);
+    for (const [name, is] of Object.entries(pressed))
+      this.button(name)?.setAttribute("aria-pressed", `${is}`);
     for (const name of ["place", "remove", "undo"]) this.button(name)!.hidden = isReadOnly;
     this.button("remove")!.disabled = isReadOnly || this.areMarkersHidden || markers.selected === null;
     this.button("undo")!.disabled = isReadOnly || !markers.canUndo;

@@ -104,14 +104,16 @@ export class Framing {
   /** Zooms and shifts, and never stretches, so that these points have the middle and spread of `targets`. */
   alignTo(points: Point[], targets: Point[]): void {
     const [own, wanted] = [spreadOf(points), spreadOf(targets)];
-    if (own.radius > 0 && wanted.radius > 0) this.zoom *= this.allowed(wanted.radius / own.radius / this.zoom);
+    if (own.radius > 0 && wanted.radius > 0)
+      this.zoom *= this.allowed(wanted.radius / own.radius / this.zoom);
     this.centre = own.middle;
     this.move({ x: -wanted.middle.x, y: -wanted.middle.y });
   }
 }
 
 function spreadOf(points: Point[]): { middle: Point; radius: number } {
-  const mean = (of: (point: Point) => number) => points.reduce((sum, each) => sum + of(each), 0) / points.length;
+  const mean = (of: (point: Point) => number) =>
+    points.reduce((sum, each) => sum + of(each), 0) / points.length;
   const middle = { x: mean(({ x }) => x), y: mean(({ y }) => y) };
   return { middle, radius: Math.sqrt(mean(({ x, y }) => (x - middle.x) ** 2 + (y - middle.y) ** 2)) };
 }

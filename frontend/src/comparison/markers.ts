@@ -55,7 +55,11 @@ export class Markers {
 
   /** A second click on the same picture moves the half; one on the other picture completes the pair. */
   place(side: Side, point: Point): void {
-    const { number, questioned, reference } = (this.half = { ...this.half, number: this.nextNumber, [side]: point });
+    const { number, questioned, reference } = (this.half = {
+      ...this.half,
+      number: this.nextNumber,
+      [side]: point,
+    });
     this.selected = number;
     if (!questioned || !reference) return;
     this.half = null;

@@ -55,10 +55,13 @@ export class Pins {
     };
     this.wireDragging(button, number);
     button.onkeydown = (event) => this.onKey(event, number);
-    button.onkeyup = button.onblur = button.onlostpointercapture = () => {
-      this.markers.settle();
-      this.events.onChange();
-    };
+    button.onkeyup =
+      button.onblur =
+      button.onlostpointercapture =
+        () => {
+          this.markers.settle();
+          this.events.onChange();
+        };
     this.holder.append(button);
     this.buttons.set(number, button);
     return button;

@@ -57,7 +57,8 @@ export class Reposing {
   }
 
   private async fetch(): Promise<void> {
-    const ask = async () => (await api.POST("/api/examinations/{id}/reposed/", withId(this.examination))).data!;
+    const ask = async () =>
+      (await api.POST("/api/examinations/{id}/reposed/", withId(this.examination))).data!;
     this.report(DRAWING);
     let reply = await ask();
     if (!reply.reposed) {

@@ -13,7 +13,8 @@ export function drawChips(holder: HTMLElement, markers: Markers, onPick: (number
       });
     holder.replaceChildren(...labels.map(chip));
   }
-  for (const chip of holder.children) chip.ariaPressed = String(chip.textContent === String(markers.selected));
+  for (const chip of holder.children)
+    chip.ariaPressed = String(chip.textContent === String(markers.selected));
 }
 
 export interface Situation {

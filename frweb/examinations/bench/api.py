@@ -19,7 +19,9 @@ from frweb.files.api import FileView
 
 @extend_schema(tags=["bench"])
 class Tile(FileView):
-    @extend_schema(summary="Get a lossless tile of an original of an examination, or of one's own verification")
+    @extend_schema(
+        summary="Get a lossless tile of an original of an examination, or of one's own verification"
+    )
     def get(self, request: Request, pk: UUID, side: str, level: int, column: int, row: int) -> HttpResponse:
         pair = pair_or_404(user_of(request), pk)
         face = {"questioned": pair.questioned, "reference": pair.reference}.get(side)
@@ -49,7 +51,9 @@ class Reposing(AidView):
     def post(self, request: Request, pk: UUID) -> Response:
         examination = self.examination()
         recovery = services.recover_reference(user_of(request), examination)
-        reposed = None if recovery.job.is_pending else services.repose(user_of(request), examination, recovery)
+        reposed = (
+            None if recovery.job.is_pending else services.repose(user_of(request), examination, recovery)
+        )
         reply = ReposingSerializer({"recovery": recovery.id, "reposed": reposed})
         return Response(reply.data, status.HTTP_200_OK if reposed else status.HTTP_202_ACCEPTED)
 

@@ -40,6 +40,11 @@ def _picture(pair_id: UUID, side: str, face: Face) -> dict[str, Any]:
 def _size(face: Face) -> float:
     """From the eyes where they were measured, since boxes of one face differ by a tenth or more."""
     quality = face.quality
-    if not quality or quality["is_uncertain"] or quality["yaw"] is None or abs(quality["yaw"]) > _STEEPEST_YAW:
+    if (
+        not quality
+        or quality["is_uncertain"]
+        or quality["yaw"] is None
+        or abs(quality["yaw"]) > _STEEPEST_YAW
+    ):
         return face.size
     return round(quality["eye_distance_px"] / math.cos(math.radians(quality["yaw"])) * _BOX_TO_EYES, 1)

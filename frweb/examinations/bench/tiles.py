@@ -23,7 +23,9 @@ def tile_of(exhibit: Exhibit, level: int, column: int, row: int) -> bytes | None
     pixels = picture_of(exhibit)[top : top + side, left : left + side]
     size = [max(round(each / 2**level), 1) for each in pixels.shape[1::-1]]
     content = io.BytesIO()
-    Image.fromarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)).save(content, "PNG", compress_level=1)
+    Image.fromarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)).save(
+        content, "PNG", compress_level=1
+    )
     return content.getvalue()
 
 
