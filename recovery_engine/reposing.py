@@ -19,7 +19,6 @@ from recovery_engine.geometry.window import bounds
 from recovery_engine.model import colour, schemes
 from recovery_engine.model.template import Template
 from recovery_engine.perception.landmarks import face_box
-from recovery_engine.perception.sharpness import sharpness
 from recovery_engine.rendering.lighting import harmonics
 from recovery_engine.rendering.raster import Raster, rasterise
 from recovery_engine.rendering.views import BACKGROUND
@@ -29,10 +28,12 @@ from recovery_engine.texturing.provenance import COLOURS
 
 _MARGIN = 0.1
 # Samples across the face, which are averaged into the photo's pixels as a sensor would.
-_FINE_PX = 600
+_SAMPLES = 600
 _DIMMEST = 0.03
 # Shares of the face's size. Past the greater, no feature is left.
 _LEAST_BLUR, _MOST_BLUR = 0.002, 0.06
+# The scale at which sharpness is judged, chosen on training photos that were shrunk, blurred and compressed.
+_FINEST_PX, _FINE_SHARE = 0.6, 1 / 130
 _TINT = 0.6
 
 _DOUBTFUL_POSE = "The questioned face's pose is uncertain. Check its landmarks."
@@ -110,7 +111,7 @@ class _Frame:
     def around(cls, projected: np.ndarray) -> "_Frame":
         low, high = bounds(projected[:, :2])
         side = int(np.ceil((high - low).max() * (1 + 2 * _MARGIN))) + 2
-        return cls(np.round((low + high - side) / 2).astype(int), side, max(round(_FINE_PX / side), 2))
+        return cls(np.round((low + high - side) / 2).astype(int), side, max(round(_SAMPLES / side), 2))
 
     def rasterise(self, projected: np.ndarray, template: Template) -> Raster:
         placed = np.column_stack(
@@ -163,20 +164,32 @@ def _blur_needed(drawn: np.ndarray, covered: np.ndarray, frame: _Frame, question
     view, template = questioned.observations[0], questioned.model.template
     seen = frame.rasterise(view.sight.projected, template).interpolate(view.sight.seen[:, None])[..., 0]
     shared = ramp(frame.pixels(seen), 0, 0.5) * ramp(covered, 0.9, 1)
-    box = face_box(questioned.landmarks() - frame.origin)
-
-    def measure(picture: np.ndarray) -> float:
-        return sharpness(extend(picture, shared).round().clip(0, 255).astype(np.uint8), box)
-
-    wanted = measure(frame.cut(questioned.photos[0].image))
+    if shared.sum() < 1:
+        return 0.0
+    size = face_box(questioned.landmarks()).size
+    fine = max(_FINEST_PX, _FINE_SHARE * size)
+    wanted = _crispness(frame.cut(questioned.photos[0].image), shared, fine)
 
     def excess(sigma: float) -> float:
-        return measure(blur(drawn, sigma)) - wanted
+        return _crispness(blur(drawn, sigma), shared, fine) - wanted
 
-    least, most = _LEAST_BLUR * box.size, _MOST_BLUR * box.size
+    least, most = _LEAST_BLUR * size, _MOST_BLUR * size
     if excess(least) <= 0:
         return 0.0
     return most if excess(most) >= 0 else float(brentq(excess, least, most, rtol=0.02))
+
+
+def _crispness(picture: np.ndarray, weight: np.ndarray, fine: float) -> float:
+    """How much steeper the edges are at the `fine` scale than at twice that. Cubes favour edges over noise.
+
+    The quality measure of `perception.sharpness` looks at scales too coarse for a face of 30 pixels.
+    """
+    grey = extend((picture @ colour.LUMA)[..., None], weight)[..., 0]
+    steep, gentle = (
+        np.average(np.hypot(*np.gradient(blur(grey, sigma))) ** 3, weights=weight**2)
+        for sigma in (fine, 2 * fine)
+    )
+    return float(np.cbrt(steep / (gentle + 1e-9)))
 
 
 def _blurred(picture: np.ndarray, sigma: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The bench's aids. They are drawn in the web process, which loads the engine on first use, and are not kept."""
+"""The aids on the bench. They are drawn in the web process, which loads the engine late, and are not kept."""
 
 import base64
 from dataclasses import asdict
@@ -46,7 +46,7 @@ def recover_reference(user: User, examination: Examination) -> Recovery:
         return recovery
     if not own_membership(user, examination.case).can_examine:
         raise PermissionDenied(
-            "The reference has no 3D face yet. An examiner or an owner can recover one while the case is open."
+            "The reference has no 3D face yet. An examiner can recover one while the case is open."
         )
     return start_recovery(user, examination.case, [annotated_input(examination.reference)], Settings())
 
