@@ -25,7 +25,7 @@ def recovery_of(user: User, face: Face) -> Recovery | None:
 
 def assignments_of_pair(user: User, examination: Examination) -> QuerySet[Verification]:
     """Whatever became of them, and in whichever case."""
-    return assignments(user).filter(examination__in=Examination.objects.filter(_same_photos(examination)))
+    return assignments(user).filter(examination__in=Examination.objects.filter(same_photos(examination)))
 
 
 def why_no_geodesic(user: User, examination: Examination) -> str:
@@ -34,12 +34,12 @@ def why_no_geodesic(user: User, examination: Examination) -> str:
         return "A morph biases the eye, so it is never shown to a verifier of these photos."
     if not examination.is_signed:
         return "A morph biases the eye, so it is shown only once the examination is signed."
-    if draft := own_drafts(user).filter(_same_photos(examination)).first():
+    if draft := own_drafts(user).filter(same_photos(examination)).first():
         return f"A morph biases the eye, and you have yet to sign {draft}, of the same photos."
     return ""
 
 
-def _same_photos(examination: Examination) -> Q:
+def same_photos(examination: Examination) -> Q:
     """By content and either way round, since a photo may be corrected, or added again."""
     one, other = (face.exhibit.original.sha256 for face in examination.faces.values())
     return Q(questioned__exhibit__original__sha256=one, reference__exhibit__original__sha256=other) | Q(
