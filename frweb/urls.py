@@ -21,4 +21,5 @@ urlpatterns = [
     path("", include("frweb.reports.urls")),
     path("", include("frweb.sharing.urls")),
     path("", include("frweb.workspace.urls")),
+    path("", include("frweb.workspace.gallery_log")),
 ]

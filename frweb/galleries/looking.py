@@ -47,7 +47,7 @@ def read_files_of(user: User, enrolment: Enrolment) -> None:
 
 
 def has_seen(user: User, person: Person) -> bool:
-    """Whether the user may ever have been shown the person's name or photo, or had a hand in enrolling them."""
+    """Whether the user may ever have been shown the person's name or photo, or has enrolled them."""
     about = Q(subject_id=person.id) | Q(details__contains=f'"#{person.number}"') | Q(action=FILES_VIEWED)
     return (
         Entry.objects.filter(about, case_id=person.gallery_id, actor_id=user.pk).exists()

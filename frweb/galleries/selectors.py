@@ -50,11 +50,13 @@ def people(user: User) -> QuerySet[Person]:
     return Person.objects.filter(gallery__in=_own(user))
 
 
-def people_in(user: User, gallery: Gallery, q: str = "") -> QuerySet[Person]:
+def people_in(user: User, gallery: Gallery, q: str = "", unusable: bool = False) -> QuerySet[Person]:
     """Each with `n_photos` and `first_photo`, an id. `q` is words of the name or reference, or "#12"."""
     own = Photo.objects.filter(person=OuterRef("pk"))
     counted = own.order_by().values("person").annotate(n=Count("pk")).values("n")
     rows = people(user).filter(gallery=gallery)
+    if unusable:
+        rows = rows.filter(pk__in=gallery.templates.exclude(problem="").values("photo__person"))
     for word in folded(q).split():
         is_number = word.startswith("#") and word[1:].isdecimal() and len(word) < 16
         rows = rows.filter(Q(search_text__contains=word) | (Q(number=int(word[1:])) if is_number else Q()))
@@ -67,8 +69,12 @@ def photos(user: User) -> QuerySet[Photo]:
 
 
 def enrolments(user: User) -> QuerySet[Enrolment]:
-    """Each with a count of its items for each outcome, such as `n_held`. For managers alone to read."""
-    rows = Enrolment.objects.filter(gallery__in=_own(user)).select_related("gallery", "job", "created_by")
+    """Only a manager may read one. To a searcher it is forbidden, and not unknown."""
+    return Enrolment.objects.filter(gallery__in=_own(user)).select_related("gallery", "job", "created_by")
+
+
+def counted(rows: QuerySet[Enrolment]) -> QuerySet[Enrolment]:
+    """Each with a count of its items for each outcome, such as `n_held`."""
     own = Item.objects.filter(enrolment=OuterRef("pk")).order_by().values("enrolment")
     counts = {
         f"n_{outcome}": Coalesce(Subquery(own.filter(outcome=outcome).annotate(n=Count("pk")).values("n")), 0)

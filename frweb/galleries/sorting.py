@@ -25,7 +25,7 @@ class StoppedError(Exception):
 
 @contextlib.contextmanager
 def going_on(enrolment: Enrolment) -> Iterator[Gallery]:
-    """One step's transaction. An attempt that was taken for dead may be at work too, so each step looks first."""
+    """One step's transaction. An attempt that was taken for dead may be at work too, so look first."""
     with contents.changing(enrolment.gallery_id) as gallery:
         if not Enrolment.objects.filter(pk=enrolment.pk, cancelled_at=None).exists():
             raise StoppedError

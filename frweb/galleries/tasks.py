@@ -108,7 +108,7 @@ def _purge_steps(gallery_id: UUID) -> Iterator[str]:
 
 
 def _work_for_a_spell(steps: Iterator[str], report_stage: ReportStage) -> bool:
-    """Whether the steps came to their end. Each names its stage before it starts, and the first always runs."""
+    """Whether the steps came to their end. Each names its stage beforehand, and the first always runs."""
     end = time.monotonic() + SPELL_SECONDS
     for number, stage in enumerate(steps):
         if number and time.monotonic() >= end:

@@ -46,13 +46,13 @@ def timeline(request: HttpRequest, pk: UUID) -> HttpResponse:
 def case_log(request: HttpRequest, pk: UUID) -> HttpResponse:
     case = case_or_404(user_of(request), pk)
     context = {"case": case, "export": reverse("api-case-log-export", args=[pk])}
-    return render(request, "workspace/case_log.html", context | _log_context(request, case.id))
+    return render(request, "workspace/case_log.html", context | log_context(request, case.id))
 
 
 def site_log(request: HttpRequest) -> HttpResponse:
     require_site_log_reader(user_of(request))
     context = {"export": reverse("api-site-log-export")}
-    return render(request, "workspace/site_log.html", context | _log_context(request, SITE))
+    return render(request, "workspace/site_log.html", context | log_context(request, SITE))
 
 
 def _fold(entries: Iterable[Entry]) -> list[Line]:
@@ -76,7 +76,7 @@ def _line(run: list[Entry]) -> Line:
     return Line(latest, f"Took frames {numbers} of {frames[0]['video']}", url, 1)
 
 
-def _log_context(request: HttpRequest, log_id: UUID) -> dict[str, Any]:
+def log_context(request: HttpRequest, log_id: UUID) -> dict[str, Any]:
     filters, problem = filters_of(LogFilterSerializer, request)
     everything = selectors.entries(log_id)
     return {

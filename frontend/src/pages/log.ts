@@ -4,6 +4,7 @@ import { byId } from "../ui/elements";
 import { applyAsTheyChange } from "../ui/filters";
 
 const caseId = document.getElementById("case")?.dataset.id;
+const galleryId = document.getElementById("gallery")?.dataset.id;
 
 applyAsTheyChange(byId("filters"));
 
@@ -16,10 +17,14 @@ function say(sentences: string[], isFault = false): void {
   );
 }
 
+function check() {
+  if (galleryId) return api.GET("/api/galleries/{id}/log/check/", withId(galleryId));
+  return caseId ? api.GET("/api/cases/{id}/log/check/", withId(caseId)) : api.GET("/api/log/check/");
+}
+
 onAction("check-log", async () => {
   say(["Checking every entry…"]);
-  const reply = caseId ? api.GET("/api/cases/{id}/log/check/", withId(caseId)) : api.GET("/api/log/check/");
-  const { intact, length, sha256, faults } = (await reply.finally(() => (byId("verdict").hidden = true)))
+  const { intact, length, sha256, faults } = (await check().finally(() => (byId("verdict").hidden = true)))
     .data!;
   if (!intact) return say(["This log was altered outside frweb.", ...faults], true);
   say([

@@ -1,0 +1,1 @@
+"""The API of galleries, their people and their enrolments."""
