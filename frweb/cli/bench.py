@@ -17,6 +17,7 @@ class Part(StrEnum):
     MODEL = "model"
     RECOVERY = "recovery"
     LEARNING = "learning"
+    MATCHING = "matching"
     GPU = "gpu"
 
 
@@ -34,7 +35,7 @@ def bench(
     model: options.ModelOption = None,
     device: options.DeviceOption = DeviceChoice.AUTO,
 ) -> None:
-    """Time the solvers, recovery and learning beside their peers, and check that the answers agree."""
+    """Time solvers, recovery, learning and matching beside their peers, and check that the answers agree."""
     from joblib import cpu_count
 
     from recovery_engine.batch import Setup

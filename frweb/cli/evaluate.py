@@ -25,6 +25,7 @@ class Protocol(StrEnum):
     GROUPS = "groups"
     IDENTIFICATION = "identification"
     PAIRS = "pairs"
+    VERIFICATION_SWEEPS = "verification-sweeps"
     GROUP_RATES = "group-rates"
     LOW_RANK = "low-rank"
 

@@ -10,6 +10,7 @@ import numpy as np
 from recovery_engine.errors import InputError
 from recovery_engine.evaluation.curves import hit_rates, panels
 from recovery_engine.evaluation.report import Report, Row, interval
+from recovery_engine.evaluation.stock import stock_template
 from recovery_engine.evaluation.trial import Trial
 from recovery_engine.inputs import View
 from recovery_engine.matching import reading
@@ -66,6 +67,7 @@ def identification(trial: Trial) -> Report:
         np.array(trial.some(list(enrolled.values()))),
         np.array([people[path] for path in enrolled]),
     )
+    stock = _stock(reader, list(enrolled), matcher.network.dimension)
     report, sets = Report(), {}
     for folder in sorted(path for path in trial.folder.iterdir() if path.is_dir() and path.name != "gallery"):
         owners = dict(list(people_in(folder).items())[: trial.limit])
@@ -75,10 +77,9 @@ def identification(trial: Trial) -> Report:
             ).values()
         )
         whose = np.array(list(owners.values()))
-        searches = {
-            name: _Searches(_scores(readings, templates, scorer), whose[:, None] == names)
-            for name, scorer in _steps(matcher).items()
-        }
+        scores = {"stock": _stock(reader, list(owners), stock.shape[1]) @ stock.T}
+        scores |= {name: _scores(readings, templates, scorer) for name, scorer in _steps(matcher).items()}
+        searches = {name: _Searches(each, whose[:, None] == names) for name, each in scores.items()}
         sets[folder.name] = searches["default"]
         report.rows.append({"set": folder.name} | _row(searches, readings, whose, matcher))
     trial.some(report.rows)
@@ -110,6 +111,12 @@ def read_all(
         answers[path] = None if isinstance(answer, InputError) else answer
         advance()
     return answers
+
+
+def _stock(reader: Reader, paths: list[Path], dimension: int) -> np.ndarray:
+    """Zeros where the stock matcher finds no face."""
+    found = reader.each(stock_template, paths)
+    return np.array([np.zeros(dimension) if isinstance(each, InputError) else each for each in found])
 
 
 def read_views(matcher: Matcher, view: View) -> Reading:
@@ -165,6 +172,8 @@ def _row(
         "high": 100 * high,
         "false_alarms": f"{100 * np.mean(false_alarms):.2f}",
         "hits": 100 * np.mean(is_first & list(map(is_candidate, readings, whole.mate, whole.scores))),
+        "stock_hits": 100 * float(searches["stock"].hit_rates(float(np.mean(false_alarms)))),
         "hits_at_1%": 100 * float(whole.hit_rates(FALSE_ALARMS)),
+        "stock_hits_at_1%": 100 * float(searches["stock"].hit_rates(FALSE_ALARMS)),
         "sface_hits_at_1%": 100 * float(searches["sface"].hit_rates(FALSE_ALARMS)),
     }

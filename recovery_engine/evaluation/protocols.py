@@ -7,6 +7,7 @@ from recovery_engine.evaluation.identification import identification
 from recovery_engine.evaluation.low_rank import evaluate_low_rank
 from recovery_engine.evaluation.report import Report
 from recovery_engine.evaluation.trial import Trial
+from recovery_engine.evaluation.verification_sweeps import verification_sweeps
 
 PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "restoration": restoration.restoration,
@@ -22,6 +23,7 @@ PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "groups": occlusion.groups,
     "identification": identification,
     "pairs": verification.pairs,
+    "verification-sweeps": verification_sweeps,
     "group-rates": verification.group_rates,
     "low-rank": lambda trial: Report(evaluate_low_rank(trial.folder)),
 }

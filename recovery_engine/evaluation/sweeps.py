@@ -51,7 +51,7 @@ def with_eye_distance(clean: Result, pixels: float, rng: np.random.Generator) ->
     return prepare(View(rng.normal(small, 2).clip(0, 255).astype(np.uint8)))
 
 
-_SWEEPS: dict[str, tuple[Callable[[Result, float, np.random.Generator], Photo], tuple[int, ...]]] = {
+SWEEPS: dict[str, tuple[Callable[[Result, float, np.random.Generator], Photo], tuple[int, ...]]] = {
     "landmark noise, % of eye distance": (with_landmark_noise, (1, 2, 5, 10)),
     "pose noise, degrees": (with_pose_noise, (2, 5, 10, 15)),
     "occlusion, % of face": (with_occlusion, (5, 10, 20, 30, 40, 50)),
@@ -63,7 +63,7 @@ def sweeps(trial: Trial) -> Report:
     """Texture and shape against those from the untouched photo, over the part that it shows."""
     folder = trial.folder / "clean" if (trial.folder / "clean").is_dir() else trial.folder
     scores: dict[tuple[str, int], list[tuple[float, float]]] = {
-        (name, amount): [] for name, (_, amounts) in _SWEEPS.items() for amount in amounts
+        (name, amount): [] for name, (_, amounts) in SWEEPS.items() for amount in amounts
     }
     report, rng, n_photos = Report(plot=Plot("amount", ("texture_db",), "sweep")), np.random.default_rng(0), 0
     for path in trial.each("photos to degrade", find_photos(folder), _N_PHOTOS):
@@ -73,7 +73,7 @@ def sweeps(trial: Trial) -> Report:
         seen = clean.observations[0].seen
         for (name, amount), measured in scores.items():
             with contextlib.suppress(InputError):
-                result = recover_photos([_SWEEPS[name][0](clean, amount, rng)], trial.settings, trial.model)
+                result = recover_photos([SWEEPS[name][0](clean, amount, rng)], trial.settings, trial.model)
                 gaps = ((result.recovery.vertices - clean.recovery.vertices) ** 2).sum(1)
                 measured.append(
                     (psnr(on_grid(result), on_grid(clean), seen), np.sqrt(np.average(gaps, weights=seen)))

@@ -17,7 +17,7 @@ from recovery_engine.settings import MatcherName
 
 SHIPPED = Path(__file__).with_name("shipped")
 FUSION_FILE = "fusion.npz"
-_WITHOUT_SFACE = f"SFace is missing, so this is by the much weaker matcher '{MatcherName.COEFFICIENTS}'. {HOW_TO_GET_SFACE}"
+_WITHOUT_SFACE = f"SFace is missing, so the much weaker matcher 'coefficients' was used. {HOW_TO_GET_SFACE}"
 
 
 def _default(model: FaceModel) -> Matcher:

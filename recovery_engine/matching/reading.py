@@ -41,7 +41,11 @@ class Sighting:
 def sight(view: View, model: FaceModel) -> Sighting:
     photo = prepare(view)
     refuse_reconstruction(photo.is_reconstruction)
-    annotation, mask = second_look(photo.concealed, photo.annotation, model), photo.annotation.mask
+    return sighting_of(replace(photo, annotation=second_look(photo.concealed, photo.annotation, model)))
+
+
+def sighting_of(photo: Photo) -> Sighting:
+    annotation, mask = photo.annotation, photo.annotation.mask
     detected = _detectors_points(photo) if mask is None else None
     # In profile, and on a tiny face, the dense landmarks can fall beside the features.
     points = (
@@ -63,7 +67,7 @@ def sight(view: View, model: FaceModel) -> Sighting:
         bool(width < _TURNED_BELOW * height),
     )
     other = None if detected is None else crops.aligned_window(detected)
-    return Sighting(replace(photo, annotation=annotation), window, other, quality)
+    return Sighting(photo, window, other, quality)
 
 
 def fitted(view: View, model: FaceModel) -> tuple[Sighting, Fit]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from recovery_engine.evaluation.speed import learning, photos, problems, recovery, suite
+from recovery_engine.evaluation.speed import learning, matching, photos, problems, recovery, suite
 from recovery_engine.solvers import Basis
 
 
@@ -45,6 +45,16 @@ def test_every_stage_of_a_recovery_is_timed(frweb):
     assert frweb("bench", "--part", "recovery", "--out", "out").exit_code == 0
     assert set(table("stages")[0]) >= {"annotate_ms", "fit_ms", "solve_ms", "files_ms", "all_ms"}
     assert len(table("recovery")) == 3
+
+
+def test_a_search_stands_beside_faiss_and_must_give_its_list(frweb, sface, monkeypatch):
+    monkeypatch.setattr(matching, "N_TEMPLATES", 2000)
+    monkeypatch.setattr(matching, "best_time", lambda work: (1.0, work()))
+    assert frweb("bench", "--part", "matching", "--out", "out").exit_code == 0
+    assert "faiss" in table("matching")[2]["peer"]
+    search = matching.search
+    monkeypatch.setattr(matching, "search", lambda *arguments: search(*arguments)[::-1])
+    assert "another list" in frweb("bench", "--part", "matching").stderr
 
 
 def test_the_models_problems_hide_a_different_part_of_each_face(tmp_path):

@@ -8,7 +8,10 @@ import pytest
 from matplotlib import cbook
 from PIL import Image
 
+from recovery_engine.evaluation import verification_sweeps
+from recovery_engine.evaluation.sweeps import with_eye_distance
 from recovery_engine.matching import calibration
+from recovery_engine.perception import store
 
 
 @pytest.fixture
@@ -41,6 +44,24 @@ def test_a_search_finds_the_person_and_says_no_candidate_without_them(frweb, pho
     shutil.rmtree("gallery/collins")
     frweb(*search)
     assert [(row["rank"], row["decision"]) for row in rows("out.csv")] == [("1", "no candidate")] * 2
+
+
+def test_without_sface_the_weaker_matcher_is_used_and_named(frweb, photos, monkeypatch):
+    find = store.find
+    monkeypatch.setattr(store, "find", lambda network: None if network is store.SFACE else find(network))
+    search = "match", "--gallery", "gallery", "--probes", "probes", "--out", "out.csv", "--top", 1
+    assert "frweb models fetch" in frweb(*search).stderr
+    found = [(row["matcher"], row["reference"].split("/")[0]) for row in rows("out.csv")]
+    assert found == [("coefficients", "collins")] * 2
+    assert frweb(*search, "--matcher", "sface").exit_code == 1
+
+
+def test_verification_falls_with_the_pixels_between_the_eyes(frweb, photos, save, head, monkeypatch):
+    save("clean/collins/a.png", head[:, ::-1])
+    monkeypatch.setattr(verification_sweeps, "SWEEPS", {"eyes": (with_eye_distance, (20, 0.2))})
+    assert frweb("evaluate", ".", "--protocol", "verification-sweeps", "--out", "out").exit_code == 0
+    rates = [{*list(row.values())[2:]} for row in rows("out/verification-sweeps.csv")]
+    assert rates == [{"100.00"}, {"100.00"}, {"0"}]
 
 
 def test_no_face_and_a_reconstruction_get_no_score(frweb, photos, save):

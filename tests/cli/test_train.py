@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from recovery_engine import recover
+from recovery_engine.inputs import View
+from recovery_engine.matching.matchers import load_matcher
 from recovery_engine.model.face_model import load_model
+from recovery_engine.settings import MatcherName
 from recovery_engine.training import samples
 
 
@@ -40,6 +43,9 @@ def test_a_stopped_run_goes_on_and_gives_a_usable_model(frweb, photos, head, mon
     ]
     assert errors[0] < 1.5 * errors[1]
     assert model.texture.positions is None
+    matcher = load_matcher(MatcherName.LMNN, model)
+    template = matcher.template(View(head))
+    assert matcher.probe(View(head)).scores(template) == pytest.approx(1, abs=1e-3)
 
 
 def test_a_textured_scan_makes_the_basis_joint(frweb, photos, head):
