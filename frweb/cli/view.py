@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from frweb.cli.options import ModelOption
 from frweb.cli.serve import Port
 
 
@@ -18,6 +19,7 @@ def view(
     ],
     port: Port = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    model: ModelOption = None,
 ) -> None:
     """Show recovered faces in the browser, until Ctrl-C."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.standalone.settings"
@@ -25,12 +27,15 @@ def view(
 
     from frweb.core import server
     from frweb.core.errors import RefusedError
-    from frweb.standalone.folders import find_results
+    from recovery_engine.errors import EngineError
+    from recovery_engine.export.stored import find_results
+    from recovery_engine.model.face_model import load_model
 
     try:
         settings.RESULT_FOLDERS = find_results(folder)
+        settings.FACE_MODEL = load_model(model) if model else None
         listener = server.listen(port)
-    except RefusedError as error:
+    except (RefusedError, EngineError) as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from error
     with server.until_stopped():

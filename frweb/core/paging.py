@@ -8,7 +8,7 @@ from rest_framework.serializers import Serializer
 ROWS_PER_PAGE = 25
 
 
-def page_of(rows: QuerySet, request: HttpRequest, size: int = ROWS_PER_PAGE) -> Page:
+def page_of(rows: QuerySet | list[Any], request: HttpRequest, size: int = ROWS_PER_PAGE) -> Page:
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 

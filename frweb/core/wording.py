@@ -47,3 +47,7 @@ MASK_SOURCES = {
 
 def switches_for(is_scan: bool) -> dict[str, Switch]:
     return {"neutral": SWITCHES["neutral"]} if is_scan else SWITCHES
+
+
+def other_solver(solver: str) -> str:
+    return next(other for other in SOLVERS if other != solver)

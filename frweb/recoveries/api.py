@@ -118,6 +118,16 @@ class RecoveryRetry(RecoveryView):
         return Response(self.get_serializer(self.get_object()).data)
 
 
+class RecoveryCounterpart(RecoveryView):
+    @extend_schema(
+        summary="Get the same recovery by the other solver, and start it if the case lacks it",
+        request=None,
+        responses={202: RecoverySerializer},
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        return self.accepted(services.recover_counterpart(user_of(request), self.get_object()))
+
+
 class RecoveryFile(FileView):
     @extend_schema(summary="Download one of a recovery's files, such as face.glb")
     def get(self, request: Request, pk: UUID, name: str) -> FileResponse:

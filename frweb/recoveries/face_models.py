@@ -21,7 +21,7 @@ from frweb.recoveries.models import BUILT_IN, InstalledModel, Recovery
 from recovery_engine.errors import ModelError
 from recovery_engine.io.images import read_bytes
 from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, FaceModel, decode_model, default_model
-from recovery_engine.solvers.devices import Device
+from recovery_engine.solvers.devices import HOST, Device
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,14 @@ def load(installed: InstalledModel | None, device: Device) -> FaceModel:
     if installed is None:
         return default_model().on(device)
     return decode_model(files.read_verified(installed.file).getvalue(), "The installed face model").on(device)
+
+
+def that_made(recovery: Recovery) -> FaceModel:
+    if (model := load(recovery.model, HOST)).sha256 != recovery.model_sha256:
+        raise RefusedError(
+            f"{recovery} was made with an earlier built-in face model. Recover the face again."
+        )
+    return model
 
 
 def install(user: User, name: str, source: BinaryIO) -> Listing:

@@ -1,14 +1,19 @@
+from pathlib import PurePath
+
 from django.db import models
 from django.urls import reverse
 
 from frweb.accounts.models import User
 from frweb.annotations.models import Revision
-from frweb.cases.models import Case
+from frweb.cases.models import Case, Membership
 from frweb.core.models import Record
+from frweb.core.viewing import LONGEST_NAME
+from frweb.core.wording import other_solver
 from frweb.evidence.models import Face
 from frweb.evidence.persons import doubts_about
 from frweb.files.models import StoredFile
 from frweb.jobs.models import JobOwner
+from recovery_engine.settings import Settings
 
 RECOVER = "recover"
 BUILT_IN = "Built-in"
@@ -88,8 +93,23 @@ class Recovery(JobOwner):
     def get_absolute_url(self) -> str:
         return reverse("recovery", args=[self.id])
 
-    def address_of(self, name: str) -> str:
-        return reverse("api-recovery-file", args=[self.id, name])
+    @property
+    def api_address(self) -> str:
+        return reverse("api-recovery", args=[self.id])
+
+    @property
+    def file_stem(self) -> str:
+        face = self.inputs.all()[0].face
+        return f"{PurePath(face.exhibit.name).stem}-face{face.number}-recovery{self.number}"
+
+    @property
+    def sources_in_words(self) -> str:
+        first, *others = self.inputs.all()
+        return f"{1 + len(others)} photos" if others else str(first)
+
+    @property
+    def settings_of_counterpart(self) -> Settings:
+        return Settings(**self.settings | {"solver": other_solver(self.settings["solver"])})
 
     @property
     def model_name(self) -> str:
@@ -190,3 +210,44 @@ class Output(Record):
 
     def get_absolute_url(self) -> str:
         return reverse("api-recovery-file", args=[self.recovery_id, self.name])
+
+
+class Kept(Record):
+    """What a member keeps with a recovery, for every member to see."""
+
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        abstract = True
+
+    def may_be_changed_by(self, membership: Membership) -> bool:
+        return membership.can_annotate and (self.author_id == membership.user_id or membership.can_manage)
+
+
+class PinnedNote(Kept):
+    recovery = models.ForeignKey(Recovery, models.CASCADE, related_name="notes")
+    number = models.PositiveIntegerField(help_text="From 1, within the recovery.")
+    point = models.JSONField(help_text="x, y and z in millimetres of face space.")
+    text = models.TextField()
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (
+            models.UniqueConstraint(fields=["recovery", "number"], name="one_pinned_note_per_number"),
+        )
+
+    def __str__(self) -> str:
+        return f"note {self.number}"
+
+
+class SavedView(Kept):
+    recovery = models.ForeignKey(Recovery, models.CASCADE, related_name="views")
+    name = models.CharField(max_length=LONGEST_NAME)
+    camera = models.JSONField()
+    look = models.JSONField()
+
+    class Meta:
+        ordering = ("created_at",)
+
+    def __str__(self) -> str:
+        return f"the view “{self.name}”"

@@ -11,9 +11,11 @@ from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit
 from frweb.evidence.selectors import faces_on_record
 from frweb.files import services as files
+from frweb.jobs.models import State
 from frweb.recoveries.models import Input, Output, Recovery, Sidecar
 from recovery_engine.export.face import TexturedFace
 from recovery_engine.export.glb import decode_glb
+from recovery_engine.settings import Settings
 
 
 def recoveries(user: User) -> QuerySet[Recovery]:
@@ -47,6 +49,19 @@ def recoveries_by_face(user: User, exhibits: Iterable[Exhibit]) -> dict[UUID, li
         for each in recovery.inputs.all():
             found[each.face_id].append(recovery)
     return found
+
+
+def counterpart(user: User, recovery: Recovery) -> Recovery | None:
+    """The newest that differs from this one in its solver alone. One that failed comes last."""
+    inputs = [(each.face_id, each.marks) for each in recovery.inputs.all()]
+    kin = recoveries(user).filter(model=recovery.model, inputs__number=1, inputs__face=inputs[0][0])
+    alike = [
+        other
+        for other in kin.defer("summary")
+        if Settings(**other.settings) == recovery.settings_of_counterpart
+        and [(each.face_id, each.marks) for each in other.inputs.all()] == inputs
+    ]
+    return min(alike, key=lambda other: other.job.state == State.FAILED, default=None)
 
 
 def outputs(user: User) -> QuerySet[Output]:

@@ -1,3 +1,4 @@
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
@@ -8,6 +9,7 @@ from frweb.evidence.selectors import faces
 from frweb.jobs.serializers import JobSerializer
 from frweb.recoveries.models import Output, Recovery, Sidecar
 from frweb.recoveries.selectors import sidecars
+from recovery_engine.export.formats import FORMATS
 from recovery_engine.settings import POSE_LIMITS, Settings, Solver
 
 DEFAULTS = Settings()
@@ -85,6 +87,11 @@ class OutputSerializer(serializers.ModelSerializer):
         fields = ("name", "url", "sha256", "size")
 
 
+class RecoveryExportSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    url = serializers.CharField()
+
+
 class AnnotationUseSerializer(serializers.Serializer):
     number = serializers.IntegerField(source="revision.number", allow_null=True, help_text="Of the revision.")
     checked_by = serializers.CharField(
@@ -109,6 +116,7 @@ class RecoverySerializer(serializers.ModelSerializer):
     model_name = serializers.CharField()
     job = JobSerializer()
     files = OutputSerializer(source="outputs", many=True)
+    exports = serializers.SerializerMethodField(help_text="Models and pictures that are made on request.")
     annotations = AnnotationUseSerializer(source="inputs", many=True, help_text="One for each input.")
     doubts = serializers.ListField(
         child=serializers.CharField(), help_text="What speaks against it, such as a withdrawn file."
@@ -119,5 +127,10 @@ class RecoverySerializer(serializers.ModelSerializer):
         fields = (
             *("id", "case", "number", "created_at", "requested_by", "page"),
             *("inputs", "settings", "model_name", "model_sha256", "job", "summary", "files"),
-            *("annotations", "doubts"),
+            *("exports", "annotations", "doubts"),
         )
+
+    @extend_schema_field(RecoveryExportSerializer(many=True))
+    def get_exports(self, recovery: Recovery) -> list[dict[str, str]]:
+        names = FORMATS if recovery.summary else {}
+        return [{"name": name, "url": f"{recovery.api_address}exports/{name}"} for name in names]

@@ -19,7 +19,7 @@ from frweb.files import services as files
 from frweb.jobs import services as jobs
 from frweb.jobs.celery import GPU_QUEUE
 from frweb.jobs.models import State
-from frweb.recoveries import checks, face_models
+from frweb.recoveries import checks, face_models, selectors
 from frweb.recoveries.models import MAX_INPUTS, RECOVER, Input, Recovery, Sidecar, SidecarKind
 from recovery_engine.errors import InputError
 from recovery_engine.export.pictures import encode_mask
@@ -35,8 +35,12 @@ def start_recovery(
     settings: Settings,
     same_person: bool = False,
     known_kept_apart: bool = False,
+    model_of: Recovery | None = None,
 ) -> Recovery:
-    """Queue a recovery from unsaved inputs, or return the same one if it is already under way."""
+    """Queue a recovery from unsaved inputs, or return the same one if it is already under way.
+
+    It takes the face model that is in use, or else the one that `model_of` took.
+    """
     require_examiner(user, case)
     _check(case, inputs, same_person, known_kept_apart)
     for each in inputs:
@@ -49,7 +53,7 @@ def start_recovery(
             settings, find_occlusion=False, even_light=False, refine=False
         )  # as the engine does
     Case.objects.select_for_update().get(pk=case.pk)  # one at a time takes the next number
-    model = face_models.installed_in_use()
+    model = model_of.model if model_of else face_models.installed_in_use()
     model_sha256 = model.file.sha256 if model else face_models.built_in().sha256
     wanted = (asdict(settings), model_sha256, [(each.face_id, each.marks) for each in inputs])
     for other in case.recoveries.filter(job__state__in=[State.QUEUED, State.RUNNING]):
@@ -92,6 +96,17 @@ def recover_person(user: User, person: Person) -> Recovery:
         one_a_photo.setdefault(face.exhibit.original.sha256, face)
     inputs = [annotated_input(face) for face in list(one_a_photo.values())[:MAX_INPUTS]]
     return start_recovery(user, person.case, inputs, Settings())
+
+
+def recover_counterpart(user: User, recovery: Recovery) -> Recovery:
+    """The same recovery by the other solver. It is made only if the case lacks it."""
+    require_examiner(user, recovery.case)
+    if (existing := selectors.counterpart(user, recovery)) and existing.job.state != State.FAILED:
+        return existing
+    marks = ("face", "revision", "mask", "landmarks", "scribbles", "pose")
+    inputs = [Input(**{name: getattr(each, name) for name in marks}) for each in recovery.inputs.all()]
+    # Whoever asked for the first has confirmed what these faces needed.
+    return start_recovery(user, recovery.case, inputs, recovery.settings_of_counterpart, True, True, recovery)
 
 
 def log(user: User | None, action: str, recovery: Recovery, text: str, **details: object) -> None:

@@ -1,5 +1,4 @@
 from dataclasses import asdict
-from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
@@ -11,13 +10,14 @@ from django.urls import reverse
 from frweb.accounts.authentication import user_of
 from frweb.accounts.models import User
 from frweb.annotations.selectors import revisions
-from frweb.cases.models import Case
+from frweb.cases.models import Case, Membership
 from frweb.cases.selectors import case_or_404, own_membership
 from frweb.cases.services import require_examiner
 from frweb.core import wording
 from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
-from frweb.core.results import Picture, check_in_words, page_context
+from frweb.core.results import Picture, check_in_words, page_context, sources_of
+from frweb.core.viewing import PinnedNoteSerializer, SavedViewSerializer, kept_context
 from frweb.evidence.models import Face, Status
 from frweb.evidence.persons import is_one_person
 from frweb.evidence.selectors import faces, photo_faces
@@ -35,24 +35,38 @@ def recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     recovery = get_object_or_404(selectors.recoveries_in_full(user), pk=pk)
     inputs = list(recovery.inputs.all())
-    context = {"recovery": recovery, "inputs": inputs, "membership": own_membership(user, recovery.case)}
+    membership = own_membership(user, recovery.case)
+    context = {"recovery": recovery, "inputs": inputs, "membership": membership}
     if recovery.summary is None:
         return render(request, "recoveries/progress.html", context | {"stages": STAGES.values()})
     face = inputs[0].face
-    file_stem = f"{PurePath(face.exhibit.name).stem}-face{face.number}-recovery{recovery.number}"
     # A scan is shown as this recovery's model turned it.
     pictures = [] if face.exhibit.is_scan else [_picture(each.face) for each in inputs]
-    result = page_context(recovery.summary, file_stem, recovery.address_of, pictures)
+    address = recovery.api_address
+    result = page_context(
+        recovery.summary, recovery.file_stem, f"{address}files/", f"{address}exports/", pictures
+    )
     for source, recipe, each in zip(
         result["sources"], recovery.summary["recipe"]["inputs"], inputs, strict=True
     ):
         source |= _as_of_now(each, source, recipe)
     context |= {
         "model_name": recovery.model_name,
+        "pair_address": reverse("recovery-pair", args=[pk]),
+        "kept": _kept(recovery, membership),
         "changed": [str(each) for each in inputs if each.has_changed],
         "person": face.person if is_one_person([each.face for each in inputs]) else None,
     }
     return render(request, "recoveries/result.html", context | result)
+
+
+def _kept(recovery: Recovery, membership: Membership) -> dict[str, Any]:
+    notes, views = (
+        form(rows.select_related("author"), many=True, context={"membership": membership}).data
+        for form, rows in ((PinnedNoteSerializer, recovery.notes), (SavedViewSerializer, recovery.views))
+    )
+    audience = "Members of the case see it. A shared link does not."
+    return kept_context(recovery.api_address, notes, views, membership.can_annotate, audience)
 
 
 def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> dict[str, Any]:
@@ -66,12 +80,9 @@ def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> 
     history += exhibit.applied_correction.steps
     if given.revision:
         history.append(f"Annotation revision {given.revision.number}")
-    check = check_in_words(source, recipe, given.checked_by)
-    if given.returned_by:
-        check = f"{given.returned_by} returned this annotation, so it does not count as checked."
     return {
         "is_checked": given.checked_by is not None,
-        "check": check,
+        "check": check_in_words(source, recipe, given.checked_by, given.returned_by),
         "approval": approval.sentence if approval else "",
         "annotator_address": "" if exhibit.is_withdrawn else reverse("annotator", args=[given.face_id]),
         "history": history,
@@ -133,7 +144,7 @@ def _form(request: HttpRequest, case: Case, inputs: list[Input], earlier: Recove
     settings = earlier.settings if earlier else asdict(Settings())
     shown: list[dict[str, Any]] = [{} for _ in inputs]
     if earlier and earlier.summary:
-        shown = page_context(earlier.summary, "", earlier.address_of)["sources"]
+        shown = sources_of(earlier.summary, f"{earlier.api_address}files/")
     context = {
         "case": case,
         "earlier": earlier,

@@ -1,28 +1,58 @@
-"""Result folders, as `frweb recover` writes them."""
+"""What the pages need from a result folder."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from frweb.core.errors import RefusedError
-from frweb.core.results import page_context
+from frweb.core.wording import other_solver
+from recovery_engine.model.face_model import FaceModel, default_model
+
+Summary = dict[str, Any]
 
 
-def find_results(folder: Path) -> list[Path]:
-    """The folder itself if it is a result, or else the results anywhere below it."""
-    if (folder / "result.json").is_file():
-        found = [folder]
-    else:
-        found = sorted(summary.parent for summary in folder.rglob("result.json"))
-    results = [result.resolve() for result in found if (result / "face.glb").is_file()]
-    if not results:
-        raise RefusedError(f"{folder} holds no result. Give a folder that `frweb recover` wrote.")
-    return results
-
-
-def read_context(result: Path, address: str) -> dict[str, Any]:
+@contextlib.contextmanager
+def summary_of(result: Path) -> Iterator[Summary]:
+    """Anyone may have edited it, so a key that is missed inside the block is its fault too."""
     try:
-        summary = json.loads((result / "result.json").read_bytes())
-        return page_context(summary, result.name, lambda name: address + name)
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        yield json.loads((result / "result.json").read_bytes())
+    except (OSError, ValueError, LookupError, TypeError) as error:
         raise RefusedError(f"{result / 'result.json'} is damaged. Run `frweb recover` again.") from error
+
+
+def counterpart(summary: Summary, results: list[Path]) -> Path | None:
+    """The result that differs from this one in its solver alone."""
+    wanted = _essence(summary) | {"solver": other_solver(summary["recipe"]["settings"]["solver"])}
+    for result in results:
+        with contextlib.suppress(RefusedError), summary_of(result) as other:
+            if _essence(other) == wanted:
+                return result
+    return None
+
+
+def model_of(summary: Summary, given: FaceModel | None) -> FaceModel:
+    sha256 = summary["recipe"]["model_sha256"]
+    model = given if given and given.sha256 == sha256 else default_model()
+    if model.sha256 != sha256:
+        raise RefusedError(
+            f"The pure model needs the face model that made this result (SHA-256 {sha256[:8]}). "
+            "Give its file to `frweb view --model`."
+        )
+    return model
+
+
+def _essence(summary: Summary) -> dict[str, Any]:
+    recipe = summary["recipe"]
+    inputs = [
+        (
+            each["sha256"],
+            each["face_number"],
+            each["mask_sha256"],
+            each["annotation"]["given"],
+            each["annotation"]["pose"],
+        )
+        for each in recipe["inputs"]
+    ]
+    return recipe["settings"] | {"model": recipe["model_sha256"], "inputs": inputs}

@@ -1,9 +1,16 @@
 import secrets
 from pathlib import Path
 
+from frweb.core import settings as shared
 from frweb.core.settings import *  # noqa: F403
 
 SECRET_KEY = secrets.token_urlsafe()  # Django wants one, though nothing here is signed
 ROOT_URLCONF = "frweb.standalone.urls"
 INSTALLED_APPS = ["frweb.standalone", "frweb.core", "django.contrib.staticfiles"]
-RESULT_FOLDERS: list[Path] = []  # set by `frweb view`
+# Any web page can post to a port on this computer, and notes are written to disk.
+MIDDLEWARE = [*shared.MIDDLEWARE, "django.middleware.csrf.CsrfViewMiddleware"]
+CSRF_COOKIE_NAME = "frweb_csrf"
+
+# Set by `frweb view`
+RESULT_FOLDERS: list[Path] = []
+FACE_MODEL = None

@@ -60,7 +60,7 @@ def encode_turntable(face: TexturedFace) -> bytes:
     ]
     # One palette for all, or the skin would flicker.
     palette = Image.fromarray(np.vstack(views[::5])[::3, ::3]).quantize()
-    frames = [Image.fromarray(view).quantize(palette=palette, dither=Image.Dither.NONE) for view in views]
+    frames = [Image.fromarray(view).quantize(palette=palette) for view in views]
     front = len(frames) // 2
     first, *rest = frames[front:] + frames[-2:0:-1] + frames[:front]
     buffer = io.BytesIO()

@@ -100,7 +100,7 @@ def test_the_inside_shows_no_texture(viewer):
 def test_a_saved_view_is_labelled(viewer):
     slider(viewer, "Yaw").fill("80")
     with viewer.expect_download() as download:
-        viewer.get_by_role("button", name="Save view").click()
+        viewer.get_by_role("button", name="Save picture").click()
     picture = Image.open(download.value.path())
     pixels = np.array(picture.convert("RGB"), float)
 

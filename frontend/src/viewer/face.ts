@@ -1,39 +1,115 @@
-import { Group, Mesh, type MeshBasicMaterial, type Texture } from "three";
+import {
+  Mesh,
+  SRGBColorSpace,
+  Scene,
+  Texture,
+  Vector3,
+  type BufferAttribute,
+  type BufferGeometry,
+  type MeshBasicMaterial,
+} from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import type { Look } from "../model/view";
+import { call } from "../api/plain";
+import { isLit, provenanceOf, type Look } from "../model/view";
+import { Lamp } from "./lamp";
 import { FaceMaterial } from "./material";
 
 const CLAY = 0.45;
 const WIRE = 0.7;
 const UNDER_WIRE = 0.01;
+/** Darker than clay, so that even on a bare shape it is plain where the person's face ends. */
+const HEAD = 0.12;
 const ANISOTROPY = 8;
 
-/** The recovered face: its surface, and a wireframe that the surface hides where it is behind. */
-export class Face extends Group {
-  private readonly skin: FaceMaterial;
-  private readonly wire: FaceMaterial;
+/** The pure model's texture and the generic head are fetched only when they are first shown. */
+export interface Addresses {
+  model: string;
+  pure?: string;
+  head?: string;
+}
 
-  static async load(address: string): Promise<Face> {
-    const { scene, parser } = await new GLTFLoader().loadAsync(address);
-    const [photo, provenance] = (await parser.getDependencies("material")) as MeshBasicMaterial[];
-    const mesh = scene.getObjectByProperty("isMesh", true) as Mesh | undefined;
-    if (!mesh || !photo?.map || !provenance?.map) throw new Error("it lacks its texture or provenance map");
-    return new Face(mesh, photo.map, provenance.map);
+async function loadGlb(address: string) {
+  const { scene, parser } = await new GLTFLoader().parseAsync(await (await call(address)).arrayBuffer(), "");
+  const { geometry } = scene.getObjectByProperty("isMesh", true) as Mesh;
+  return { geometry, materials: (await parser.getDependencies("material")) as MeshBasicMaterial[] };
+}
+
+async function loadTexture(address: string): Promise<Texture> {
+  const texture = new Texture(await createImageBitmap(await (await call(address)).blob()));
+  return Object.assign(texture, { colorSpace: SRGBColorSpace, flipY: false, needsUpdate: true });
+}
+
+/** The recovered face: its surface, and a wireframe that the surface hides where it is behind. */
+export class Face extends Scene {
+  readonly lamp = new Lamp();
+  readonly skin: Mesh<BufferGeometry, FaceMaterial>;
+  private readonly wire: Mesh<BufferGeometry, FaceMaterial>;
+  private head?: Mesh<BufferGeometry, FaceMaterial>;
+  private pure?: Texture;
+
+  static async load(addresses: Addresses): Promise<Face> {
+    const { geometry, materials } = await loadGlb(addresses.model);
+    const [photo, provenance] = materials;
+    if (!photo?.map || !provenance?.map) throw new Error("It lacks its texture or its provenance map.");
+    return new Face(addresses, geometry, photo.map, provenance.map);
   }
 
-  private constructor({ geometry }: Mesh, photo: Texture, provenance: Texture) {
+  private constructor(
+    private readonly addresses: Addresses,
+    geometry: BufferGeometry,
+    private readonly photo: Texture,
+    private readonly provenance: Texture,
+  ) {
     super();
     photo.anisotropy = ANISOTROPY;
-    this.skin = new FaceMaterial(photo, provenance);
-    this.skin.setValues({ polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
-    this.wire = new FaceMaterial(photo, provenance);
-    this.wire.wireframe = true;
-    this.add(new Mesh(geometry, this.skin), new Mesh(geometry, this.wire));
+    this.skin = this.addMesh(geometry);
+    this.skin.material.setValues({ polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
+    this.wire = this.addMesh(geometry);
+    this.wire.material.wireframe = true;
+  }
+
+  /** Fetches what this look needs, if anything. */
+  async prepare(look: Look): Promise<void> {
+    if (look.surface === "model") this.pure ??= await loadTexture(this.addresses.pure!);
+    if (!look.head || this.head) return;
+    const { geometry } = await loadGlb(this.addresses.head!);
+    this.head ??= Object.assign(this.addMesh(geometry), { visible: false });
   }
 
   show(look: Look): void {
+    const photo = { textured: this.photo, model: this.pure }[look.surface as string];
+    const finish = { lit: isLit(look), tinted: look.provenance };
+    this.lamp.show(look);
     this.wire.visible = look.surface === "wireframe";
-    this.wire.show(look, WIRE);
-    this.skin.show(look, this.wire.visible ? UNDER_WIRE : CLAY);
+    this.wire.material.show({ ...finish, plain: WIRE });
+    this.skin.material.show({ ...finish, photo, plain: this.wire.visible ? UNDER_WIRE : CLAY });
+    if (!this.head) return;
+    this.head.visible = look.head;
+    this.head.material.show({ plain: HEAD, lit: true, tinted: false });
+  }
+
+  /** Of the vertex nearest to a point: which way it faces, and where its colour came from. */
+  describe(point: Vector3) {
+    const { position, normal, uv } = this.skin.geometry.attributes as Record<
+      "position" | "normal" | "uv",
+      BufferAttribute
+    >;
+    const vertex = new Vector3();
+    let [nearest, least] = [0, Infinity];
+    for (let index = 0; index < position.count; index++) {
+      const gap = vertex.fromBufferAttribute(position, index).distanceToSquared(point);
+      if (gap < least) [nearest, least] = [index, gap];
+    }
+    const map = this.provenance.image as ImageBitmap;
+    const pen = document.createElement("canvas").getContext("2d")!;
+    pen.drawImage(map, -Math.floor(uv.getX(nearest) * map.width), -Math.floor(uv.getY(nearest) * map.height));
+    const [red, , blue] = pen.getImageData(0, 0, 1, 1).data;
+    return { normal: vertex.fromBufferAttribute(normal, nearest), provenance: provenanceOf(red!, blue!) };
+  }
+
+  private addMesh(geometry: BufferGeometry) {
+    const mesh = new Mesh(geometry, new FaceMaterial(this.provenance, this.lamp));
+    this.add(mesh);
+    return mesh;
   }
 }

@@ -1,12 +1,17 @@
-import { DoubleSide, MathUtils, ShaderMaterial, Vector3, type Texture } from "three";
-import type { Look } from "../model/view";
+import { DoubleSide, ShaderMaterial, type Texture } from "three";
+import type { Lamp } from "./lamp";
 
 const vertexShader = /* glsl */ `
+  uniform mat4 toLamp;
   varying vec2 texel;
-  varying vec3 viewNormal;
+  varying vec3 viewNormal, fromLamp;
+
+  // Metres off the surface, which would otherwise shade itself in stripes.
+  const float CLEARANCE = 0.002;
 
   void main() {
     texel = uv;
+    fromLamp = (toLamp * vec4(position + CLEARANCE * normal, 1.0)).xyz * 0.5 + 0.5;
     viewNormal = normalMatrix * normal;
     gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
   }
@@ -14,15 +19,24 @@ const vertexShader = /* glsl */ `
 
 // Colours are linear. With no light and no tint, the photo's own colours pass through unchanged.
 const fragmentShader = /* glsl */ `
-  uniform sampler2D photo, provenance;
-  uniform bool textured, lit, tinted;
+  uniform sampler2D photo, provenance, nearestToLamp;
+  uniform bool textured, lit, tinted, shadowed;
   uniform float plain;
   uniform vec3 light;
   varying vec2 texel;
-  varying vec3 viewNormal;
+  varying vec3 viewNormal, fromLamp;
 
   const float AMBIENT = 0.1, DIFFUSE = 1.1, TINT = 0.6, INSIDE = 0.03;
   const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
+
+  float reached() {
+    vec2 step = 1.5 / vec2(textureSize(nearestToLamp, 0));
+    float taps = 0.0;
+    for (float x = -2.0; x <= 2.0; x++)
+      for (float y = -2.0; y <= 2.0; y++)
+        taps += float(fromLamp.z <= texture2D(nearestToLamp, fromLamp.xy + step * vec2(x, y)).r);
+    return taps / 25.0;
+  }
 
   void main() {
     vec3 colour = textured ? texture2D(photo, texel).rgb : vec3(plain);
@@ -31,32 +45,31 @@ const fragmentShader = /* glsl */ `
     float unseen = pow(max(1.0 - min(source.r, min(source.g, source.b)), 0.0), 3.0);
     vec3 tint = source / dot(source, LUMINANCE) * (0.02 + 0.7 * dot(colour, LUMINANCE));
     if (tinted) colour = mix(colour, tint, TINT * unseen);
-    if (lit) colour *= AMBIENT + DIFFUSE * max(dot(normalize(viewNormal), light), 0.0);
+    float direct = max(dot(normalize(viewNormal), light), 0.0);
+    if (shadowed) direct *= reached();
+    if (lit) colour *= AMBIENT + DIFFUSE * direct;
     gl_FragColor = vec4(gl_FrontFacing ? colour : vec3(INSIDE), 1.0);
     #include <colorspace_fragment>
   }
 `;
 
+interface Finish {
+  /** Without one the surface is the grey `plain`, from 0 to 1. */
+  photo?: Texture;
+  plain: number;
+  lit: boolean;
+  tinted: boolean;
+}
+
 export class FaceMaterial extends ShaderMaterial {
-  constructor(photo: Texture, provenance: Texture) {
+  constructor(provenance: Texture, lamp: Lamp) {
     super({ vertexShader, fragmentShader, side: DoubleSide });
-    this.uniforms = {
-      photo: { value: photo },
-      provenance: { value: provenance },
-      textured: { value: true },
-      lit: { value: false },
-      tinted: { value: true },
-      plain: { value: 0 },
-      light: { value: new Vector3() },
-    };
+    this.uniforms = { provenance: { value: provenance }, ...lamp.uniforms };
+    this.show({ plain: 0, lit: false, tinted: false });
   }
 
-  /** `plain` is the grey of an untextured surface, from 0 to 1. */
-  show(look: Look, plain: number): void {
-    const textured = look.surface === "textured";
-    const polar = MathUtils.degToRad(90 - look.lightElevation);
-    const light = new Vector3().setFromSphericalCoords(1, polar, MathUtils.degToRad(look.lightAzimuth));
-    const values = { textured, lit: look.relight || !textured, tinted: look.provenance, plain, light };
-    for (const [name, value] of Object.entries(values)) this.uniforms[name]!.value = value;
+  show({ photo, ...finish }: Finish): void {
+    for (const [name, value] of Object.entries({ photo: photo ?? null, textured: !!photo, ...finish }))
+      (this.uniforms[name] ??= { value }).value = value;
   }
 }

@@ -4,17 +4,19 @@ import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from frweb.evidence.models import Person
+from frweb.files import keeping
 from frweb.files import services as files
 from frweb.jobs.models import Job
 from frweb.recoveries import services
 from frweb.recoveries.models import Input, InstalledModel, Output
 from recovery_engine.settings import Settings
-from tests.web import photos
+from tests.web import photos, viewing
 from tests.web.addresses.annotations import NOTHING_STORED, content
 from tests.web.face_models import another_model
-from tests.web.walking import ADMINISTRATOR, EXAMINER, VIEWER, Address, row
+from tests.web.walking import ADMINISTRATOR, ANNOTATOR, EXAMINER, VIEWER, Address, row
 
 MASK = photos.encode(np.zeros((512, 512), bool), "PNG")
+NOTE = ["viewable_recovery", "pinned_note"]
 
 
 def stored(content):
@@ -30,6 +32,26 @@ def recovery(rows):
     Job.objects.filter(pk=made.job_id).update(state="failed")
     Output.objects.create(recovery=made, name="face.glb", file=stored(b"glTF"))
     return made
+
+
+@row
+def viewable_recovery(rows):
+    return viewing.finished(rows.owner, rows.face)
+
+
+@row
+def pinned_note(rows):
+    return keeping.pin_note(rows.owner, rows.viewable_recovery, **viewing.NOTE)
+
+
+@row
+def saved_view(rows):
+    return keeping.save_view(rows.owner, rows.viewable_recovery, **viewing.VIEW)
+
+
+def hand_to_caller(rows):
+    for kept in (rows.viewable_recovery.notes, rows.viewable_recovery.views):
+        kept.update(author=rows.caller)
 
 
 @row
@@ -76,6 +98,18 @@ ADDRESSES = [
     Address("api-recovery", "GET", VIEWER, ["recovery"]),
     Address("api-recovery-retry", "POST", EXAMINER, ["recovery"]),
     Address("api-recovery-file", "GET", VIEWER, ["recovery", "face.glb"]),
+    Address("api-recovery-counterpart", "POST", EXAMINER, ["viewable_recovery"]),
+    Address("api-recovery-export", "GET", VIEWER, ["viewable_recovery", "face.stl"]),
+    Address("recovery-pair", "GET", VIEWER, ["viewable_recovery"], {"with": "solver"}),
+    Address("api-recovery-notes", "GET", VIEWER, ["viewable_recovery"]),
+    Address("api-recovery-notes", "POST", ANNOTATOR, ["viewable_recovery"], viewing.NOTE),
+    Address("api-recovery-note", "PATCH", ANNOTATOR, NOTE, {"text": "A scar"}, before=hand_to_caller),
+    Address("api-recovery-note", "DELETE", ANNOTATOR, NOTE, before=hand_to_caller),
+    Address("api-recovery-views", "GET", VIEWER, ["viewable_recovery"]),
+    Address("api-recovery-views", "POST", ANNOTATOR, ["viewable_recovery"], viewing.VIEW),
+    Address(
+        "api-recovery-view", "DELETE", ANNOTATOR, ["viewable_recovery", "saved_view"], before=hand_to_caller
+    ),
     Address("face-models", "GET", ADMINISTRATOR),
     Address("api-models", "GET", ADMINISTRATOR),
     Address("api-models", "POST", ADMINISTRATOR, data=model_upload, format="multipart"),

@@ -1,0 +1,47 @@
+"""Files that are made on request from a stored result, whether it is a row in a case or a folder on disk."""
+
+import base64
+import functools
+import io
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.http import FileResponse, Http404
+
+from recovery_engine.export.formats import FORMATS
+from recovery_engine.export.glb import decode_glb
+from recovery_engine.export.head import encode_head
+from recovery_engine.export.pictures import encode_png, labelled
+from recovery_engine.io import mark
+from recovery_engine.model.face_model import FaceModel
+from recovery_engine.texturing.provenance import COLOURS
+
+HEAD, PURE = "head.glb", "model-texture.png"
+_SAVED_PICTURE_TYPE_PX = 30
+
+
+def make(name: str, summary: Any, read: Callable[[str], bytes], model: Callable[[], FaceModel]) -> bytes:  # noqa: ANN401
+    """`read` gives one of the result's own files, and `model` the face model that made it."""
+    if name not in (*FORMATS, HEAD, PURE):
+        raise Http404(f"There is no such export. They are {', '.join(FORMATS)}, {HEAD} and {PURE}.")
+    face = decode_glb(read("face.glb"))
+    if name == PURE:
+        from recovery_engine.export.pure import pure_atlas  # which loads the engine's stages
+
+        atlas = pure_atlas(face, read("coefficients.npy"), summary["recipe"]["settings"]["solver"], model())
+        return encode_png(labelled(atlas), replace(face, atlas=atlas).tinted_atlas)
+    return encode_head(face) if name == HEAD else FORMATS[name].encode(face)
+
+
+def send(content: bytes, file_stem: str, name: str) -> FileResponse:
+    return FileResponse(io.BytesIO(content), filename=f"{file_stem}-{name}")
+
+
+@functools.cache
+def browser_mark() -> dict[str, str]:
+    """What the viewer marks its saved pictures with."""
+    tags = [mark.tag(_SAVED_PICTURE_TYPE_PX, *each) for each in [(), *COLOURS.items()]]
+    label = base64.b64encode(encode_png(np.hstack(tags))).decode()
+    return {"statement": mark.STATEMENT, "label": f"data:image/png;base64,{label}"}

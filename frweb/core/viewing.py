@@ -1,0 +1,95 @@
+"""Pinned notes and saved views, as the workbench and `frweb view` both take and give them."""
+
+import math
+from typing import Any
+
+from rest_framework import serializers
+
+from frweb.core.errors import RefusedError
+from frweb.core.fields import Strict
+
+MOST_KEPT = 100
+LONGEST_NOTE, LONGEST_NAME = 1000, 80
+_REACH_MM = 200
+
+
+class Bounded(serializers.FloatField):
+    """DRF's bounds let "nan" through, since it compares as neither less nor more."""
+
+    def __init__(self, least: float, most: float, **options: Any) -> None:  # noqa: ANN401
+        super().__init__(min_value=least, max_value=most, **options)
+
+    def to_internal_value(self, data: Any) -> float:  # noqa: ANN401
+        if math.isnan(value := super().to_internal_value(data)):
+            self.fail("invalid")
+        return value
+
+
+def _point() -> serializers.ListField:
+    words = "x, y and z in millimetres: the person's left, up, and out of the face."
+    return serializers.ListField(
+        child=Bounded(-_REACH_MM, _REACH_MM), min_length=3, max_length=3, help_text=words
+    )
+
+
+class KeptSerializer(Strict):
+    id = serializers.UUIDField(read_only=True)
+    author = serializers.CharField(read_only=True, allow_null=True)
+    created_at = serializers.DateTimeField(read_only=True)
+    can_change = serializers.SerializerMethodField()
+
+    def get_can_change(self, row: Any) -> bool:  # noqa: ANN401
+        return "membership" not in self.context or row.may_be_changed_by(self.context["membership"])
+
+
+class PinnedNoteTextSerializer(Strict):
+    text = serializers.CharField(max_length=LONGEST_NOTE)
+
+
+class PinnedNoteSerializer(KeptSerializer, PinnedNoteTextSerializer):
+    number = serializers.IntegerField(read_only=True)
+    point = _point()
+
+
+class ViewerCameraSerializer(Strict):
+    yaw = Bounded(-180, 180)
+    pitch = Bounded(-90, 90)
+    roll = Bounded(-180, 180)
+    camera_distance_m = Bounded(0.2, 101)
+    zoom = Bounded(0.5, 12)
+    centre = _point()
+
+
+class ViewerLookSerializer(Strict):
+    surface = serializers.ChoiceField(["textured", "model", "clay", "wireframe"])
+    provenance = serializers.BooleanField()
+    head = serializers.BooleanField()
+    relight = serializers.BooleanField()
+    shadows = serializers.BooleanField()
+    light_azimuth = Bounded(-90, 90)
+    light_elevation = Bounded(-90, 90)
+
+
+class SavedViewSerializer(KeptSerializer):
+    name = serializers.CharField(max_length=LONGEST_NAME)
+    camera = ViewerCameraSerializer()
+    look = ViewerLookSerializer()
+
+
+def check_room(count: int, plural: str) -> None:
+    if count >= MOST_KEPT:
+        raise RefusedError(f"A result holds up to {MOST_KEPT} {plural}. Delete one first.")
+
+
+def kept_context(address: str, notes: object, views: object, can_add: bool, audience: str) -> dict[str, Any]:
+    """For core/kept.html. The two lists are at `address` + "notes/" and "views/"."""
+    return {
+        "notes": notes,
+        "views": views,
+        "notes_address": f"{address}notes/",
+        "views_address": f"{address}views/",
+        "can_add": can_add,
+        "audience": audience,
+        "longest_note": LONGEST_NOTE,
+        "longest_name": LONGEST_NAME,
+    }
