@@ -4,10 +4,9 @@ import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from frweb.evidence.models import Person
-from frweb.files import keeping
 from frweb.files import services as files
 from frweb.jobs.models import Job
-from frweb.recoveries import services
+from frweb.recoveries import keeping, services
 from frweb.recoveries.models import Input, InstalledModel, Output
 from recovery_engine.settings import Settings
 from tests.web import photos, viewing
