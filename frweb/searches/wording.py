@@ -22,6 +22,9 @@ BOTH_POOR = (
     "Two strangers can score high for a shared scarf or blur, so give this score no weight."
 )
 
+# An extended curve soon says "one in millions", which would be quoted as if someone had counted.
+_RAREST_ESTIMATE = 0.001
+
 
 def one_in(rate: float) -> str:
     """To two figures, and never rarer than it is."""
@@ -37,20 +40,23 @@ def threshold(rate: float) -> str:
 def rate_in_gallery(rate: float, is_measured: bool, n_photos: int, recipe: dict[str, Any]) -> str:
     size = f"{n_photos:,} photo{'s' * (n_photos != 1)}"
     sentence = f"With a face of this quality and a gallery of {size}, some stranger scores this high in "
-    if is_measured:
-        return f"{sentence}{_share(rate, 'about', 'searches')}."
     least = -math.expm1(n_photos * math.log1p(-recipe["calibration"]["least_measured_rate"]))
-    return f"{sentence}{_share(rate, 'an estimated', 'searches')}. {_beyond(least, 'searches')}"
+    if is_measured or least <= recipe["threshold"]:
+        return sentence + _as_measured(rate if is_measured else least, is_measured, "searches")
+    estimate = _share(max(rate, _RAREST_ESTIMATE), "an estimated", "searches")
+    reach = (
+        "is too little for such a gallery" if least > 0.5 else f"goes down only to {one_in(least)} searches"
+    )
+    or_fewer = " or fewer" * (rate < _RAREST_ESTIMATE)
+    return f"{sentence}{estimate}{or_fewer}. That is beyond what was measured, which {reach}."
 
 
 def rate_of_pair(rate: float | None, is_measured: bool, recipe: dict[str, Any]) -> str:
     if rate is None:
         return BOTH_POOR
-    sentence = "With a face of this quality, a stranger scores this high in "
-    if is_measured:
-        return f"{sentence}{_share(rate, 'about', 'comparisons')}."
-    least = recipe["calibration"]["least_measured_rate"]
-    return f"{sentence}{_share(rate, 'an estimated', 'comparisons')}. {_beyond(least, 'comparisons')}"
+    known = rate if is_measured else recipe["calibration"]["least_measured_rate"]
+    share = _as_measured(known, is_measured, "comparisons")
+    return f"With a face of this quality, a stranger scores this high in {share}"
 
 
 def rates_source(recipe: dict[str, Any]) -> str:
@@ -65,11 +71,12 @@ def rates_source(recipe: dict[str, Any]) -> str:
     )
 
 
+def _as_measured(rate: float, is_exact: bool, trials: str) -> str:
+    if is_exact:
+        return f"{_share(rate, 'about', trials)}."
+    beyond = "The score is beyond what was measured, so no rarer figure is given."
+    return f"fewer than {one_in(rate)} {trials}. {beyond}"
+
+
 def _share(rate: float, hedge: str, trials: str) -> str:
     return f"most {trials}" if rate > 0.5 else f"{hedge} {one_in(rate)} {trials}"
-
-
-def _beyond(least: float, trials: str) -> str:
-    if least > 0.5:
-        return "That is far beyond what was measured, which is too little for a gallery of this size."
-    return f"That is beyond what was measured, which goes down only to {one_in(least)} {trials}."

@@ -25,7 +25,9 @@ onDialog("show-nearest", async (fields) => {
   await api.POST("/api/searches/{id}/showing/", { ...withId(dialog.dataset.id!), body });
   dialog.close();
   await refresh();
-  document.getElementById("below-threshold")?.focus();
+  const heading = document.getElementById("below-threshold");
+  heading?.focus();
+  heading?.scrollIntoView();
 });
 wireDialogs();
 watch();

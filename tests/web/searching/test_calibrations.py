@@ -41,7 +41,7 @@ def test_a_site_measures_its_own_rates_and_old_searches_keep_theirs(
     assert (curve["n_probes"], curve["n_comparisons"]) == (145, 145 * 144 // 2 - 3)
     assert np.interp(2, curve["scores"], curve["rates"]) == pytest.approx(norm.sf(2), rel=0.2)
     page = admin.get("/calibration/").text
-    assert "145 faces, 10,437 comparisons" in page
+    assert "145 faces<br>10,437 comparisons" in page
     assert "lower face hidden (1)" in page
 
     clear, scarf = face_of(3), face_of(3, quality=SCARF)
