@@ -4,14 +4,17 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import ramp
-from recovery_engine.model.template import Template
+from recovery_engine.model.template import N_LEVELS, Template
 from recovery_engine.perception.annotation import Annotation, clearance
 from recovery_engine.rendering.visibility import Visibility
 
-_SPACING_MM = 3.0
+# This length of outline counts as one measurement.
+_SPACING_MM = 2.05
+_ON_OUTLINE_MM = (1.4, 0.2)
 # Further in than this, what lies beside the face is hair, an ear or a shoulder.
 _REACH_MM = (7.0, 3.0)
 # So it is this far outside all landmarks. Without this limit the face creeps out over the hair.
@@ -43,13 +46,12 @@ def match_contour(
 ) -> Contour:
     if annotation.silhouette is None or abs(camera.yaw) <= _TURNED[0]:
         return NO_CONTOUR
+    far_side = np.sign(camera.yaw) * (template.uv[:, 0] - 0.5) > -0.1
     # The mesh's own border is a cut through the head, not an outline of it.
-    candidates = np.flatnonzero((sight.to_outline < 1.2) & (template.to_border > 4))
-    if not len(candidates):
+    eligible = far_side & (template.to_border > 4) & (template.level < N_LEVELS)
+    vertices = np.flatnonzero(eligible & (sight.to_outline < _ON_OUTLINE_MM[0]))
+    if not len(vertices):
         return NO_CONTOUR
-    candidates = candidates[np.argsort(sight.to_outline[candidates])]
-    bins = np.floor(pixels[candidates] / camera.scale / _SPACING_MM) @ [1, 1j]
-    vertices = candidates[np.unique(bins, return_index=True)[1]]
     points, inset = pixels[vertices], annotation.silhouette.inset
     step = camera.scale * np.eye(2)
     slope = np.column_stack([inset(points + axis) - inset(points - axis) for axis in step]) / (
@@ -58,8 +60,7 @@ def match_contour(
     normals = slope / (np.linalg.norm(slope, axis=1, keepdims=True) + 1e-6)
     gap = inset(points) / camera.scale - (sight.to_outline[vertices] - 0.4) - _BIAS_MM
     weight = ramp(gap, *_REACH_MM) * ramp(gap, -15, -8) / (_SIGMA_MM**2 + camera.scale**-2)
-    far_side = np.sign(camera.yaw) * (template.uv[vertices, 0] - 0.5) > -0.1
-    weight *= ramp(np.abs(camera.yaw), *_TURNED) * far_side
+    weight *= ramp(np.abs(camera.yaw), *_TURNED) * _shares(points / camera.scale, sight.to_outline[vertices])
     if annotation.mask is not None:
         weight *= (
             clearance(points, annotation.mask.shape, annotation.mask, 180 * camera.scale) > 8 * camera.scale
@@ -67,4 +68,12 @@ def match_contour(
     targets = points - (gap * camera.scale)[:, None] * normals
     hull = cv2.convexHull(annotation.points.astype(np.float32))
     beyond = np.array([-cv2.pointPolygonTest(hull, target, True) for target in targets.tolist()])
-    return Contour(vertices, targets, normals, weight * ramp(beyond / camera.scale, *_BEYOND_LANDMARKS_MM))
+    weight *= ramp(beyond / camera.scale, *_BEYOND_LANDMARKS_MM)
+    return Contour(*(each[weight > 0] for each in (vertices, targets, normals, weight)))
+
+
+def _shares(millimetres: np.ndarray, to_outline: np.ndarray) -> np.ndarray:
+    """Neighbours share one measurement. To pick one of them would make the fit jump by degrees."""
+    nearness = ramp(to_outline, *_ON_OUTLINE_MM)
+    neighbours = np.exp(-np.pi * cdist(millimetres, millimetres, "sqeuclidean") / _SPACING_MM**2)
+    return nearness / (neighbours @ nearness + 1e-2)

@@ -8,7 +8,7 @@ from recovery_engine.errors import InputError
 from recovery_engine.fitting.landmarks import expected_points, fit
 from recovery_engine.fitting.pixels import refine
 from recovery_engine.geometry.camera import Camera
-from recovery_engine.inputs import View
+from recovery_engine.inputs import View, prepare
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.settings import Pose
 
@@ -90,3 +90,16 @@ def test_the_analyst_can_fix_an_angle(head_shot):
     assert summary["recipe"]["inputs"][0]["annotation"]["pose"] == {"yaw": 20}
     with pytest.raises(InputError, match="pitch must be between"):
         Pose(pitch=float("nan"))
+
+
+def test_the_fit_of_a_turned_face_does_not_jump(model, shared):
+    rng, turns = np.random.default_rng(0), []
+    for person in ("001", "005", "011"):
+        found = prepare(
+            View(shared / f"data/london/train/{person}/neutral_left_3quarter.jpg"), False
+        ).annotation
+        shaken = [replace(found, points=found.points + rng.normal(0, 1e-3, (468, 2))) for _ in range(3)]
+        views = [fit([each], model.shape).views[0] for each in shaken]
+        assert views[0].contour.weight.any()
+        turns.append(np.ptp([view.camera.yaw for view in views]))
+    assert max(turns) < 0.03
