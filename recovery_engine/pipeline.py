@@ -75,13 +75,20 @@ def recover_photos(
 ) -> Result:
     """The stages after annotation."""
     start(Stage.FIT)
-    images = [photo.concealed for photo in photos]
-    annotations = [
-        second_look(image, photo.annotation, model) for image, photo in zip(images, photos, strict=True)
+    settled = [
+        replace(photo, annotation=second_look(photo.concealed, photo.annotation, model)) for photo in photos
     ]
-    photos = [
-        replace(photo, annotation=annotation) for photo, annotation in zip(photos, annotations, strict=True)
-    ]
+    return recover_annotated(settled, settings, model, start)
+
+
+def recover_annotated(
+    photos: Sequence[Photo],
+    settings: Settings,
+    model: FaceModel,
+    start: Callable[[Stage], None] = lambda _: None,
+) -> Result:
+    """From landmarks that are final. No network runs."""
+    images, annotations = [photo.concealed for photo in photos], [photo.annotation for photo in photos]
     fitted = fit(annotations, model.shape)
     refuse_profiles(fitted, annotations)
     if settings.refine:

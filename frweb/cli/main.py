@@ -6,11 +6,13 @@ from frweb.cli import models
 from frweb.cli.bench import bench
 from frweb.cli.calibrate import calibrate
 from frweb.cli.evaluate import evaluate
+from frweb.cli.export import export
 from frweb.cli.match import match
 from frweb.cli.recover import recover
 from frweb.cli.reset_password import reset_password
 from frweb.cli.serve import serve
 from frweb.cli.train import train
+from frweb.cli.verify import verify
 from frweb.cli.view import view
 from frweb.cli.worker import worker
 
@@ -20,6 +22,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, worker, reset_password, recover, view, match, calibrate, train, evaluate, bench):
+WORKBENCH = (serve, worker, reset_password, verify)
+ENGINE = (recover, view, export, match, calibrate, train, evaluate, bench)
+for command in (*WORKBENCH, *ENGINE):
     app.command()(command)
 app.add_typer(models.app, name="models")

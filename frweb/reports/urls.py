@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frweb.reports import api, views
+
+urlpatterns = [
+    path("cases/<uuid:pk>/reports/", views.reports_page, name="case-reports"),
+    path("api/cases/<uuid:pk>/reports/", api.ReportList.as_view(), name="api-reports"),
+    path("api/reports/<uuid:pk>/", api.ReportDetail.as_view(), name="api-report"),
+    path("api/reports/<uuid:pk>/retry/", api.ReportRetry.as_view(), name="api-report-retry"),
+    path("api/reports/<uuid:pk>/pdf/", api.ReportPdf.as_view(), name="api-report-pdf"),
+    path("api/reports/<uuid:pk>/bundle/", api.ReportBundle.as_view(), name="api-report-bundle"),
+    path("api/annexes/<uuid:pk>/pdf/", api.AnnexPdf.as_view(), name="api-annex-pdf"),
+]

@@ -1,0 +1,86 @@
+"""`frweb verify`: checks a disclosure bundle, with no account and no database."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from frweb.cli.console import reporting_errors
+from frweb.core.errors import RefusedError
+from frweb.reports.bundle.archive import Bundle
+from frweb.reports.bundle.log import log_fault
+
+CHANGED, NOT_REPEATED = 1, 3
+
+
+def verify(
+    path: Annotated[Path, typer.Argument(metavar="BUNDLE", help="The ZIP from a case's Reports tab.")],
+    sha256: Annotated[
+        str,
+        typer.Option(metavar="HASH", help="The bundle's SHA-256, as its sender gave it by another route."),
+    ] = "",
+    replay: Annotated[bool, typer.Option(help="Repeat the recoveries, corrections and frames.")] = True,
+) -> None:
+    """Check a disclosure bundle's hashes and log, and replay its recoveries.
+
+    Exits 1 if anything was changed, and 3 if nothing was, but a replay differs or could not run.
+    """
+    with reporting_errors(), path.open("rb") as source:
+        try:
+            bundle = Bundle(source, path.name)
+        except RefusedError as error:
+            _say("Hashes: FAILED", f"  {error}", "Replay: not run")
+            raise typer.Exit(CHANGED) from error
+        is_intact = _check_hashes(bundle, sha256.strip().lower()) & _check_log(bundle)
+        is_repeated = _replay(bundle) if replay else True
+    if not replay:
+        _say("Replay: not run")
+    if not (is_intact and is_repeated):
+        raise typer.Exit(NOT_REPEATED if is_intact else CHANGED)
+
+
+def _check_hashes(bundle: Bundle, noted: str) -> bool:
+    faults, sha256 = list(bundle.faults()), bundle.sha256()
+    if noted not in ("", sha256):
+        faults.append(f"{bundle.name} does not have the SHA-256 that you gave.")
+    passed = f"Hashes: passed. All {len(bundle.manifest['files'])} files are as the manifest lists them."
+    _say("Hashes: FAILED" if faults else passed, *(f"  {fault}" for fault in faults))
+    _say(f"  The bundle's SHA-256 is {sha256}")
+    if not (faults or noted):
+        _say("  Compare that with the sender's: anyone can make a bundle that agrees with itself.")
+    return not faults
+
+
+def _check_log(bundle: Bundle) -> bool:
+    if fault := log_fault(bundle):
+        _say("Log: FAILED", f"  {fault}")
+    else:
+        end = bundle.manifest["log"]
+        _say(
+            f"Log: passed. Its {end['length']} entries form one chain.", f"  The last hash is {end['sha256']}"
+        )
+    return not fault
+
+
+def _replay(bundle: Bundle) -> bool:
+    from frweb.reports.bundle.replaying import Verdict, replay_all
+    from recovery_engine.replay import TOLERANCE
+
+    _say(f"Replaying, within {TOLERANCE}")
+    counts = Counter[Verdict]()
+    for outcome in replay_all(bundle):
+        counts[outcome.verdict] += 1
+        _say(f"  {outcome.subject}: {outcome.verdict} ({outcome.detail})")
+    verdict = (
+        "FAILED" if counts[Verdict.DIFFERS] else "INCOMPLETE" if counts[Verdict.NOT_REPLAYED] else "passed"
+    )
+    tally = f"{verdict}. {counts[Verdict.AGREES]} of {counts.total()} agree."
+    _say(f"Replay: {tally if counts else 'the bundle holds nothing to replay.'}")
+    return counts[Verdict.AGREES] == counts.total()
+
+
+def _say(*lines: str) -> None:
+    """A name in a bundle must not be able to move the cursor, or to start a line of its own."""
+    for line in lines:
+        typer.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))

@@ -1,0 +1,82 @@
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from frweb.accounts.authentication import user_of
+from frweb.cases.api import WithinCase
+from frweb.cases.selectors import note_visit
+from frweb.cases.services import require_examiner
+from frweb.core.api import valid
+from frweb.files.api import FileView, send_upload
+from frweb.reports import selectors, services
+from frweb.reports.models import Report
+from frweb.reports.serializers import NewReportSerializer, ReportSerializer
+
+
+@extend_schema(tags=["reports"])
+class ReportView(generics.GenericAPIView):
+    serializer_class = ReportSerializer
+
+    def get_queryset(self) -> QuerySet[Report]:
+        return selectors.reports(user_of(self.request))
+
+
+@extend_schema_view(get=extend_schema(summary="List a case's reports, the newest first"))
+class ReportList(WithinCase, ReportView, generics.ListAPIView):
+    def get_queryset(self) -> QuerySet[Report]:
+        return super().get_queryset().filter(case=self.case)
+
+    @extend_schema(
+        summary="Make a report of the case as it stands",
+        request=NewReportSerializer,
+        responses={202: ReportSerializer},
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        user = user_of(request)
+        require_examiner(user, self.case)
+        report = services.request_report(user, self.case, **valid(NewReportSerializer, request.data))
+        return Response(
+            ReportSerializer(self.get_queryset().get(pk=report.pk)).data, status.HTTP_202_ACCEPTED
+        )
+
+
+@extend_schema(summary="Read a report's record: its stage, and then its files")
+class ReportDetail(ReportView, generics.RetrieveAPIView):
+    def get_object(self) -> Report:
+        report = super().get_object()
+        note_visit(user_of(self.request), report.case_id)  # its question may name someone
+        return report
+
+
+class ReportRetry(ReportView):
+    @extend_schema(summary="Try your own failed report again", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        services.retry_report(user_of(request), self.get_object())
+        return Response(ReportSerializer(self.get_object()).data)
+
+
+class ReportPdf(FileView):
+    @extend_schema(summary="Download a report", tags=["reports"])
+    def get(self, request: Request, pk: UUID) -> FileResponse:
+        user = user_of(request)
+        return send_upload(*services.take_pdf(user, get_object_or_404(selectors.reports(user), pk=pk)))
+
+
+class ReportBundle(FileView):
+    @extend_schema(summary="Download a report's disclosure bundle", tags=["reports"])
+    def get(self, request: Request, pk: UUID) -> FileResponse:
+        user = user_of(request)
+        return send_upload(*services.take_bundle(user, get_object_or_404(selectors.reports(user), pk=pk)))
+
+
+class AnnexPdf(FileView):
+    @extend_schema(summary="Download an annex. It needs access to its gallery", tags=["reports"])
+    def get(self, request: Request, pk: UUID) -> FileResponse:
+        user = user_of(request)
+        return send_upload(*services.take_annex(user, get_object_or_404(selectors.annexes(user), pk=pk)))

@@ -1,0 +1,198 @@
+"""Writes the bundle of a report: all that the report cites, and the recipes that `frweb verify` repeats."""
+
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any, BinaryIO, cast
+from uuid import UUID
+
+from frweb.annotations.models import Revision
+from frweb.audit import exports
+from frweb.audit.hashing import timestamp
+from frweb.audit.models import Entry
+from frweb.audit.selectors import entries
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import Exhibit
+from frweb.files import services as files
+from frweb.files.models import StoredFile
+from frweb.recoveries.face_models import built_in
+from frweb.recoveries.models import Recovery
+from frweb.recoveries.sources import source_of
+from frweb.reports.bundle.archive import LOG, REPLAYS, Writer
+from frweb.reports.dossier import Dossier
+from frweb.searches.models import Comparison, Search
+from recovery_engine.inputs import View
+from recovery_engine.io import scans, sidecars, video
+from recovery_engine.model.face_model import DEFAULT_MODEL_FILE
+from recovery_engine.replay import describe_view
+from recovery_engine.version import VERSION
+
+README = Path(__file__).with_name("README.txt")
+# A file keeps no other suffix, so that nothing in a bundle opens as a program or a page.
+_SUFFIXES = {*sidecars.PHOTO_SUFFIXES, *scans.SCAN_SUFFIXES, *video.SUFFIXES, ".pts"}
+
+
+def pack(dossier: Dossier, pdf: bytes, target: BinaryIO) -> None:
+    packer = _Packer(dossier, Writer(target))
+    packer.out.add("report.pdf", pdf)
+    packer.out.add(README.name, README.read_bytes())
+    shown = [each for each in dossier.exhibits if not dossier.withholds(each)]
+    for exhibit in shown:
+        packer.add_exhibit(exhibit)
+    steps = [step for exhibit in shown for step in packer.derivations(exhibit)]
+    for recovery in dossier.recoveries:
+        if recovery.summary and not dossier.withholds_recovery(recovery):
+            steps.append(packer.add_recovery(recovery))
+    packer.add_enquiries()
+    packer.add_opinions()
+    packer.out.add_json(REPLAYS, steps)
+    packer.out.add(LOG, "".join(exports.json_lines(_log(dossier))).encode())
+    packer.out.seal(
+        {
+            "version": VERSION,
+            "case": {"id": dossier.case.id, "reference": dossier.case.reference},
+            "report": {"id": dossier.report.id, "number": dossier.report.number},
+            "made_at": timestamp(dossier.made_at),
+            "log": {"length": dossier.log.length, "sha256": dossier.log.sha256},
+            "withheld": [dossier.item(each) for each in dossier.exhibits if dossier.withholds(each)],
+        }
+    )
+
+
+class _Packer:
+    def __init__(self, dossier: Dossier, out: Writer) -> None:
+        self.dossier, self.out = dossier, out
+        self._paths: dict[UUID | str, str] = {}
+
+    def add_exhibit(self, exhibit: Exhibit) -> None:
+        folder = f"items/{self.dossier.numbers[exhibit.id]}"
+        about = _values(
+            exhibit, "id", "name", "kind", "status", "source", "received_on", "receipt", "correction"
+        )
+        about |= _values(exhibit, "frame_index", "frame_time", "withdrawn_at", "withdrawal_reason")
+        about["original"] = self._file(exhibit.original, f"{folder}/original{_suffix(exhibit.name)}", exhibit)
+        about["corrected"] = exhibit.corrected and self._file(
+            exhibit.corrected, f"{folder}/corrected.png", exhibit
+        )
+        about["faces"] = [
+            _values(face, "id", "number", "x", "y", "size", "roll", "quality") for face in exhibit.faces.all()
+        ]
+        self.out.add_json(f"{folder}/item.json", about)
+        for face in exhibit.faces.all():
+            within = f"{folder}/face-{face.number}"
+            for revision in self.dossier.revisions[face.id]:
+                line = f"-independent-{revision.line_id.hex[:8]}" if revision.line_id else ""
+                self.out.add_json(
+                    f"{within}/annotation{line}-{revision.number}.json", _annotation(exhibit, revision)
+                )
+            for number, each in enumerate(self.dossier.sidecars[face.id], 1):
+                self._file(each.file, f"{within}/{each.kind}-{number}{_suffix(each.name)}", exhibit)
+
+    def derivations(self, exhibit: Exhibit) -> Iterator[dict[str, Any]]:
+        item, original = self.dossier.item(exhibit), self._paths[exhibit.original_id]
+        if exhibit.video:
+            subject = f"{item}, frame {exhibit.frame_index} of {self.dossier.item(exhibit.video)}"
+            taken = {"video": self._paths[exhibit.video.original_id], "frame": exhibit.frame_index}
+            yield {"kind": "frame", "subject": subject, **taken, "result": original}
+        if exhibit.corrected_id:
+            steps = {
+                "original": original,
+                "correction": exhibit.correction,
+                "result": self._paths[exhibit.corrected_id],
+            }
+            yield {"kind": "correction", "subject": f"{item}, its correction", **steps}
+
+    def add_recovery(self, recovery: Recovery) -> dict[str, Any]:
+        folder, inputs = f"recoveries/{recovery.number}", list(recovery.inputs.all())
+        for output in recovery.outputs.all():
+            self._file(output.file, f"{folder}/{output.name}", recovery)
+        if notes := [_values(each, "number", "author", "point", "text") for each in recovery.notes.all()]:
+            self.out.add_json(f"{folder}/pinned-notes.json", notes)
+        step = {
+            "kind": "recovery",
+            "subject": str(recovery),
+            "result": folder,
+            "model": self._model(recovery),
+        }
+        if inputs[0].face.exhibit.is_scan:
+            return step | {"scan": self._paths[inputs[0].face.exhibit.original_id]}
+        views = [
+            describe_view(view, partial(self._keep, f"{folder}/input-{given.number}"))
+            | {"picture": self._paths[given.face.exhibit.working_file.id]}
+            for given, view in zip(inputs, cast(list[View], source_of(inputs)), strict=True)
+        ]
+        return step | {"views": views}
+
+    def add_enquiries(self) -> None:
+        for search in self.dossier.searches:
+            about = self._enquiry(search) | _values(search, "gallery_name", "gallery_state", "outcome")
+            shown = [
+                each.as_logged | {"is_lead": each.is_lead} for each in self.dossier.candidates[search.id]
+            ]
+            self.out.add_json(f"searches/search-{search.number}.json", about | {"candidates": shown})
+        for each in self.dossier.comparisons:
+            about = self._enquiry(each) | _values(
+                each, "other_name", "score", "false_match_rate", "is_measured"
+            )
+            self.out.add_json(f"searches/comparison-{each.number}.json", about)
+
+    def add_opinions(self) -> None:
+        for examination in self.dossier.signed:
+            folder = f"examinations/{examination.number}"
+            self.out.add(f"{folder}/signed.json", examination.statement)
+            for number, verification in enumerate(examination.second_opinions, 1):
+                self.out.add(f"{folder}/second-opinion-{number}.json", verification.statement)
+
+    def _enquiry(self, enquiry: Search | Comparison) -> dict[str, Any]:
+        about = _values(enquiry, "id", "created_at", "requested_by", "basis", "answer", "cause", "recipe")
+        return about | {"face": self.dossier.face(enquiry.face)}
+
+    def _model(self, recovery: Recovery) -> str | None:
+        """None for the built-in model of an earlier release, which this one does not have."""
+        sha256, path = recovery.model_sha256, f"models/{recovery.model_sha256}.npz"
+        if sha256 not in self._paths and recovery.model:
+            self._paths[sha256] = self._file(recovery.model.file, path, recovery.model)
+        elif sha256 not in self._paths and sha256 == built_in().sha256:
+            self._paths[sha256] = self.out.add(path, DEFAULT_MODEL_FILE.read_bytes())
+        return self._paths.get(sha256)
+
+    def _keep(self, folder: str, name: str, content: bytes) -> str:
+        return self.out.add(f"{folder}/{name}", content)
+
+    def _file(self, stored: StoredFile, path: str, owner: object) -> str:
+        """Where the file is: at `path`, unless the bundle has it already."""
+        if stored.id not in self._paths:
+            with contextlib.suppress(FileNotFoundError), files.open_unverified(stored) as source:
+                if self.out.copy(path, source, stored.size) == stored.sha256:
+                    return self._paths.setdefault(stored.id, path)
+            raise RefusedError(f"A file of {owner} cannot be used. {files.CHANGED}")
+        return self._paths[stored.id]
+
+
+def _log(dossier: Dossier) -> Iterator[Entry]:
+    """A withheld photo's source may name its person. Entries about it lose their text, and still chain."""
+    withheld = [each for each in dossier.exhibits if dossier.withholds(each)]
+    ids = [str(row.id) for exhibit in withheld for row in (exhibit, *exhibit.faces.all())]
+    for entry in (
+        entries(dossier.case.id).filter(number__lte=dossier.log.length).order_by("number").iterator()
+    ):
+        if any(each in f"{entry.subject_id} {entry.details}" for each in ids):
+            entry.salt = entry.actor_name = entry.text = entry.url = entry.details = ""
+        yield entry
+
+
+def _annotation(exhibit: Exhibit, revision: Revision) -> dict[str, Any]:
+    about = _values(
+        revision, "id", "created_at", "author", "origin", "note", "checked_by", "returned_by", "points"
+    )
+    return about | {"image_size": exhibit.pixel_size, "hidden_runs": revision.mask.runs}
+
+
+def _values(row: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
+
+
+def _suffix(name: str) -> str:
+    suffix = PurePath(name).suffix.lower()
+    return suffix if suffix in _SUFFIXES else ".bin"

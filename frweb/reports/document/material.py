@@ -1,0 +1,152 @@
+"""The originals, and each step that was applied to them."""
+
+from collections.abc import Iterator
+
+from frweb.annotations.models import Origin, Revision
+from frweb.evidence.models import Exhibit, Face
+from frweb.reports.document.blocks import (
+    Block,
+    Text,
+    alarm,
+    beside,
+    by,
+    code,
+    counted,
+    day,
+    facts,
+    heading,
+    listed,
+    muted,
+    notice,
+    own,
+    paragraph,
+    table,
+    time,
+)
+from frweb.reports.document.pictures import Album
+from frweb.reports.dossier import Dossier
+
+WITHHELD = "It is the photo of a candidate whom no signed examination cites, so it is not shown or disclosed."
+_ORIGINS = {
+    Origin.AUTOMATIC: "found automatically",
+    Origin.EDIT: "edited",
+    Origin.RESTORE: "restored from an earlier one",
+    Origin.IMPORT: "imported from a file",
+    Origin.CONSENSUS: "the consensus of independent annotations",
+}
+
+
+def material(dossier: Dossier, album: Album) -> Iterator[Block]:
+    yield heading("Material and processing", new_page=bool(dossier.exhibits))
+    if not dossier.exhibits:
+        yield paragraph("The case holds no photo, video or scan.")
+        return
+    yield paragraph(
+        "Every file of the case is listed, withdrawn ones too. An original is stored as it was received and "
+        "is never changed; its SHA-256 identifies it. Each step below made a new file or record."
+    )
+    for exhibit in dossier.exhibits:
+        yield heading(f"{dossier.item(exhibit)}: {own(exhibit.name)}", 2)
+        if dossier.withholds(exhibit):
+            yield paragraph(WITHHELD)
+            yield facts([("Added by", by(exhibit.uploaded_by, exhibit.created_at)), *_hashes(exhibit)])
+            continue
+        yield beside(album.whole(exhibit, muted(_caption(exhibit))), facts(_record(dossier, exhibit)))
+        if exhibit.is_reconstruction:
+            yield notice("This file is a reconstruction", "frweb made it. It is not evidence.", is_alarm=True)
+        if steps := list(_steps(dossier, exhibit)):
+            yield table({"Step": 61, "By": 15, "When": 24}, steps)
+
+
+def _caption(exhibit: Exhibit) -> str:
+    if exhibit.is_scan:
+        return "A render of the scan"
+    return "The first frame" if exhibit.is_video else "As corrected" if exhibit.corrected else ""
+
+
+def _record(dossier: Dossier, exhibit: Exhibit) -> Iterator[tuple[str, Text | None]]:
+    yield "Status", exhibit.get_status_display()
+    yield "Withdrawn", _withdrawal(dossier, exhibit)
+    yield "File", _description(exhibit)
+    yield "Source", own(exhibit.source) or muted("Not stated")
+    received = [day(exhibit.received_on) if exhibit.received_on else "", own(exhibit.receipt)]
+    yield "Received", "; ".join(filter(None, received))
+    yield "Added by", by(exhibit.uploaded_by, exhibit.created_at)
+    yield "Caution", exhibit.caution
+    yield from _hashes(exhibit)
+
+
+def _hashes(exhibit: Exhibit) -> Iterator[tuple[str, Text | None]]:
+    yield "SHA-256", code(exhibit.original.sha256)
+    yield "As corrected", code(exhibit.corrected.sha256) if exhibit.corrected else None
+
+
+def _withdrawal(dossier: Dossier, exhibit: Exhibit) -> Text | None:
+    if exhibit.withdrawn_at is None:
+        return None
+    successor = getattr(exhibit, "replacement", None)
+    reason = f"Replaced by {dossier.item(successor)}." if successor else own(exhibit.withdrawal_reason)
+    return [alarm(reason), f"\nBy {by(exhibit.withdrawn_by, exhibit.withdrawn_at)}"]
+
+
+def _description(exhibit: Exhibit) -> str:
+    parts = ["Video frame" if exhibit.video else "3D scan" if exhibit.is_scan else exhibit.get_kind_display()]
+    if not exhibit.is_scan:
+        parts.append(
+            f"{exhibit.width} \u00d7 {exhibit.height} pixels{' as corrected' * bool(exhibit.correction)}"
+        )
+    if exhibit.is_video and exhibit.frame_count:
+        parts += filter(None, [counted(exhibit.frame_count, "frame"), exhibit.clock])
+    return ", ".join([*parts, counted(exhibit.original.size, "byte")])
+
+
+def _steps(dossier: Dossier, exhibit: Exhibit) -> Iterator[list[Text]]:
+    if exhibit.video:
+        at = f" at {exhibit.clock}" if exhibit.clock else ""
+        step = f"Frame {exhibit.frame_index} (counted from 0){at} taken from {dossier.item(exhibit.video)}."
+        yield [step, own(exhibit.uploaded_by), time(exhibit.created_at)]
+    for step in exhibit.applied_correction.steps:
+        reason = "" if exhibit.corrected_by else ", as the file's own header asks"
+        when = time(exhibit.corrected.created_at) if exhibit.corrected else muted("See the log")
+        yield [f"{step}{reason}.", own(exhibit.corrected_by or "frweb"), when]
+    for face in exhibit.faces.all():
+        yield from _face_steps(dossier, face)
+
+
+def _face_steps(dossier: Dossier, face: Face) -> Iterator[list[Text]]:
+    found: list[Text] = [f"Face {face.number} {'boxed by hand' if face.drawn_by else 'found automatically'}."]
+    if face.person:
+        found.append(f" Recorded as {own(face.person)}.")
+    if face.findings:
+        found.append(muted(f" {'. '.join(each.words for each in face.findings)}."))
+    yield [found, own(face.drawn_by or "frweb"), time(face.created_at)]
+    for revision in dossier.revisions[face.id]:
+        step = f"Face {face.number}, {_revision(revision)}"
+        yield [step, own(revision.author or "frweb"), time(revision.created_at)]
+    for sidecar in dossier.sidecars[face.id]:
+        step = f"Face {face.number}: its {sidecar.kind} given as the file {own(sidecar.name)}."
+        yield [step, own(sidecar.uploaded_by), time(sidecar.created_at)]
+    fed = [
+        each for each in dossier.recoveries if any(given.face_id == face.id for given in each.inputs.all())
+    ]
+    for recovery in fed:
+        yield [
+            f"Face {face.number} used in {recovery}.",
+            own(recovery.requested_by),
+            time(recovery.created_at),
+        ]
+
+
+def _revision(revision: Revision) -> str:
+    made = {
+        f"{counted(revision.placed.sum(), 'landmark')} placed by hand": revision.placed.any(),
+        f"{counted(revision.hidden.sum(), 'landmark')} marked as hidden": revision.hidden.any(),
+        f"hidden area drawn by {own(revision.mask.drawn_by)}": revision.mask.drawn_by,
+    }
+    kind = "independent annotation" if revision.line else "annotation"
+    words = f"{kind} {revision.number}: {_ORIGINS[Origin(revision.origin)]}"
+    if parts := listed(part for part, holds in made.items() if holds):
+        words += f"; {parts}"
+    for deed, user in (("Checked", revision.checked_by), ("Returned in review", revision.returned_by)):
+        words += f". {deed} by {own(user)}" if user else ""
+    return f"{words}."

@@ -1,0 +1,118 @@
+"""The report's last section: methods, versions, error rates, and how to check it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from frweb.audit.checking import check
+from frweb.examinations.worksheet import Conclusion
+from frweb.reports.document.blocks import (
+    Block,
+    Text,
+    alarm,
+    code,
+    facts,
+    heading,
+    listed,
+    own,
+    paragraph,
+    table,
+)
+from frweb.reports.dossier import Dossier
+from frweb.searches import wording
+from frweb.searches.models import Enquiry
+from recovery_engine.version import VERSION
+
+_EXAMINING = (
+    "An examiner compares two original photos, one component of the face after another, and gives an opinion "
+    "on this scale: {scale}. It is a judgement, not a measurement. frweb has no error rate for these "
+    "opinions: any must come from the unit's own proficiency tests. A verification is blind if frweb had "
+    "shown the second examiner no score, rank, name or first opinion before they signed. It cannot know what "
+    "they learnt elsewhere."
+)
+_SEARCHING = (
+    "The software scores how alike two photos look to it. A score is no probability that they show one "
+    "person. Each comes with how often a stranger reaches it. The rank by the originals is that of the two "
+    "photos as they are, with no allowance for what is hidden or poor in them."
+)
+_RECOVERING = (
+    "A recovery fits a model of faces to the visible part of a photo. Depth and all that is not observed are "
+    "estimates, and a hidden mark cannot be recovered. The profile of a recovered face is not reliable."
+)
+
+
+def methods(dossier: Dossier) -> Iterator[Block]:
+    yield heading("Methods, error rates and versions")
+    enquiries = [each for each in (*dossier.searches, *dossier.comparisons) if each.recipe]
+    if dossier.signed:
+        yield heading("Examination", 3)
+        yield paragraph(
+            _EXAMINING.format(scale="; ".join(label.lower() for label in map(str, Conclusion.labels)))
+        )
+    if enquiries:
+        yield heading("Search", 3)
+        yield paragraph(f"{_SEARCHING} {wording.LIKE_STRANGERS}")
+        if rates := list(_rates(enquiries)):
+            columns = {
+                "Used in": 22,
+                "Condition": 14,
+                "Faces": 8,
+                "Comparisons": 14,
+                "Measured down to": 14,
+                "Source": 28,
+            }
+            yield table(columns, rates)
+    if dossier.recoveries:
+        yield heading("Recovery", 3)
+        yield paragraph(_RECOVERING)
+    yield heading("Versions", 3)
+    yield table({"Part": 39, "Version, or SHA-256": 61}, _versions(dossier, enquiries))
+    yield from _checking(dossier)
+
+
+def _rates(enquiries: list[Enquiry]) -> Iterator[list[Text]]:
+    users = defaultdict[tuple[str, ...], list[object]](list)
+    for enquiry in enquiries:
+        if enquiry.recipe and (curve := enquiry.recipe["calibration"])["n_probes"]:
+            sizes = (f"{curve[name]:,}" for name in ("n_probes", "n_comparisons"))
+            least = wording.one_in(curve["least_measured_rate"])
+            users[curve["condition"].capitalize(), *sizes, least, own(curve["source"])].append(enquiry)
+    return ([listed(each), *row] for row, each in users.items())
+
+
+def _versions(dossier: Dossier, enquiries: list[Enquiry]) -> Iterator[list[Text]]:
+    parts = [("frweb, which made this report", VERSION)]
+    for recovery in dossier.recoveries:
+        if recovery.summary:
+            recipe = recovery.summary["recipe"]
+            parts.append((f"Face model: {own(recovery.model_name)}", recipe["model_sha256"]))
+            parts += [(f"Network: {name}", sha256) for name, sha256 in recipe["networks"].items()]
+    for recipe in (each.recipe for each in enquiries if each.recipe):
+        parts.append((f"Matcher: {recipe['matcher']['name']}", recipe["matcher"]["score_key"]))
+        parts.append((own(recipe["calibration"]["name"]), recipe["calibration"]["sha256"]))
+    return ([name, code(version)] for name, version in dict.fromkeys(parts) if version)
+
+
+def _checking(dossier: Dossier) -> Iterator[Block]:
+    yield heading("Checking this report", 3)
+    faults = check(dossier.case.id).faults
+    state = (
+        alarm(f"The log was altered outside frweb. {' '.join(faults)}")
+        if faults
+        else "Its chain of hashes is intact."
+    )
+    bundle: Text = "None was made."
+    if dossier.report.with_bundle:
+        bundle = [
+            "It holds this report, the files, annotations, face model and log, and their hashes. ",
+            code("frweb verify BUNDLE"),
+            " checks those and repeats the recoveries. It holds no gallery, so repeats no search.",
+        ]
+    yield facts(
+        [
+            ("The case's log", [f"This report covers it up to entry {dossier.log.length:,}. ", state]),
+            ("That entry's hash", code(dossier.log.sha256)),
+            ("Disclosure bundle", bundle),
+            ("Report's identifier", code(str(dossier.report.id))),
+        ]
+    )
+    yield paragraph("End of the report.")

@@ -1,0 +1,218 @@
+"""The examinations: what was signed, by whom, and what a second examiner found."""
+
+from collections.abc import Iterator
+
+from frweb.evidence.models import Face
+from frweb.examinations.models import Agreement, Examination, Opinion, Progress, Standing, State, Verification
+from frweb.examinations.worksheet import Finding
+from frweb.reports.document.blocks import (
+    Block,
+    Text,
+    alarm,
+    by,
+    code,
+    facts,
+    figures,
+    heading,
+    muted,
+    notice,
+    own,
+    paragraph,
+    strong,
+    table,
+    time,
+)
+from frweb.reports.document.pictures import Album
+from frweb.reports.dossier import Dossier
+from frweb.searches.models import Candidate
+
+_AGREEMENTS = {
+    Agreement.AGREES: "agrees",
+    Agreement.DIFFERS: "differs in strength",
+    Agreement.DISAGREES: "disagrees",
+}
+
+
+def conclusions(dossier: Dossier) -> Block:
+    """The summary: each signed examination, the superseded ones too."""
+    rows = []
+    for each in sorted(dossier.signed, key=lambda each: each.state == State.SUPERSEDED):
+        words = each.get_conclusion_display()
+        conclusion: list[Text] = [strong(words)]
+        if each.state == State.SUPERSEDED:
+            conclusion = [
+                alarm(f"Superseded by {each.successor}."),
+                muted(f"\nIt had found: {words.lower()}"),
+            ]
+        if each.cites_withdrawn:
+            conclusion.append(alarm("\nIt cites a file that has been withdrawn."))
+        name = each.candidate and dossier.name_of(_candidate(dossier, each))
+        pair = f"{dossier.face(each.questioned)}, with\n{dossier.face(each.reference)}"
+        pair += f"\n{own(name)}" if name else ""
+        rows.append([str(each.number), pair, own(each.author), conclusion, _verification(each)])
+    return table({"No.": 5, "Compared": 22, "Examiner": 14, "Conclusion": 30, "Verification": 29}, rows)
+
+
+def opinions(dossier: Dossier, album: Album) -> Iterator[Block]:
+    yield heading("Examinations", new_page=bool(dossier.signed))
+    if not dossier.examinations:
+        yield paragraph("No examination was begun.")
+    for place, examination in enumerate(dossier.signed):
+        yield heading(_name(examination), 2, new_page=place > 0)
+        yield from _examination(dossier, album, examination)
+    if unsigned := [each for each in dossier.examinations if not each.is_signed]:
+        yield heading("Begun, but not signed", 2)
+        yield paragraph("These are nobody's opinion, so their contents are not given.")
+        yield table(
+            {"No.": 5, "Compared": 30, "Begun by": 30, "State": 35},
+            [_unsigned(dossier, each) for each in unsigned],
+        )
+
+
+def _name(examination: Examination) -> str:
+    """Every heading says so, since a page may be read alone."""
+    return f"{examination}{' (superseded)' * (examination.state == State.SUPERSEDED)}"
+
+
+def _candidate(dossier: Dossier, examination: Examination) -> Candidate:
+    return next(each for each in dossier.shown if each.id == examination.candidate_id)
+
+
+def _verification(examination: Examination) -> Text:
+    standing = examination.standing
+    label = "Not verified: still awaited" if standing == Standing.AWAITED else standing.label
+    words: list[Text] = [strong(label) if standing == Standing.VERIFIED else alarm(label)]
+    for each in examination.second_opinions:
+        found = (
+            "agrees"
+            if each.agreement == Agreement.AGREES
+            else f"found: {each.get_conclusion_display().lower()}"
+        )
+        words.append(f"\n{own(each.author)} ({'blind' if each.is_blind else 'not blind'}) {found}")
+    return words
+
+
+def _examination(dossier: Dossier, album: Album, examination: Examination) -> Iterator[Block]:
+    if examination.state == State.SUPERSEDED and (successor := examination.successor):
+        title = f"Superseded by {successor}. This conclusion no longer stands."
+        yield notice(title, f"The reason given: {own(successor.reason)}", is_alarm=True)
+    elif examination.successor:
+        yield notice(
+            "Under revision", f"{examination.successor} was begun to supersede this one.", is_alarm=True
+        )
+    if examination.cites_withdrawn:
+        yield notice("Caution", "A file that this examination cites has since been withdrawn.", is_alarm=True)
+    yield facts(
+        [
+            ("Question", own(examination.question)),
+            ("Conclusion", strong(examination.get_conclusion_display())),
+            ("Verification", _verification(examination)),
+            (
+                "Supersedes",
+                f"{earlier}. {own(examination.reason)}" if (earlier := examination.supersedes) else None,
+            ),
+            ("Put forward by", _origin(dossier, examination)),
+            *_signature(examination),
+        ]
+    )
+    yield figures(
+        [
+            album.head(face, [strong(f"{side.capitalize()}."), f" {dossier.face(face)}, {_state_of(face)}"])
+            for side, face in examination.faces.items()
+        ],
+        across=2,
+    )
+    yield from _findings(dossier, album, examination, examination)
+    for verification in examination.verifications.all():
+        yield from _second_opinion(dossier, album, examination, verification)
+
+
+def _state_of(face: Face) -> str:
+    return f"cropped from the {'corrected copy' if face.exhibit.corrected else 'original'}"
+
+
+def _origin(dossier: Dossier, examination: Examination) -> Text | None:
+    if not examination.candidate_id:
+        return None
+    candidate = _candidate(dossier, examination)
+    name = dossier.name_of(candidate)
+    words = f"{candidate.search}, at rank {candidate.rank}: person {candidate.person_number} of the gallery"
+    below = "" if candidate.is_lead else alarm(" Their score was below the threshold.")
+    return [f"{words}, {own(name)}." if name else f"{words}.", below]
+
+
+def _signature(opinion: Opinion) -> Iterator[tuple[str, Text | None]]:
+    yield "Signed by", by(opinion.author, opinion.signed_at) if opinion.signed_at else None
+    yield "Signed hash", code(opinion.sha256)
+
+
+def _findings(dossier: Dossier, album: Album, examination: Examination, opinion: Opinion) -> Iterator[Block]:
+    whose = f"{_name(examination)}: " + (
+        "the examiner's" if opinion is examination else "the second examiner's"
+    )
+    if opinion.reasoning:
+        yield heading(f"{whose} reasoning", 3)
+        yield paragraph(own(opinion.reasoning))
+    yield heading(f"{whose} worksheet", 3)
+    rows = [
+        [
+            row.label,
+            strong(row.verdict)
+            if row.finding in (Finding.SIMILAR, Finding.DIFFERENT)
+            else muted(row.verdict or "Not assessed"),
+            ", ".join(map(str, row.markers)),
+            own(row.note),
+        ]
+        for row in opinion.rows
+    ]
+    yield table({"Component": 27, "Finding": 17, "Markers": 10, "Notes": 46}, rows)
+    if opinion.markers:
+        yield heading(f"{whose} markers", 3)
+        yield figures(
+            (_marked(dossier, album, opinion, *each) for each in examination.faces.items()), across=2
+        )
+
+
+def _marked(dossier: Dossier, album: Album, opinion: Opinion, side: str, face: Face) -> Block:
+    points = {each["number"]: (each[side]["x"], each[side]["y"]) for each in opinion.markers if each[side]}
+    return album.head(face, [strong(f"{side.capitalize()}."), f" {dossier.face(face)}"], points)
+
+
+def _second_opinion(
+    dossier: Dossier, album: Album, examination: Examination, verification: Verification
+) -> Iterator[Block]:
+    assigned = ("Assigned by", by(verification.assigned_by, verification.created_at))
+    if not verification.agreement:
+        yield heading(f"{_name(examination)}: verification asked of {own(verification.author)}", 3)
+        is_open = verification.state == Progress.OPEN
+        yield facts(
+            [assigned, ("State", "Not yet signed." if is_open else _ending(verification.state, verification))]
+        )
+        return
+    kind = "verification" if verification.is_blind else "review"
+    yield heading(f"{_name(examination)}: {kind} by {own(verification.author)}", 2)
+    agreement = f"The second examiner {_AGREEMENTS[verification.agreement]}."
+    blind = "Blind: until they signed, frweb gave them only the two photos."
+    yield facts(
+        [
+            ("Conclusion", strong(verification.get_conclusion_display())),
+            ("Agreement", agreement if verification.agreement == Agreement.AGREES else alarm(agreement)),
+            ("Manner", blind if verification.is_blind else alarm(verification.manner)),
+            ("Why not blind", own("\n".join(verification.exposure))),
+            assigned,
+            *_signature(verification),
+        ]
+    )
+    yield from _findings(dossier, album, examination, verification)
+
+
+def _unsigned(dossier: Dossier, examination: Examination) -> list[Text]:
+    pair = f"{dossier.face(examination.questioned)}, with\n{dossier.face(examination.reference)}"
+    begun = f"{own(examination.author)}\n{time(examination.created_at)}"
+    return [str(examination.number), pair, begun, _ending(examination.state, examination)]
+
+
+def _ending(state: State | Progress, opinion: Opinion) -> str:
+    if opinion.ended_at is None:
+        return str(state.label)
+    return f"{state.label} by {by(opinion.ended_by, opinion.ended_at)}: {own(opinion.end_reason)}"

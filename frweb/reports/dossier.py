@@ -1,0 +1,167 @@
+"""All that a report covers, read at one moment, and what of it must be held back."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from frweb.accounts.models import User
+from frweb.annotations.models import Line, Revision
+from frweb.audit.models import Chain
+from frweb.cases.models import Case
+from frweb.cases.selectors import cases
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import Exhibit, Face
+from frweb.evidence.selectors import exhibits_on_record
+from frweb.examinations.models import Examination
+from frweb.examinations.selectors import examinations
+from frweb.galleries.models import Gallery, Photo
+from frweb.recoveries.models import Recovery, Sidecar
+from frweb.recoveries.selectors import recoveries_in_full, sidecars
+from frweb.reports.models import Report
+from frweb.searches import selectors as searching
+from frweb.searches.models import Candidate, Comparison, Search
+
+ANNOTATING = "You are annotating a face of this case independently, and a report holds the others' work."
+
+
+@dataclass(frozen=True)
+class Dossier:
+    report: Report
+    case: Case
+    made_at: datetime
+    log: Chain
+    exhibits: list[Exhibit]
+    revisions: dict[UUID, list[Revision]]
+    """By face."""
+    sidecars: dict[UUID, list[Sidecar]]
+    recoveries: list[Recovery]
+    searches: list[Search]
+    candidates: dict[UUID, list[Candidate]]
+    """By search: all who were ever shown."""
+    comparisons: list[Comparison]
+    examinations: list[Examination]
+    photos: dict[UUID | None, Photo]
+    """Of candidates and of compared people, whoever may see them. Only `name_of` is for the main report."""
+    visible_photos: set[UUID | None]
+
+    @cached_property
+    def numbers(self) -> dict[UUID, int]:
+        return {exhibit.id: number for number, exhibit in enumerate(self.exhibits, 1)}
+
+    def item(self, exhibit: Exhibit) -> str:
+        return f"Item {self.numbers[exhibit.id]}"
+
+    def face(self, face: Face) -> str:
+        return f"{self.item(face.exhibit)}, face {face.number}"
+
+    @cached_property
+    def signed(self) -> list[Examination]:
+        return [each for each in self.examinations if each.is_signed]
+
+    @cached_property
+    def shown(self) -> list[Candidate]:
+        return [each for search in self.searches for each in self.candidates[search.id]]
+
+    def examinations_of(self, candidate: Candidate) -> list[Examination]:
+        """The signed ones that cite its photo, whichever search that was taken from."""
+        return [
+            each
+            for each in self.signed
+            if each.candidate_id == candidate.id
+            or any(face.exhibit.original.sha256 == candidate.photo_sha256 for face in each.faces.values())
+        ]
+
+    def name_of(self, candidate: Candidate) -> str:
+        """Empty unless they were examined, and the report's author may see their name."""
+        if candidate.photo_id in self.visible_photos and self.examinations_of(candidate):
+            person = self.photos[candidate.photo_id].person
+            return ", ".join(filter(None, (person.name, person.reference)))
+        return ""
+
+    @cached_property
+    def _unexamined_files(self) -> set[UUID]:
+        copied = {each.reference.exhibit.original_id for each in self.shown if each.reference}
+        return copied - {face.exhibit.original_id for each in self.signed for face in each.faces.values()}
+
+    def withholds(self, *exhibits: Exhibit) -> bool:
+        """A candidate's photo that was copied into the case, but that no signed examination cites."""
+        return any(exhibit.original_id in self._unexamined_files for exhibit in exhibits)
+
+    def withholds_recovery(self, recovery: Recovery) -> bool:
+        return self.withholds(*(each.face.exhibit for each in recovery.inputs.all()))
+
+    @cached_property
+    def annexes(self) -> dict[Gallery, list[Candidate | Comparison]]:
+        """For each gallery, its people whom the report gives by number."""
+        found = defaultdict[Gallery, list[Candidate | Comparison]](list)
+        for candidate in self.shown:
+            if not self.name_of(candidate):
+                found[candidate.search.gallery].append(candidate)
+        for comparison in self.comparisons:
+            if comparison.gallery:
+                found[comparison.gallery].append(comparison)
+        return dict(found)
+
+    def annex_of(self, gallery: Gallery) -> str:
+        return f"Annex {list(self.annexes).index(gallery) + 1}"
+
+
+def is_annotating_independently(user: User, case: Case) -> bool:
+    return Line.objects.filter(user=user, face__exhibit__case=case, is_open=True).exists()
+
+
+@transaction.atomic
+def gather(report: Report) -> Dossier:
+    """Every change waits for the end of its case's log, so holding that keeps the case still meanwhile."""
+    user, log = report.requested_by, Chain.objects.select_for_update().get(case_id=report.case_id)
+    if (case := cases(user).filter(pk=report.case_id).first()) is None:
+        raise RefusedError(f"{user}, who asked for this report, can no longer open the case. Make another.")
+    if is_annotating_independently(user, case):
+        raise RefusedError(f"{user} is annotating a face of this case independently. Make another report.")
+    shown = searching.candidates(user).filter(search__case=case)
+    candidates = list(shown.select_related("search__gallery", "reference__exhibit"))
+    comparisons = list(searching.comparisons(user).filter(case=case).order_by("number"))
+    photo_ids = [each.photo_id for each in candidates] + [each.other_photo_id for each in comparisons]
+    outputs = recoveries_in_full(user).filter(case=case).prefetch_related("outputs__file", "notes__author")
+    return Dossier(
+        report=report,
+        case=case,
+        made_at=timezone.now(),
+        log=log,
+        exhibits=sorted(exhibits_on_record(user).filter(case=case), key=_place),
+        revisions=_grouped(_revisions(case), "face_id"),
+        sidecars=_grouped(sidecars(user).filter(face__exhibit__case=case).order_by("created_at"), "face_id"),
+        recoveries=list(outputs.order_by("number")),
+        searches=list(searching.searches(user).filter(case=case).order_by("number")),
+        candidates=_grouped(candidates, "search_id"),
+        comparisons=comparisons,
+        examinations=list(examinations(user).filter(case=case).order_by("number")),
+        photos=Photo.objects.select_related("person", "crop").in_bulk(set(filter(None, photo_ids))),
+        visible_photos=set(searching.visible_photos(user, candidates)),
+    )
+
+
+def _place(exhibit: Exhibit) -> tuple[datetime, bool, datetime]:
+    """A corrected photo has the date of the one that it replaced, and follows it."""
+    return exhibit.created_at, not exhibit.is_withdrawn, exhibit.withdrawn_at or exhibit.created_at
+
+
+def _revisions(case: Case) -> Iterable[Revision]:
+    """Of withdrawn files too. An independent annotation is nobody else's to read until its round ends."""
+    rows = Revision.objects.filter(Q(line=None) | Q(line__is_open=False), face__exhibit__case=case)
+    lasting = rows.filter(Q(is_interim=False) | Q(is_kept=True)).order_by("created_at")
+    return lasting.select_related("author", "checked_by", "returned_by", "mask__drawn_by", "line__user")
+
+
+def _grouped(rows: Iterable, key: str) -> dict[UUID, list]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, key)].append(row)
+    return groups

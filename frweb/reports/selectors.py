@@ -1,0 +1,48 @@
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet
+
+from frweb.accounts.models import User
+from frweb.audit.models import Entry
+from frweb.audit.selectors import LOOKING
+from frweb.cases.selectors import cases
+from frweb.galleries.selectors import galleries, photos
+from frweb.reports.models import Annex, Report
+
+# The kinds of log entry that tell of something that a report holds.
+_REPORTED = r"^(exhibit|frame|face|annotation|recovery|search|comparison|examination|verification)\."
+
+
+def reports(user: User) -> QuerySet[Report]:
+    """Each with `is_outdated`, and its `annexes` as that selector gives them."""
+    since = Entry.objects.filter(
+        case_id=OuterRef("case"), number__gt=OuterRef("log_length"), action__regex=_REPORTED
+    )
+    changes = since.exclude(LOOKING).exclude(action__endswith=".exported")
+    return (
+        Report.objects.filter(case__in=cases(user))
+        .annotate(is_outdated=Exists(changes))
+        .select_related("case", "job", "requested_by", "pdf", "bundle")
+        .prefetch_related(Prefetch("annexes", annexes(user)))
+    )
+
+
+def annexes(user: User) -> QuerySet[Annex]:
+    """Every member may know that one exists. To read it takes both `has_access` and `is_whole`."""
+    visible = Annex.objects.filter(report__case__in=cases(user)).select_related(
+        "report__case", "gallery", "pdf"
+    )
+    return (
+        visible.alias(n_visible=Count("photos", filter=Q(photos__in=photos(user).values("pk"))))
+        .annotate(
+            has_access=Exists(galleries(user).filter(pk=OuterRef("gallery"))),
+            is_whole=Q(n_visible=F("n_photos")),
+        )
+        .order_by("number")
+    )
+
+
+def last_heading(user: User) -> dict[str, str]:
+    """The unit and the name with which to fill in the next report: the user's last, or a colleague's unit."""
+    newest = Report.objects.order_by("-created_at")
+    if own := newest.filter(requested_by=user).first():
+        return {"unit": own.unit, "author": own.author}
+    return {"unit": newest.filter(case__in=cases(user)).values_list("unit", flat=True).first() or ""}

@@ -1,0 +1,45 @@
+"""Making a report, and reading its files as their recipient would."""
+
+import io
+import zipfile
+
+import pypdfium2
+from typer.testing import CliRunner
+
+from frweb.cli.main import app
+
+ASKED = {"unit": "Imaging Unit", "question": "Who is the driver?"}
+
+
+def ask(client, case, **fields):
+    return client.post(f"/api/cases/{case.id}/reports/", ASKED | fields, format="json")
+
+
+def fetch(client, file):
+    reply = client.get(file["url"])
+    assert reply.status_code == 200, reply.text
+    return reply.getvalue()
+
+
+def pages(pdf):
+    """The words of each page, with single spaces between them."""
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]
+
+
+def words(client, file):
+    return " ".join(pages(fetch(client, file)))
+
+
+def count_pictures(pdf):
+    image = [pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]
+    return sum(len(list(page.get_objects(image))) for page in pypdfium2.PdfDocument(pdf))
+
+
+def members(bundle):
+    with zipfile.ZipFile(io.BytesIO(bundle)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def verify(folder, bundle, *options):
+    (path := folder / "bundle.zip").write_bytes(bundle)
+    return CliRunner().invoke(app, ["verify", str(path), *options], catch_exceptions=False)

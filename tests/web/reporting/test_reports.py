@@ -1,0 +1,268 @@
+import hashlib
+import json
+
+import pytest
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from frweb.annotations.models import Line
+from frweb.examinations import services as examining
+from frweb.examinations import verifying
+from frweb.examinations.models import Examination
+from frweb.examinations.worksheet import Component
+from frweb.galleries.models import Access
+from frweb.reports.models import Report
+from frweb.searches import services as searching
+from tests.web import photos
+from tests.web.evidence import logged
+from tests.web.examining import add_face, conclude, fill, start
+from tests.web.galleries import enrol, make_gallery
+from tests.web.reporting.reading import ask, count_pictures, fetch, members, pages, verify, words
+from tests.web.searches import make_search
+
+
+@pytest.fixture
+def signed(owner, case):
+    return conclude(owner.user, start(owner.user, case), "same", "A notch in the left nostril")
+
+
+@pytest.fixture
+def second_opinion(owner, log_in):
+    def second_opinion(examination, name, conclusion, note="", sign=conclude, verifier=None):
+        verifier = verifier or log_in(name)
+        return sign(verifier.user, verifying.assign(owner.user, examination, name, True), conclusion, note)
+
+    return second_opinion
+
+
+@pytest.fixture
+def search(owner, case):
+    """Three people passed, and a fourth was below the threshold."""
+    gallery, names = make_gallery(owner.user), ["김민준", "Second Lead", "Third Lead", "Never Shown"]
+    enrolled = [enrol(gallery, name, photos.no_face() + name.encode(), box=(99, 99, 60)) for name in names]
+    for photo in enrolled:
+        photo.source = f"Passport of {photo.person.name}"
+        photo.save()
+    return make_search(owner.user, add_face(case, "driver.png", status="questioned"), enrolled, n_leads=3)
+
+
+def test_an_empty_case_gives_a_report_that_concludes_nothing(owner, make, tmp_path):
+    report = make(with_bundle=True, author="Senior examiner")
+    printed = pages(fetch(owner, report["pdf"]))
+    assert all("NOT VERIFIED: no signed examination" in page for page in printed)
+    for part in ("Imaging Unit", "Harbour", "Senior examiner (account owner)", "Who is the driver?"):
+        assert part in printed[0]
+    result = verify(tmp_path, fetch(owner, report["bundle"]), "--sha256", report["bundle"]["sha256"].upper())
+    assert (result.exit_code, "nothing to replay" in result.output) == (0, True)
+
+
+def test_a_report_is_frozen_and_its_downloads_are_logged(owner, case, make, signed):
+    report = make()
+    first = fetch(owner, report["pdf"])
+    assert hashlib.sha256(first).hexdigest() == report["pdf"]["sha256"]
+    assert not owner.get(f"/api/reports/{report['id']}/").json()["is_outdated"]
+    conclude(owner.user, start(owner.user, case))
+    assert owner.get(f"/api/reports/{report['id']}/").json()["is_outdated"]
+    assert "The case has changed since" in owner.get(f"/cases/{case.id}/reports/").text
+    assert fetch(owner, report["pdf"]) == first
+    assert logged("report.downloaded") == ["Downloaded Report 1"] * 2
+    assert "without a bundle" in owner.get(f"/api/reports/{report['id']}/bundle/").text
+
+    with default_storage.open(Report.objects.get().pdf.key, "wb") as file:
+        file.write(first.replace(b"PDF-1", b"PDF-2"))
+    assert "recorded hash" in owner.get(report["pdf"]["url"]).text
+
+
+def test_every_page_says_how_far_the_conclusions_were_verified(
+    owner, case, make, signed, second_opinion, member
+):
+    def mark():
+        report = make()
+        printed = pages(fetch(owner, report["pdf"]))
+        assert len(printed) > 3
+        assert all(report["mark"] in page for page in printed)
+        assert report["is_verified"] == ("NOT VERIFIED" not in report["mark"])
+        return report["mark"]
+
+    assert mark() == "NOT VERIFIED"
+    (colleague := member("colleague")).get(signed.get_absolute_url())
+    second_opinion(signed, "colleague", "same", verifier=colleague)
+    assert mark() == "NOT VERIFIED: REVIEWED, NOT BLIND"
+    second_opinion(signed, "second", "same")
+    assert mark() == "CONCLUSIONS VERIFIED BLIND"
+    other = conclude(owner.user, start(owner.user, case))
+    assert mark() == "NOT VERIFIED (examination 2)"
+    second_opinion(other, "third", "different")
+    assert mark() == "NOT VERIFIED: THE EXAMINERS DISAGREE (examination 2)"
+
+
+def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
+    owner, case, make, signed, second_opinion
+):
+    second_opinion(signed, "second", "different", "The ears differ")
+    faces = signed.questioned, signed.reference
+    later = start(owner.user, case, *faces, supersedes=signed, reason="The ears were overlooked")
+    conclude(owner.user, later, "inconclusive", "Too little is seen")
+    second_opinion(later, "third", "strong_different", "A pending thought", sign=fill)
+    fill(owner.user, start(owner.user, case), "strong_same", "A draft thought")
+    examining.abandon(owner.user, start(owner.user, case), "The wrong photo")
+
+    report = make(with_bundle=True)
+    printed = words(owner, report["pdf"])
+    given = [
+        *(
+            "Superseded by Examination 2",
+            "The ears were overlooked",
+            "A notch in the left nostril",
+            "The ears differ",
+        ),
+        *(
+            "The second examiner disagrees",
+            "Too little is seen",
+            "Not yet signed",
+            "Draft",
+            "The wrong photo",
+        ),
+        *(signed.sha256, signed.questioned.exhibit.original.sha256, *Component.labels),
+    ]
+    assert [part for part in given if part not in printed] == []
+    assert report["mark"] == "NOT VERIFIED · A SUPERSEDED CONCLUSION WAS DISPUTED"
+    files = members(fetch(owner, report["bundle"]))
+    assert hashlib.sha256(files["examinations/1/signed.json"]).hexdigest() == signed.sha256
+    everything = printed + "".join(content.decode("latin-1") for content in files.values())
+    assert [
+        part
+        for part in ("pending thought", "draft thought", "strong_", "Strong support")
+        if part in everything
+    ] == []
+
+
+def test_every_search_is_listed_whatever_it_found(owner, case, make, search):
+    enrolled = [each.photo for each in search.candidates.all()]
+    make_search(owner.user, search.face, enrolled, n_leads=0)
+    searching.show_nearest(owner.user, make_search(owner.user, search.face, enrolled[3:], 0), "A tip-off")
+    failed = searching.start_search(owner.user, search.face, search.gallery, "Warrant 99").job
+    failed.state, failed.error = "failed", "The disk was full."
+    failed.save()
+    printed = words(owner, make()["pdf"])
+    given = [
+        *("Search 1: 3 candidates", "Search 2: no candidate", "Search 3: no candidate", "Search 4: failed"),
+        *("Warrant 99", "The disk was full", "A tip-off", "Rank 1, below the threshold", "7.65", "1 in 500"),
+        *("Investigative lead only", "100,000", search.gallery_state["digest"]),
+    ]
+    assert [part for part in given if part not in printed] == []
+    assert "Rank 4" not in printed
+
+
+def test_unexamined_candidates_are_named_and_shown_only_in_the_annex(owner, case, make, search, tmp_path):
+    first, second, third, _ = search.candidates.all()
+    conclude(owner.user, start(owner.user, case, search.face, searching.take_reference(owner.user, first)))
+    start(owner.user, case, search.face, searching.take_reference(owner.user, second))
+    report = make(with_bundle=True)
+
+    printed, bundle = words(owner, report["pdf"]), fetch(owner, report["bundle"])
+    assert all(part in printed for part in ("김민준", "Candidate 2", "Candidate 3", "Named in Annex 1"))
+    for name in ("Second Lead", "Third Lead", "Never Shown"):
+        assert name not in printed
+        assert name.encode() not in bundle  # each photo ends in its person's name
+    assert "김민준".encode() in members(bundle)["items/2/original.jpg"]
+    assert json.loads(members(bundle)["manifest.json"])["withheld"] == ["Item 3"]
+    assert verify(tmp_path, bundle).exit_code == 0
+    # The first candidate's thumbnail, and two pairs on the bench. The probe was made with no thumbnail.
+    assert count_pictures(fetch(owner, report["pdf"])) == 5
+
+    annex = fetch(owner, report["annexes"][0]["pdf"])
+    named = " ".join(pages(annex))
+    assert all(part in named for part in ("Second Lead", "Third Lead", third.photo_sha256))
+    assert all("LEADS ONLY" in page for page in pages(annex))
+    assert (count_pictures(annex), "Never Shown" in named) == (2, False)
+    assert "Saw 2 people in a report's annex" in logged("gallery.people.viewed")
+
+
+def test_an_annex_needs_access_to_its_gallery_at_the_time_of_download(owner, case, make, search, member):
+    address, viewer = make()["annexes"][0]["pdf"]["url"], member("viewer", "viewer")
+    tab = f"/cases/{case.id}/reports/"
+    assert (viewer.get(address).status_code, address in viewer.get(tab).text) == (403, False)
+    access = Access.objects.create(gallery=search.gallery, user=viewer.user, role="searcher")
+    assert (viewer.get(address).status_code, address in viewer.get(tab).text) == (200, True)
+    access.delete()
+    assert viewer.get(address).status_code == 403
+
+    assert owner.delete(f"/api/gallery-people/{search.candidates.get(rank=2).person_id}/").status_code == 204
+    assert (owner.get(address).status_code, address in owner.get(tab).text) == (403, False)
+    named = words(owner, make()["annexes"][0]["pdf"])
+    assert ("Second Lead" in named, "Third Lead" in named, "since been removed" in named) == (
+        False,
+        True,
+        True,
+    )
+
+
+def test_an_author_without_access_to_the_gallery_names_nobody(owner, case, make, search):
+    reference = searching.take_reference(owner.user, search.candidates.first())
+    reference.exhibit.source = ""
+    reference.exhibit.save()
+    conclude(owner.user, start(owner.user, case, search.face, reference))
+    Access.objects.all().delete()
+    assert "김민준" not in words(owner, make()["pdf"])
+
+
+@pytest.mark.parametrize("fault", ["file", "opinion"])
+def test_no_report_is_made_of_what_was_altered(owner, case, work, signed, member, fault):
+    stored = signed.questioned.exhibit.original
+    content = default_storage.open(stored.key).read()
+
+    def alter(ending, conclusion):
+        with default_storage.open(stored.key, "wb") as file:
+            file.write(content + ending)
+        Examination.objects.update(conclusion=conclusion)
+
+    alter(*{"file": (b"!", "same"), "opinion": (b"", "strong_same")}[fault])
+    address = f"/api/reports/{ask(owner, case, with_bundle=False).json()['id']}/"
+    work()
+    assert {"file": "questioned.png", "opinion": "Examination 1"}[fault] in owner.get(address).json()["job"][
+        "error"
+    ]
+    assert "not finished" in owner.get(address + "pdf/").text
+    alter(b"", "same")
+    assert member("colleague").post(address + "retry/").status_code == 403
+    owner.post(address + "retry/")
+    work()
+    assert owner.get(address).json()["pdf"]
+
+
+def test_an_independent_annotator_gets_no_bundle_and_their_work_is_in_none(owner, case, make, member):
+    face, annotator = add_face(case), member("annotator")
+    line = Line.objects.create(face=face, user=annotator.user)
+    revision = face.revisions.get()
+    revision.pk, revision.line, revision.number, revision.origin = None, line, 2, "edit"
+    revision.save()
+    report = make(with_bundle=True)
+    assert [name for name in members(fetch(owner, report["bundle"])) if "face-1" in name] == [
+        "items/1/face-1/annotation-1.json"
+    ]
+    assert annotator.get(report["bundle"]["url"]).status_code == 403
+    assert "independently" in ask(annotator, case).text
+
+
+def test_the_form_refuses_bad_input_and_remembers_the_unit(owner, case, member):
+    for bad in ({"unit": " "}, {"question": ""}, {"unit": "x" * 201}, {"bundle": False}):
+        assert ask(owner, case, **bad).status_code == 400
+    assert (
+        ask(owner, case, unit="<b>Lab</b>").json()["id"] == ask(owner, case, unit="<b>Lab</b>").json()["id"]
+    )
+    assert 'value="&lt;b&gt;Lab&lt;/b&gt;"' in member("colleague").get(f"/cases/{case.id}/reports/").text
+
+
+def test_the_lists_take_no_more_queries_for_more_reports(owner, case, make, search):
+    def count():
+        with CaptureQueriesContext(connection) as queries:
+            for prefix in ("/api", ""):
+                assert owner.get(f"{prefix}/cases/{case.id}/reports/").status_code == 200
+        return len(queries)
+
+    make()
+    before = count()
+    make(), make()
+    assert count() == before
