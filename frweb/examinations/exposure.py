@@ -15,7 +15,9 @@ from frweb.cases.models import Membership, Visit
 from frweb.core.searching import folded
 from frweb.evidence.models import Exhibit, Face, Status
 from frweb.examinations.models import Examination, Verification
-from frweb.galleries.models import Person, Photo
+from frweb.examinations.selectors import same_photos
+from frweb.galleries.looking import has_seen
+from frweb.galleries.models import Person
 from frweb.notifications.models import Notification
 from frweb.searches.models import Candidate
 
@@ -67,12 +69,7 @@ def _hashes(*faces: Face) -> set[str]:
 
 
 def _has_judged(user: User, examination: Examination) -> bool:
-    """In any case, and whichever photo was the reference."""
-    first, second = (face.exhibit.original.sha256 for face in examination.faces.values())
-    same_pair = Examination.objects.filter(
-        Q(questioned__exhibit__original__sha256=first, reference__exhibit__original__sha256=second)
-        | Q(questioned__exhibit__original__sha256=second, reference__exhibit__original__sha256=first)
-    )
+    same_pair = Examination.objects.filter(same_photos(examination))
     verified = Q(verifications__author=user, verifications__signed_at__isnull=False)
     return same_pair.filter(Q(author=user) | verified).exists()
 
@@ -123,15 +120,10 @@ def _people(examination: Examination) -> QuerySet[Person]:
 
 
 def _has_seen_in_gallery(user: User, examination: Examination) -> bool:
-    """A look at a gallery's list may have been a look at anyone who was enrolled by then."""
+    """Once a person is removed, anything done in their gallery may have been a look at them."""
     removed = Candidate.objects.filter(reference__in=examination.faces.values(), person=None)
-    telling = Q(case_id__in=removed.values("search__gallery"))
-    people = _people(examination)
-    for person in people:
-        subjects = (person.gallery_id, person.id)
-        telling |= Q(case_id=person.gallery_id, subject_id__in=subjects, at__gte=person.created_at)
-    looks = Entry.objects.filter(telling, actor_id=user.pk, action__startswith="gallery.")
-    return looks.exists() or Photo.objects.filter(person__in=people, added_by=user).exists()
+    deeds = Entry.objects.filter(case_id__in=removed.values("search__gallery"), actor_id=user.pk)
+    return deeds.exists() or any(has_seen(user, person) for person in _people(examination))
 
 
 def _could_log_in_as_another(verification: Verification) -> bool:

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Prefetch, Q, QuerySet
@@ -16,17 +16,9 @@ PHOTOS = [
 ]
 
 
-@dataclass(frozen=True)
-class Pair:
-    """The two faces on a bench. If `is_blind`, send their pixels and nothing else: no name, id or case."""
-
-    id: UUID
-    case: Case
+class Pair(NamedTuple):
     questioned: Face
     reference: Face
-    is_blind: bool
-    is_signed: bool
-    is_verifier: bool  # also once their opinion is in, and they open the examination as a member
 
 
 def citable_faces(user: User, case: Case) -> QuerySet[Face]:
@@ -67,15 +59,14 @@ def open_assignments(user: User) -> QuerySet[Verification]:
 
 
 def pair_or_404(user: User, pk: UUID) -> Pair:
-    """`pk` names an examination that the user can open, or a verification that is theirs."""
+    """`pk` names an examination that the user can open, or their own verification. Send only pixels."""
     own = assignments(user).filter(pk=pk, ended_at=None).first()
-    shown = own.examination if own else get_object_or_404(examinations(user), pk=pk)
-    return Pair(
-        pk,
-        shown.case,
-        shown.questioned,
-        shown.reference,
-        is_blind=own is not None,
-        is_signed=(own or shown).is_signed,
-        is_verifier=any(each.author_id == user.pk for each in shown.verifications.all()),
+    return Pair(**(own.examination if own else get_object_or_404(examinations(user), pk=pk)).faces)
+
+
+def same_photos(examination: Examination) -> Q:
+    """By content and either way round, since a photo may be corrected, or added again."""
+    one, other = (face.exhibit.original.sha256 for face in examination.faces.values())
+    return Q(questioned__exhibit__original__sha256=one, reference__exhibit__original__sha256=other) | Q(
+        questioned__exhibit__original__sha256=other, reference__exhibit__original__sha256=one
     )

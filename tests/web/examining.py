@@ -8,6 +8,9 @@ from PIL import Image, PngImagePlugin
 from frweb.examinations import services, verifying
 from frweb.examinations.models import Verification
 from frweb.examinations.worksheet import Component
+from frweb.files.services import read_verified
+from tests.web.galleries import enrol, make_gallery
+from tests.web.searches import make_search
 from tests.web.team.working import SIDE, add_photo
 
 MARKER = {
@@ -27,6 +30,15 @@ def add_face(case, name="a.png", remark="", **fields):
     vars(face.exhibit).update(fields)
     face.exhibit.save()
     return face
+
+
+def candidate_for(user, face, name="Ada Quill", gallery=None):
+    """The one candidate of a new search, whose photo has been copied into the case."""
+    reference = add_face(face.exhibit.case, "candidate.png", remark=name, status="known")
+    photo = enrol(gallery or make_gallery(user), name, read_verified(reference.exhibit.original).getvalue())
+    found = make_search(user, face, [photo]).candidates
+    found.update(reference=reference)
+    return found.get()
 
 
 def start(user, case, questioned=None, reference=None, **options):

@@ -63,6 +63,7 @@ class Address:
     before: Callable | None = None
     # Why a request that writes, or that gets a file, leaves nothing in the log.
     unlogged: str = ""
+    headers: Callable | None = None  # a function of `rows`
 
     def __str__(self):
         return f"{self.method} {self.name}"
@@ -97,6 +98,8 @@ class Walk:
             path = reverse(address.name, args=args)
             data = address.data(rows) if callable(address.data) else address.data
             options = {} if address.method == "GET" else {"format": address.format}
+            if address.headers:
+                options["headers"] = address.headers(rows)
             if closed:
                 Case.objects.update(status="closed")
             cache.clear()  # what was just logged once must not keep this request out of the log

@@ -1,11 +1,18 @@
 import { sameContent, type Content } from "../model/annotation";
 import { Autosave, type Revision } from "../model/autosave";
-import { Drafts } from "../model/drafts";
 import { Editing } from "../model/editing";
 import { messageOf } from "../model/failures";
+import { Kept } from "../ui/kept";
 import type { Server } from "./server";
 
 type Opened = Awaited<ReturnType<Server["open"]>>;
+
+/** Unsaved work: coordinates only, and no pixel of the photo. */
+interface Draft {
+  base: Content;
+  mine: Content;
+  conflicts: number[];
+}
 
 const HEARTBEAT_MS = 3000;
 const PUT_BACK = "Work that had not been saved was put back. Undo takes it out again.";
@@ -29,7 +36,7 @@ export class Session {
   isKept = true;
   /** A polygon has corners, but is not closed, so it is not part of the content yet. */
   hasOpenPolygon = false;
-  private drafts: Drafts;
+  private drafts: Kept<Draft>;
   private readonly listeners: (() => void)[] = [];
 
   constructor(
@@ -119,9 +126,9 @@ export class Session {
     this.putBackDrafts();
   }
 
-  private draftsOfLine(): Drafts {
+  private draftsOfLine(): Kept<Draft> {
     const { user, faceId, page } = this.server;
-    return new Drafts({ user, face: faceId, line: this.line }, page);
+    return new Kept([user, faceId, this.line], page);
   }
 
   private keepDraft(): void {

@@ -14,8 +14,12 @@ import { showStatus } from "./status";
 export function startEditing(start: Start): { bench: Bench; saver: Saver } {
   const kept = new Kept<{ base: Opinion; mine: Opinion }>([start.user, start.id], crypto.randomUUID());
   let onBench = start.saved.content.markers;
+  // Of removed markers too, which the bench's Undo brings back.
+  const ties = new Map<number, string>();
+  const tie = (marker: Marker) => tied(marker, ties.get(marker.number) ?? activeComponent());
   const show = () => {
     const { content, saved, hasUnsent } = saver;
+    for (const { number, component } of content.markers) ties.set(number, component);
     showSheet(content);
     if (!same(onBench, content.markers)) bench.setMarkers((onBench = content.markers));
     showStatus(saver, kept.keep(hasUnsent ? { base: saved.content, mine: content } : null));
@@ -24,7 +28,7 @@ export function startEditing(start: Start): { bench: Bench; saver: Saver } {
   const bench = mountBench(byId("comparison"), {
     markers: onBench,
     readOnly: false,
-    onMarkers: (markers) => saver.edit((content) => (content.markers = onBench = markers.map(tied))),
+    onMarkers: (markers) => saver.edit((content) => (content.markers = onBench = markers.map(tie))),
   });
 
   wireSheet((change) => {
@@ -42,15 +46,10 @@ export function startEditing(start: Start): { bench: Bench; saver: Saver } {
   return { bench, saver };
 }
 
-function tied({ number, questioned, reference, component }: Marker & Partial<TiedMarker>): TiedMarker {
+function tied({ number, questioned, reference }: Marker, component: string): TiedMarker {
   // The server keeps hundredths of a pixel. More would make a saved marker look changed.
   const rounded = ({ x, y }: Marker["reference"]) => ({ x: Number(x.toFixed(2)), y: Number(y.toFixed(2)) });
-  return {
-    number,
-    component: component ?? activeComponent(),
-    questioned: rounded(questioned),
-    reference: rounded(reference),
-  };
+  return { number, component, questioned: rounded(questioned), reference: rounded(reference) };
 }
 
 function wireLeaving(saver: Saver): void {

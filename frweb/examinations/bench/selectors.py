@@ -1,9 +1,9 @@
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from frweb.accounts.models import User
 from frweb.evidence.models import Face
 from frweb.examinations.models import Examination, Verification
-from frweb.examinations.selectors import assignments, own_drafts
+from frweb.examinations.selectors import assignments, own_drafts, same_photos
 from frweb.jobs.models import State
 from frweb.recoveries import face_models
 from frweb.recoveries.models import Recovery
@@ -37,11 +37,3 @@ def why_no_geodesic(user: User, examination: Examination) -> str:
     if draft := own_drafts(user).filter(same_photos(examination)).first():
         return f"A morph biases the eye, and you have yet to sign {draft}, of the same photos."
     return ""
-
-
-def same_photos(examination: Examination) -> Q:
-    """By content and either way round, since a photo may be corrected, or added again."""
-    one, other = (face.exhibit.original.sha256 for face in examination.faces.values())
-    return Q(questioned__exhibit__original__sha256=one, reference__exhibit__original__sha256=other) | Q(
-        questioned__exhibit__original__sha256=other, reference__exhibit__original__sha256=one
-    )
