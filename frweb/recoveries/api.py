@@ -15,6 +15,7 @@ from frweb.annotations.api import FaceView
 from frweb.annotations.serializers import ContentSerializer
 from frweb.audit.services import record
 from frweb.cases.api import WithinCase
+from frweb.cases.selectors import note_visit
 from frweb.cases.services import require_examiner
 from frweb.evidence.selectors import faces, persons
 from frweb.files.api import FileView, send, send_upload
@@ -107,7 +108,10 @@ class Preview(FaceView):
 
 @extend_schema(summary="Read a recovery: its stage, and then its measurements and files")
 class RecoveryDetail(RecoveryView, generics.RetrieveAPIView):
-    pass
+    def get_object(self) -> Recovery:
+        recovery = super().get_object()
+        note_visit(user_of(self.request), recovery.case_id)
+        return recovery
 
 
 class RecoveryRetry(RecoveryView):

@@ -9,7 +9,7 @@ from django.urls import reverse
 from rest_framework.generics import get_object_or_404
 
 from frweb.accounts.authentication import user_of
-from frweb.cases.selectors import own_membership
+from frweb.cases.selectors import note_visit, own_membership
 from frweb.core.paging import page_of
 from frweb.core.pairs import MODEL, SOLVER, Side, pair_context
 from frweb.recoveries import selectors
@@ -21,6 +21,7 @@ CHOICES_PER_PAGE = 24
 def pair_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user, wanted = user_of(request), request.GET.get("with", "")
     recovery = get_object_or_404(selectors.recoveries_in_full(user), pk=pk)
+    note_visit(user, recovery.case_id)
     if recovery.summary is None:
         return redirect(recovery)
     others = (

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frweb.accounts.authentication import user_of
-from frweb.cases.selectors import own_membership
+from frweb.cases.selectors import note_visit, own_membership
 from frweb.cases.services import require_annotator
 from frweb.core import exports
 from frweb.core.api import valid
@@ -40,7 +40,9 @@ class RecoveryExport(FileView):
 class KeptView(generics.GenericAPIView):
     @cached_property
     def recovery(self) -> Recovery:
-        return get_object_or_404(selectors.recoveries(user_of(self.request)), pk=self.kwargs["pk"])
+        recovery = get_object_or_404(selectors.recoveries(user_of(self.request)), pk=self.kwargs["pk"])
+        note_visit(user_of(self.request), recovery.case_id)
+        return recovery
 
     def get_serializer_context(self) -> dict[str, Any]:
         if getattr(self, "swagger_fake_view", False):

@@ -11,7 +11,7 @@ from frweb.accounts.authentication import user_of
 from frweb.accounts.models import User
 from frweb.annotations.selectors import revisions
 from frweb.cases.models import Case, Membership
-from frweb.cases.selectors import case_or_404, own_membership
+from frweb.cases.selectors import case_or_404, note_visit, own_membership
 from frweb.cases.services import require_examiner
 from frweb.core import wording
 from frweb.core.errors import RefusedError
@@ -34,6 +34,7 @@ FACES_PER_PAGE = 42
 def recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     recovery = get_object_or_404(selectors.recoveries_in_full(user), pk=pk)
+    note_visit(user, recovery.case_id)
     inputs = list(recovery.inputs.all())
     membership = own_membership(user, recovery.case)
     context = {"recovery": recovery, "inputs": inputs, "membership": membership}
@@ -92,6 +93,7 @@ def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> 
 def adjust_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     earlier = get_object_or_404(selectors.recoveries(user_of(request)), pk=pk)
     require_examiner(user_of(request), earlier.case)
+    note_visit(user_of(request), earlier.case_id)
     return _form(request, earlier.case, list(earlier.inputs.all()), earlier)
 
 

@@ -17,8 +17,9 @@ _SMALLEST_TYPE_PX, _LEGIBLE_PX = 9, 5
 # A corner is read at the scale at which its label would have this type, give or take the rounding of sizes.
 _READING_TYPE_PX = 12
 _READING_ZOOMS = np.geomspace(0.88, 1.14, 10)
-# Labels that were resized and saved as poor JPEGs score about 0.9, and 300 portraits 0.52 at most.
-_LEAST_LIKENESS = 0.72
+_PARTS = 5
+# Labels that were resized and saved as poor JPEGs scored 0.81 or more, and look-alike words about 0.7.
+_LEAST_LIKENESS = 0.76
 
 
 def is_marked(content: bytes) -> bool:
@@ -52,9 +53,20 @@ def _reads_label(picture: np.ndarray, size: float) -> bool:
     if corner.shape[:2] != (height, width) or abs(np.median(corner[-1, : width // 2]) - _LABEL_FILL) > 25:
         return False
     read = _softened(cv2.cvtColor(corner, cv2.COLOR_RGB2GRAY), _READING_TYPE_PX / size)
-    return any(
-        cv2.matchTemplate(read, word, cv2.TM_CCOEFF_NORMED).max() > _LEAST_LIKENESS for word in _words()
-    )
+    return any(_likeness(read, word) > _LEAST_LIKENESS for word in _words())
+
+
+def _likeness(read: np.ndarray, word: np.ndarray) -> float:
+    """Of the word's least alike part, or a camera's caption such as "Reception" would pass for it."""
+    _, whole, _, (left, top) = cv2.minMaxLoc(cv2.matchTemplate(read, word, cv2.TM_CCOEFF_NORMED))
+    if whole <= _LEAST_LIKENESS:
+        return whole
+    rows, scores = read[top : top + len(word)], []
+    for part in np.array_split(word, _PARTS, axis=1):
+        near = rows[:, max(left - 1, 0) : left + part.shape[1] + 1]
+        scores.append(cv2.matchTemplate(near, part, cv2.TM_CCOEFF_NORMED).max())
+        left += part.shape[1]
+    return float(min(scores))
 
 
 @functools.cache

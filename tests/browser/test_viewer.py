@@ -1,19 +1,25 @@
 """The viewer, through `frweb view`."""
 
+import io
 import json
+import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from scipy import ndimage
 
+from recovery_engine.io.mark import has_label, is_marked
+from tests.browser.doing import press
 from tests.browser.looking import assert_accessible, canvas, facing, outline, slider
 from tests.web.running import running
 
 
 @pytest.fixture(scope="module")
-def address(chromium_path, results):
-    with running("view", str(results / "collins"), "--no-browser") as server:
+def address(chromium_path, results, tmp_path_factory):
+    folder = shutil.copytree(results / "collins", tmp_path_factory.mktemp("viewer") / "collins")
+    with running("view", str(folder), "--no-browser") as server:
         yield server.address
 
 
@@ -97,7 +103,7 @@ def test_the_inside_shows_no_texture(viewer):
     assert np.median(pixels[outline(pixels)], axis=0) == pytest.approx([48] * 3, abs=5)
 
 
-def test_a_saved_view_is_labelled(viewer):
+def test_a_saved_picture_is_labelled_and_known_again(viewer):
     slider(viewer, "Yaw").fill("80")
     with viewer.expect_download() as download:
         viewer.get_by_role("button", name="Save picture").click()
@@ -106,8 +112,97 @@ def test_a_saved_view_is_labelled(viewer):
 
     assert "reconstruction" in picture.text["Description"]
     assert "yaw 80" in picture.text["Description"]
-    assert facing(pixels[:-120])[0] > 0.03
-    assert pixels[-45:-15, 15:180].max() > 200, "The label should be in the corner"
+    assert facing(pixels[60:-60])[0] > 0.03
+    assert is_marked(download.value.path().read_bytes())
+    assert has_label(pixels.astype(np.uint8))
+
+
+def test_the_head_the_shadows_and_the_pure_model_are_drawn_and_named(viewer):
+    viewer.get_by_label("Tint what was not seen").uncheck()
+    photo = canvas(viewer)
+    viewer.get_by_label("Model", exact=True).check()
+    expect(viewer.get_by_text("Reconstruction · model only")).to_be_visible()
+    pure = canvas(viewer)
+    inside = ndimage.binary_erosion(outline(photo), iterations=20)
+    assert np.abs(pure - photo)[inside].mean() < 12
+    assert np.abs(np.diff(pure[inside], axis=0)).mean() < np.abs(np.diff(photo[inside], axis=0)).mean()
+
+    viewer.get_by_label("Clay").check()
+    slider(viewer, "Side").fill("70")
+    open_light = canvas(viewer)
+    viewer.get_by_label("Cast shadows").check()
+    darkened = (open_light - canvas(viewer)).mean(axis=2)[inside] > 30
+    assert 0.005 < darkened.mean() < 0.2, "The nose shades a part of the far cheek"
+
+    viewer.get_by_label("Generic head").check()
+    expect(viewer.get_by_text("Reconstruction · generic head")).to_be_visible()
+    shoulders = np.s_[-10:, photo.shape[1] // 2 :]
+    assert outline(canvas(viewer))[shoulders].mean() > 0.3 > outline(photo)[shoulders].mean()
+
+
+def test_the_turntable_turns_until_the_face_is_taken_hold_of(viewer):
+    press(viewer, "Turntable")
+    expect(slider(viewer, "Yaw")).not_to_have_value("0")
+    press(viewer, "Frontal")
+    expect(viewer.get_by_role("button", name="Turntable")).to_have_attribute("aria-pressed", "false")
+    expect(slider(viewer, "Yaw")).to_have_value("0")
+
+
+def test_a_note_stays_on_its_cheek_and_a_view_comes_back(viewer):
+    viewer.get_by_role("radio", name="Notes").check()
+    press(viewer, "Pin a note")
+    for _ in range(9):
+        viewer.keyboard.press("Shift+ArrowLeft")
+    viewer.keyboard.press("Enter")
+    viewer.get_by_label("The note's text").fill("<b>Mole</b>")
+    press(viewer, "Save note")
+    expect(viewer.get_by_role("button", name="1 <b>Mole</b> On an observed part")).to_be_visible()
+    assert_accessible(viewer)
+    viewer.get_by_role("radio", name="View").check()
+    for key in ("+", "ArrowLeft", "ArrowUp"):
+        viewer.locator("canvas").press(key)
+    as_saved = canvas(viewer)
+    viewer.get_by_role("radio", name="Saved").check()
+    viewer.get_by_label("Name of the view").fill("Left cheek")
+    press(viewer, "Save view")
+    expect(viewer.get_by_role("button", name="Delete the view Left cheek")).to_be_visible()
+
+    viewer.reload()
+    pin, stage = viewer.locator(".viewer-pins .note-pin"), viewer.locator("canvas").bounding_box()
+    expect(pin).to_be_visible()
+    right_of_centre_mm = (pin.bounding_box()["x"] - stage["x"] - stage["width"] / 2) * 220 / stage["height"]
+    assert right_of_centre_mm == pytest.approx(9 * 0.02 * 220, abs=2)
+    press(viewer, "Right profile")
+    expect(pin).to_be_hidden()
+    viewer.get_by_role("radio", name="Saved").check()
+    viewer.get_by_role("button", name="Left cheek yaw -5, pitch 5").click()
+    viewer.get_by_role("radio", name="View").check()
+    assert np.abs(canvas(viewer) - as_saved).mean() < 0.5
+
+    viewer.get_by_role("radio", name="Notes").check()
+    viewer.on("dialog", lambda dialog: dialog.accept())
+    press(viewer, "Delete note 1")
+    expect(pin).to_have_count(0)
+
+
+def test_two_faces_turn_and_zoom_together_until_they_are_unlinked(viewer):
+    def outlines():
+        pictures = (Image.open(io.BytesIO(each.screenshot())) for each in viewer.locator("canvas").all())
+        return [outline(np.array(each.convert("RGB"), float)[4:-30, 4:500]) for each in pictures]
+
+    press(viewer, "Side by side")
+    viewer.get_by_role("link", name="Photo texture and pure model").click()
+    expect(viewer.get_by_label("Link the cameras")).to_be_enabled()
+    frontal, _ = outlines()
+    for key in ("-", "-", *["ArrowRight"] * 6):
+        viewer.locator("canvas").last.press(key)
+    left, right = outlines()
+    assert (left != right).mean() < 0.02 < 0.1 < (left != frontal).mean()
+    viewer.get_by_label("Link the cameras").uncheck()
+    press(viewer, "Frontal")
+    still, turned = outlines()
+    assert max((still != left).mean(), (turned != frontal).mean()) < 0.02
+    assert_accessible(viewer)
 
 
 def test_it_fits_a_phone(viewer):

@@ -1,14 +1,33 @@
+import base64
 import io
 import json
 import struct
+import zipfile
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+import trimesh
+from PIL import Image, ImageSequence
+from scipy.spatial import KDTree
 
 from recovery_engine import recover
+from recovery_engine.errors import InputError
+from recovery_engine.export import renders
+from recovery_engine.export.formats import FORMATS
+from recovery_engine.export.glb import decode_glb, encode_small_glb
+from recovery_engine.export.head import HEAD_FILE, head_behind
+from recovery_engine.export.pictures import labelled
+from recovery_engine.export.pure import pure_atlas
+from recovery_engine.inputs import View, prepare
+from recovery_engine.io.mark import has_label, is_marked, tag
+from recovery_engine.io.scans import read_scan
+from recovery_engine.model import colour, schemes
+from recovery_engine.settings import Settings
 from recovery_engine.texturing.restoration import enlargement
+from recovery_engine.training.generic_head import cut_head
+from recovery_engine.training.head import read_head
 
 
 class Glb:
@@ -98,3 +117,187 @@ def test_the_summary_holds_what_the_contract_promises(files):
 
 def test_enlargement_stops_at_sixteen_megapixels():
     assert [enlargement(shape, 1 / 6) for shape in ((50, 50), (1000, 1500), (5000, 5000))] == [6, 3, 1]
+
+
+@pytest.fixture(scope="module")
+def face(files):
+    return decode_glb(files["face.glb"])
+
+
+@pytest.fixture(scope="module")
+def exported(face):
+    return {name: each.encode(face) for name, each in FORMATS.items()} | {
+        "still.png": renders.encode_still(face)
+    }
+
+
+def pixels_of(content):
+    return np.array(Image.open(io.BytesIO(content)).convert("RGB"))
+
+
+def is_mole(colours):
+    return colours[..., :3].astype(int) @ [-1, 1, 0] > 60
+
+
+def loaded(name, content):
+    """By trimesh, which did not write the OBJ, PLY or STL."""
+    if name == "obj.zip":
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            parts = {part: archive.read(part) for part in archive.namelist()}
+        resolver = trimesh.resolvers.ZipResolver(parts)
+        return trimesh.load_mesh(io.BytesIO(parts["face.obj"]), "obj", resolver=resolver, process=False)
+    return trimesh.load_mesh(io.BytesIO(content), name[-3:], process=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "to_mm"), [("small.glb", 1000), ("obj.zip", 1), ("face.ply", 1), ("face.stl", 1)]
+)
+def test_each_model_loads_again_with_its_size_colours_and_handedness(files, exported, name, to_mm):
+    whole, mesh = Glb(files["face.glb"]), loaded(name, exported[name])
+    gaps, twins = KDTree(whole.attribute("POSITION") * 1000).query(mesh.vertices * to_mm)
+    assert gaps.max() < 0.01  # a face is not symmetric, so a mirrored copy would be far off
+    assert np.average(mesh.face_normals[:, 2], weights=mesh.area_faces) > 0.4
+    if name != "face.stl":
+        colours = (mesh.visual if name == "face.ply" else mesh.visual.to_color()).vertex_colors[:, :3]
+        assert np.abs(colours - whole.colours(0)[twins]).mean() < 3
+        assert mesh.vertices[is_mole(colours), :2].mean(0) * to_mm == pytest.approx((45, 0), abs=15)
+
+
+def test_each_model_carries_the_provenance_map(files, face, exported):
+    summary, weights = (
+        json.loads(files["result.json"]),
+        (ply := loaded("face.ply", exported["face.ply"])).area_faces,
+    )
+    vertices = ply.metadata["_ply_raw"]["vertex"]["data"]
+    for kind in ("observed", "mirrored", "inferred"):
+        share = np.average(vertices[kind][ply.faces].mean(1), weights=weights)
+        assert share == pytest.approx(summary[f"{kind}_fraction"], abs=0.005)
+
+    is_inferred = vertices["inferred"][ply.faces].min(1) > 0.97
+    tints = np.frombuffer(exported["face.stl"], [("shape", "V48"), ("tint", "<u2")], offset=84)["tint"]
+    assert np.median(tints[is_inferred, None] >> [10, 5, 0] & 31, axis=0) * 255 / 31 == pytest.approx(
+        (61, 139, 255), abs=8
+    )
+
+    with zipfile.ZipFile(io.BytesIO(exported["obj.zip"])) as archive:
+        assert b"map_Kd provenance.png" in archive.read("face.mtl")
+        tints = face.at_vertices(pixels_of(archive.read("provenance.png")))[vertices["inferred"] > 0.97]
+    assert (tints[:, 2] > 2 * tints[:, 0].astype(int)).all()
+    assert (Glb(exported["small.glb"]).colours(1) == Glb(files["face.glb"]).colours(1)).all()
+
+
+@pytest.mark.parametrize(
+    "name", ["frontal.png", "restored.png", "portrait.png", "still.png", "poses.png", "turntable.gif"]
+)
+def test_each_picture_carries_the_provenance_map(files, exported, name):
+    image = Image.open(io.BytesIO((files | exported)[name]))
+    address = image.info.get("Provenance map")
+    shown = (
+        pixels_of(base64.b64decode(address.partition(",")[2])) if address else np.array(image.convert("RGB"))
+    )
+    above_legend = shown[: -len(shown) // 20].astype(int)
+    assert (above_legend @ [-1, 0, 1] > 60).sum() > 100
+
+
+def test_a_shared_glb_is_small_whatever_its_texture_and_says_nothing_of_its_source(face, exported):
+    noise = np.random.default_rng(0).integers(0, 256, (2048, 2048, 3), np.uint8)
+    assert len(encode_small_glb(replace(face, atlas=noise))) <= 3_000_000
+    glb = Glb(exported["small.glb"])
+    assert glb.tree["asset"].keys() == {"version", "generator", "extras"}
+    assert [node["name"] for node in glb.tree["nodes"]] == ["Face reconstruction"]
+    assert not Image.open(io.BytesIO(glb.view(glb.tree["images"][0]["bufferView"]))).getexif()
+
+
+def test_the_portrait_has_the_token_geometry(exported):
+    photo = prepare(View(io.BytesIO(exported["portrait.png"])), look_for_occlusion=False)
+    assert (photo.image.shape, photo.faces_found) == ((640, 480, 3), 1)
+    eyes = schemes.eye_centres(photo.annotation.points[:, :2])
+    assert eyes == pytest.approx(np.array([[180, 288], [299, 288]]), abs=4)
+    assert np.argwhere(is_mole(photo.image))[:, 1].min() > 290
+
+
+def test_the_sheet_and_the_turntable_show_the_left_cheek_only_when_it_is_in_sight(exported):
+    tiles = np.array_split(pixels_of(exported["poses.png"])[:440], 9, axis=1)
+    moles = [is_mole(tile).sum() for tile in tiles]
+    assert min(moles[:5]) > 30
+    assert moles[-1] == 0
+    frames = [
+        np.array(each.convert("RGB"))
+        for each in ImageSequence.Iterator(Image.open(io.BytesIO(exported["turntable.gif"])))
+    ]
+    front, right, _, left = frames[:: len(frames) // 4]
+    assert np.argwhere(is_mole(front[:380, :400]))[:, 1].min() > 240
+    assert is_mole(right[:380, :400]).sum() == 0 < is_mole(left[:380, :400]).sum()
+    assert (
+        np.abs(cv2.blur(front[:380, :400], (5, 5)) - cv2.blur(tiles[4][40:420], (5, 5)).astype(int)).mean()
+        < 2
+    )
+
+
+@pytest.mark.parametrize("name", ["small.glb", "obj.zip", "face.ply", "face.stl"])
+def test_each_model_is_known_again(exported, name):
+    scan = read_scan(io.BytesIO(exported[name]), name)
+    assert is_marked(exported[name])
+    assert scan.is_reconstruction
+    assert len(scan.vertices) < len(scan.triangles)
+
+
+@pytest.mark.parametrize(
+    "name", ["frontal.png", "restored.png", "portrait.png", "still.png", "poses.png", "turntable.gif"]
+)
+def test_each_picture_is_known_again_even_as_a_resized_jpeg(files, exported, name):
+    content = (files | exported)[name]
+    assert is_marked(content)
+    for zoom in (0.6, 1, 1.7):
+        copy = cv2.resize(pixels_of(content), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        assert has_label(
+            cv2.imdecode(cv2.imencode(".jpg", copy, [cv2.IMWRITE_JPEG_QUALITY, 60])[1], cv2.IMREAD_COLOR)
+        )
+
+
+@pytest.mark.parametrize(
+    "words", ["", "CAM 04 12:31:07", "Reception door", "Reconnection", "Construction site"]
+)
+def test_a_cameras_own_caption_is_not_taken_for_the_label(portrait, words):
+    photo, caption = portrait.copy(), tag(13, words.ljust(30))
+    photo[-len(caption) :, : caption.shape[1]] = caption
+    assert not has_label(photo)
+    assert not has_label(photo[:5, :5])
+    assert has_label(labelled(photo))
+
+
+@pytest.mark.parametrize("solver", ["l2", "l1"])
+def test_the_pure_model_is_made_again_from_the_stored_files(head_shot, result, model, solver):
+    made = result if solver == "l2" else recover(head_shot, settings=Settings(solver))
+    coefficients = io.BytesIO()
+    np.save(coefficients, made.recovery.coefficients)
+    shown = made.face.at_vertices(pure_atlas(made.face, coefficients.getvalue(), solver, model))
+    assert np.abs(shown - colour.to_rgb(made.recovery.colour).clip(0, 255)).mean() < 1.5
+
+
+def test_the_generic_head_meets_the_rim_of_a_wide_face(face, model):
+    wide = replace(face, vertices=face.vertices * [1.15, 0.95, 1])
+    vertices, triangles = head_behind(wide)
+    skin = trimesh.remesh.subdivide_to_size(vertices, triangles[(vertices[triangles, 2] > -70).all(1)], 3)[0]
+    assert KDTree(skin).query(wide.vertices[model.template.to_border <= 1])[0].max() < 3.5
+
+
+def test_the_shipped_head_is_the_one_that_its_script_makes(shared, model):
+    made = cut_head(read_head(shared / "data" / "ict" / "ict_facekit.npz"), model.shape)
+    with np.load(HEAD_FILE) as shipped:
+        assert all(np.allclose(shipped[name], array, atol=0.01) for name, array in made.items())
+
+
+def test_a_damaged_glb_is_refused(files):
+    whole = files["face.glb"]
+    first_index = whole.index(Glb(whole).view(0))
+    stray = whole[:first_index] + b"\xff" * 4 + whole[first_index + 4 :]
+    for content in (
+        b"",
+        whole[:5000],
+        whole[:-20_000],
+        stray,
+        trimesh.creation.box().export(file_type="glb"),
+    ):
+        with pytest.raises(InputError, match="damaged"):
+            decode_glb(content)

@@ -6,6 +6,8 @@ from django.core.files.storage import default_storage
 
 from frweb.evidence.models import Exhibit, Track
 from frweb.files.models import StoredFile
+from frweb.jobs.tasks import run_job
+from frweb.recoveries.models import Recovery
 from tests import clips
 from tests.web import photos
 from tests.web.evidence import add, logged, pixels, post, read, refusal
@@ -107,6 +109,11 @@ def test_the_chosen_face_is_offered_its_sharpest_frames_which_become_one_person(
     take(owner, video, 3)
     work()
     person = post(owner, address, frames=[3, 11]).json()
+    # On a GPU's own queue, a recovery can overtake the search for the other faces of frame 11.
+    recovery = Recovery.objects.get(pk=post(owner, f"persons/{person['id']}/recoveries").json()["id"])
+    run_job(str(recovery.job_id))
+    recovery.refresh_from_db()
+    assert any("Every photo holds several faces" in note for note in recovery.summary["notes"])
     work()
     frames = owner.get(f"/api/cases/{video['case']}/exhibits/", {"video": video["id"]}).json()["results"]
     assert [len(frame["faces"]) for frame in frames] == [2, 2]

@@ -45,3 +45,19 @@ test.each([0.3, 5])("the face keeps its size from %f m, and fits a narrow screen
   const cheek = new Vector3(0.055, 0, 0);
   expect(onScreen(cheek, rigAt({ camera_distance_m }, 0.5)).x).toBeCloseTo(0.5);
 });
+
+test("panning slides the face across the screen, however it is turned", () => {
+  const rig = rigAt({ yaw: 50, pitch: -20, roll: 35 });
+  rig.pan(0.1, -0.05);
+  rig.frame(1);
+  const { x, y } = onScreen(new Vector3(), rig);
+  expect([x, y]).toEqual([expect.closeTo(0.2), expect.closeTo(-0.1)]);
+});
+
+test("another rig that is given the state shows the same picture", () => {
+  const leader = rigAt({ yaw: -70, pitch: 10, roll: 20, camera_distance_m: 0.6 });
+  leader.mount.zoom = 3;
+  leader.pan(0.2, 0.1);
+  leader.frame(1);
+  expect(onScreen(NOSE, rigAt(leader.state)).distanceTo(onScreen(NOSE, leader))).toBeLessThan(1e-9);
+});

@@ -129,6 +129,7 @@ export class Viewer extends EventTarget {
 
   private hit(onScreen: Vector2): Vector3 | undefined {
     const ray = new Raycaster();
+    this.rig.frame(this.canvas.clientWidth / this.canvas.clientHeight); // it may have moved since it was drawn
     ray.setFromCamera(onScreen, this.rig.camera);
     return ray.intersectObject(this.face.skin)[0]?.point;
   }

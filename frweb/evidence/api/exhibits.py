@@ -15,6 +15,7 @@ from rest_framework.serializers import BaseSerializer, Serializer
 
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
+from frweb.cases.selectors import note_visit
 from frweb.evidence import selectors, serializers, services
 from frweb.evidence.journal import log, log_preview
 from frweb.evidence.models import Exhibit
@@ -61,6 +62,11 @@ class ExhibitList(WithinCase, ExhibitView, generics.ListCreateAPIView):
 
 @extend_schema_view(get=extend_schema(summary="Read an exhibit's record, with its faces"))
 class ExhibitDetail(ExhibitView, generics.RetrieveAPIView):
+    def get_object(self) -> Exhibit:
+        exhibit = super().get_object()
+        note_visit(user_of(self.request), exhibit.case_id)
+        return exhibit
+
     @extend_schema(summary="Change its status, source or receipt", request=serializers.AmendmentSerializer)
     def patch(self, request: Request, pk: UUID) -> Response:
         exhibit = self.get_object()

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
+from frweb.cases.selectors import note_visit
 from frweb.core.errors import RefusedError
 from frweb.evidence import faces, persons, selectors
 from frweb.evidence.api.exhibits import checked
@@ -79,6 +80,11 @@ class PersonList(WithinCase, PersonView, generics.ListAPIView):
 
 @extend_schema_view(get=extend_schema(summary="Read a person"))
 class PersonDetail(PersonView, generics.RetrieveAPIView):
+    def get_object(self) -> Person:
+        person = super().get_object()
+        note_visit(user_of(self.request), person.case_id)
+        return person
+
     @extend_schema(summary="Change a person's label")
     def patch(self, request: Request, pk: UUID) -> Response:
         person = self.get_object()
