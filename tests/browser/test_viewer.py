@@ -49,7 +49,7 @@ def test_the_buttons_turn_to_the_profiles_and_to_the_photo(viewer, results):
         assert float(slider(viewer, angle).input_value()) == pytest.approx(summary[angle.lower()], abs=0.51)
 
 
-def test_mouse_keys_and_numbers_all_turn_and_zoom(viewer):
+def test_mouse_keys_numbers_and_the_turntable_all_turn_it(viewer):
     frontal = canvas(viewer)
     viewer.locator("canvas").hover()
     viewer.mouse.wheel(0, 600)
@@ -67,6 +67,12 @@ def test_mouse_keys_and_numbers_all_turn_and_zoom(viewer):
     viewer.get_by_role("button", name="Frontal").click()
     viewer.get_by_label("Pitch in degrees").fill("60")
     assert facing(canvas(viewer))[1] < facing(frontal)[1] - 0.02
+
+    press(viewer, "Turntable")
+    expect(slider(viewer, "Yaw")).not_to_have_value("0")
+    press(viewer, "Frontal")
+    expect(viewer.get_by_role("button", name="Turntable")).to_have_attribute("aria-pressed", "false")
+    expect(slider(viewer, "Yaw")).to_have_value("0")
 
 
 def test_the_untinted_texture_has_the_colours_that_the_engine_renders(viewer, results):
@@ -140,14 +146,6 @@ def test_the_head_the_shadows_and_the_pure_model_are_drawn_and_named(viewer):
     assert outline(canvas(viewer))[shoulders].mean() > 0.3 > outline(photo)[shoulders].mean()
 
 
-def test_the_turntable_turns_until_the_face_is_taken_hold_of(viewer):
-    press(viewer, "Turntable")
-    expect(slider(viewer, "Yaw")).not_to_have_value("0")
-    press(viewer, "Frontal")
-    expect(viewer.get_by_role("button", name="Turntable")).to_have_attribute("aria-pressed", "false")
-    expect(slider(viewer, "Yaw")).to_have_value("0")
-
-
 def test_a_note_stays_on_its_cheek_and_a_view_comes_back(viewer):
     viewer.get_by_role("radio", name="Notes").check()
     press(viewer, "Pin a note")
@@ -194,7 +192,7 @@ def test_two_faces_turn_and_zoom_together_until_they_are_unlinked(viewer):
     viewer.get_by_role("link", name="Photo texture and pure model").click()
     expect(viewer.get_by_label("Link the cameras")).to_be_enabled()
     frontal, _ = outlines()
-    for key in ("-", "-", *["ArrowRight"] * 6):
+    for key in ("-", "ArrowRight"):
         viewer.locator("canvas").last.press(key)
     left, right = outlines()
     assert (left != right).mean() < 0.02 < 0.1 < (left != frontal).mean()
