@@ -20,10 +20,10 @@ MAX_ENTRIES = 200_000
 MAX_SWELLING = 50  # a bitmap of a face packs to about a half, and a bomb to a thousandth
 LONGEST_PATH = 500
 TOO_LARGE = f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB."
-NOT_A_PHOTO = "Its name does not end as a photo's does."
+NOT_A_PHOTO = "It is not a photo, to judge by its name."
 
 _TOO_MANY = f"The ZIP has over {MAX_ENTRIES:,} entries. Split it."
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
 _HAS_PASSWORD, _IS_UTF8 = 0x1, 0x800
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 

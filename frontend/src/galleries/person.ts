@@ -15,9 +15,9 @@ export function wirePerson(gallery: string, person: string): void {
     await api.DELETE("/api/gallery-people/{id}/", withId(person));
     location.assign(`/galleries/${gallery}/`);
   });
-  onClick("[data-source-of]", ({ dataset }) => {
-    byId<HTMLInputElement>("source-photo").value = dataset.sourceOf!;
-    byId<HTMLInputElement>("source").value = dataset.source!;
+  onClick("[data-edits]", ({ dataset }) => {
+    byId<HTMLInputElement>("source-photo").value = dataset.edits!;
+    byId<HTMLInputElement>("source").value = dataset.text!;
   });
   onDialog("change-source", (fields) => {
     const { photo, source } = textsOf(fields, "photo", "source");
