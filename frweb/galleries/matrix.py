@@ -53,9 +53,8 @@ class _Matrix:
         usable = gallery.templates.filter(key=self.key, problem="").order_by("pk")
         if self.n_rows and gallery.last_removal > self.revision:
             self._keep_only(usable)
-        n_expected = gallery.n_photos
         while rows := list(self._newer(usable).values_list("pk", "person_number", "vector")[:_ROWS_A_QUERY]):
-            self._append(*zip(*rows, strict=True), n_expected=n_expected)
+            self._append(rows, gallery.n_photos)
         self.revision, self.state = gallery.revision, None
 
     def _newer(self, usable: QuerySet[Template]) -> QuerySet[Template]:
@@ -68,7 +67,8 @@ class _Matrix:
         self.ids, self.people, self.vectors = self.ids[kept], self.people[kept], self.vectors[kept]
         self.n_rows = len(kept)
 
-    def _append(self, ids: tuple, people: tuple, vectors: tuple, n_expected: int) -> None:
+    def _append(self, rows: list[tuple], n_expected: int) -> None:
+        ids, people, vectors = zip(*rows, strict=True)
         block = np.frombuffer(b"".join(vectors), contents.VECTOR).reshape(len(ids), -1)
         start, end = self.n_rows, self.n_rows + len(ids)
         if end > len(self.ids):

@@ -28,12 +28,16 @@ def active_managers(gallery: Gallery) -> QuerySet[Access]:
     return gallery.accesses.filter(role=Role.MANAGER, user__is_active=True)
 
 
+def has_manager() -> Exists:
+    """Of the gallery of the outer query."""
+    return Exists(Access.objects.filter(gallery=OuterRef("pk"), role=Role.MANAGER, user__is_active=True))
+
+
 def overseen(administrator: User) -> QuerySet[Gallery]:
     """Every gallery of the organisation, with `has_manager`. It opens none of their people."""
-    managers = Access.objects.filter(gallery=OuterRef("pk"), role=Role.MANAGER, user__is_active=True)
     may_see = administrator.is_superuser and not is_blind(administrator)
     rows = Gallery.objects.filter(removed_at=None) if may_see else Gallery.objects.none()
-    rows = rows.annotate(has_manager=Exists(managers)).prefetch_related("accesses__user")
+    rows = rows.annotate(has_manager=has_manager()).prefetch_related("accesses__user")
     return rows.order_by("has_manager", "name", "created_at")
 
 

@@ -100,7 +100,7 @@ class GalleryPhotoSerializer(serializers.ModelSerializer):
 
 
 class GallerySourceSerializer(Strict):
-    source = serializers.CharField(max_length=500)
+    source = serializers.CharField(max_length=500)  # type: ignore[assignment]
 
 
 class GalleryPersonSerializer(serializers.ModelSerializer):
@@ -127,7 +127,7 @@ class PeopleFilterSerializer(serializers.Serializer):
 
 
 class NewEnrolmentSerializer(Strict):
-    source = serializers.CharField(max_length=500, help_text="Where the photos came from.")
+    source = serializers.CharField(max_length=500)  # type: ignore[assignment]
     person = serializers.UUIDField(required=False, help_text="All the photos are of this enrolled person.")
     name = serializers.CharField(
         required=False, allow_blank=True, max_length=200, help_text="All the photos are of this one person."

@@ -32,7 +32,7 @@ def gallery_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page_of(selectors.overseen(user) if is_oversight else selectors.galleries(user), request),
         "is_oversight": is_oversight,
-        "n_orphans": selectors.overseen(user).filter(has_manager=False).count(),
+        "n_orphans": selectors.overseen(user).filter(~selectors.has_manager()).count(),
         "closed": services.CLOSED_TO_A_VERIFIER if is_blind(user) else "",
         "colleagues": User.objects.filter(is_active=True) if is_oversight else (),
     }

@@ -96,7 +96,10 @@ class Admission(ForOutsiders):
 
 
 class SharedFile(FileView, ForOutsiders):
-    @extend_schema(summary="Get face.glb, a still such as frontal.png, or the download reconstruction.glb", tags=["sharing"])
+    @extend_schema(
+        summary="Get face.glb, a still such as frontal.png, or the download reconstruction.glb",
+        tags=["sharing"],
+    )
     def get(self, request: Request, pk: UUID, name: str) -> FileResponse:
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
         try:

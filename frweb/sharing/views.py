@@ -33,7 +33,7 @@ def unlisted(view: View) -> View:
 
 @login_not_required
 @require_safe
-def shared(request: HttpRequest, pk: UUID) -> HttpResponse:
+def shared(request: HttpRequest, pk: UUID) -> HttpResponseBase:
     """The same for every face, and rendered without the request, so it shows nothing of a login either."""
     if (link := visiting.live_link(pk)) is None:
         return HttpResponse(render_to_string("sharing/shared.html", {"dead": visiting.DEAD}), status=404)

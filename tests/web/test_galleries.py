@@ -109,9 +109,9 @@ def test_lists_take_no_more_queries_for_more_people(owner, gallery):
 def test_the_matrix_reads_only_what_has_changed(owner, gallery, monkeypatch):
     read, append = [], matrix._Matrix._append
 
-    def counting(self, ids, *rest, **options):
-        read.append(len(ids))
-        append(self, ids, *rest, **options)
+    def counting(self, rows, n_expected):
+        read.append(len(rows))
+        append(self, rows, n_expected)
 
     monkeypatch.setattr(matrix._Matrix, "_append", counting)
     monkeypatch.setattr(matrix, "_ROWS_A_QUERY", 2)
