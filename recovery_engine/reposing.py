@@ -33,7 +33,11 @@ _DIMMEST = 0.03
 # Shares of the face's size. Past the greater, no feature is left.
 _LEAST_BLUR, _MOST_BLUR = 0.002, 0.06
 # The scale at which sharpness is judged, chosen on training photos that were shrunk, blurred and compressed.
-_FINEST_PX, _FINE_SHARE = 0.6, 1 / 130
+# A coarser one depends on whose face it is, and a finer one on the noise.
+_FINEST_PX, _FINE_SHARE = 0.6, 1 / 260
+_RIM = 0.03
+# Added to grey levels before their logarithm, so that the noise in a shadow makes no edges.
+_BLACK = 12
 _TINT = 0.6
 
 _DOUBTFUL_POSE = "The questioned face's pose is uncertain. Check its landmarks."
@@ -164,14 +168,20 @@ def _blur_needed(drawn: np.ndarray, covered: np.ndarray, frame: _Frame, question
     view, template = questioned.observations[0], questioned.model.template
     seen = frame.rasterise(view.sight.projected, template).interpolate(view.sight.seen[:, None])[..., 0]
     shared = ramp(frame.pixels(seen), 0, 0.5) * ramp(covered, 0.9, 1)
-    if shared.sum() < 1:
-        return 0.0
     size = face_box(questioned.landmarks()).size
-    fine = max(_FINEST_PX, _FINE_SHARE * size)
-    wanted = _crispness(frame.cut(questioned.photos[0].image), shared, fine)
+    # Where the fit is a little off, the rim holds the sharp edge of the background.
+    inner = cv2.erode(shared, np.ones((2 * max(round(_RIM * size), 1) + 1,) * 2))
+    if inner.sum() < 1:
+        return 0.0
+
+    def crispness(picture: np.ndarray) -> float:
+        grey = np.log(extend((picture @ colour.LUMA)[..., None], shared)[..., 0] + _BLACK)
+        return _crispness(grey, inner, max(_FINEST_PX, _FINE_SHARE * size))
+
+    wanted = crispness(frame.cut(questioned.photos[0].image))
 
     def excess(sigma: float) -> float:
-        return _crispness(blur(drawn, sigma), shared, fine) - wanted
+        return crispness(blur(drawn, sigma)) - wanted
 
     least, most = _LEAST_BLUR * size, _MOST_BLUR * size
     if excess(least) <= 0:
@@ -179,17 +189,16 @@ def _blur_needed(drawn: np.ndarray, covered: np.ndarray, frame: _Frame, question
     return most if excess(most) >= 0 else float(brentq(excess, least, most, rtol=0.02))
 
 
-def _crispness(picture: np.ndarray, weight: np.ndarray, fine: float) -> float:
+def _crispness(grey: np.ndarray, weight: np.ndarray, fine: float) -> float:
     """How much steeper the edges are at the `fine` scale than at twice that. Cubes favour edges over noise.
 
     The quality measure of `perception.sharpness` looks at scales too coarse for a face of 30 pixels.
     """
-    grey = extend((picture @ colour.LUMA)[..., None], weight)[..., 0]
     steep, gentle = (
         np.average(np.hypot(*np.gradient(blur(grey, sigma))) ** 3, weights=weight**2)
         for sigma in (fine, 2 * fine)
     )
-    return float(np.cbrt(steep / (gentle + 1e-9)))
+    return float(np.cbrt(steep / (gentle + 1e-15)))
 
 
 def _blurred(picture: np.ndarray, sigma: float) -> np.ndarray:

@@ -215,7 +215,7 @@ export class ComparisonBench implements Bench {
   private refresh(): void {
     const { markers, isPlacing, isReadOnly } = this;
     this.panes.reference.layer = this.reposing?.layer ?? this.originals.reference;
-    const isPlain = !this.blend && !this.reposing?.layer;
+    const [isBlended, isReposed] = [this.blend !== null, Boolean(this.reposing?.layer)];
     const pressed = {
       place: isPlacing,
       link: this.link.isOn,
@@ -232,8 +232,8 @@ export class ComparisonBench implements Bench {
     this.button("hide")!.disabled = markers.all.length === 0 && !this.areMarkersHidden;
     this.root.classList.toggle("placing", isPlacing);
     this.root.classList.toggle("read-only", isReadOnly);
-    part(this.root, "blending").hidden = !this.blend;
-    setText(part(this.root, "advice"), advice(markers, { isPlacing, isReadOnly, isPlain }));
+    part(this.root, "share").hidden = !this.blend;
+    setText(part(this.root, "advice"), advice(markers, { isPlacing, isReadOnly, isBlended, isReposed }));
     drawChips(part(this.root, "chips"), markers, (number) => this.select(number));
     if (markers.selected !== this.reportedSelection)
       this.host.onSelect?.((this.reportedSelection = markers.selected));
@@ -245,15 +245,15 @@ export class ComparisonBench implements Bench {
     const [pane, original] = [this.panes[side], this.originals[side]];
     const blend = side === "reference" ? this.blend : null;
     const isDrawn = pane.layer !== original;
-    const blended = blend && `${blend.kind === "wipe" ? "Wipe" : "Overlay"} with the questioned photo`;
+    const blended = blend && (blend.kind === "wipe" ? "Wipe" : "Overlay");
     const stamp = [isDrawn && "Reconstruction, not a photograph", blended].filter(Boolean).join(" · ");
     const isWhole = pane.draw(blend, stamp);
     this.pins[side].draw(!this.areMarkersHidden && !stamp);
     pane.element.ariaBusy = String(!isWhole);
     part(pane.element, "lost").hidden = !original.hasFailed;
     const { photo, quarters } = original.framing;
-    const turn = quarters ? `, shown turned ${quarters * 90}°` : "";
-    const own = `${blend ? "Blended" : "Original"}, ${photo.width} × ${photo.height} px${turn}`;
+    const turn = quarters ? `turned ${quarters * 90}°, ` : "";
+    const own = `${blend ? "Blended" : "Original"}, ${turn}${photo.width} × ${photo.height} px`;
     setText(part(pane.element, "nature"), !isWhole ? "Loading…" : isDrawn ? "Reconstruction, re-posed" : own);
   }
 }

@@ -27,6 +27,7 @@ function paint(context: CanvasRenderingContext2D, framing: Framing, image: HTMLI
   context.translate(context.canvas.width >> 1, context.canvas.height >> 1);
   context.rotate((quarters * Math.PI) / 2);
   context.imageSmoothingEnabled = width < image.naturalWidth;
+  context.imageSmoothingQuality = "high";
   context.drawImage(image, left, top, width, height);
   context.restore();
 }
@@ -98,7 +99,7 @@ export class Original implements Layer {
   }
 }
 
-/** The matched reference, which lies in a box of the questioned photo. */
+/** The re-posed reference, which lies in a box of the questioned photo. */
 export class Drawing implements Layer {
   constructor(
     readonly framing: Framing,
@@ -107,6 +108,9 @@ export class Drawing implements Layer {
   ) {}
 
   draw(context: CanvasRenderingContext2D): boolean {
+    // Its first pixel is its backdrop, which then fills the pane.
+    context.imageSmoothingEnabled = false;
+    context.drawImage(this.image, 0, 0, 1, 1, 0, 0, context.canvas.width, context.canvas.height);
     paint(context, this.framing, this.image, this.box);
     return true;
   }

@@ -75,8 +75,8 @@ export class Reposing {
     const angles = (["yaw", "pitch", "roll"] as const).map((name) => `${name} ${Math.round(found[name])}°`);
     part(this.pane, "conditions").textContent = [
       `At ${angles.join(", ")}`,
-      `${Math.round(found.eye_distance_px)} px between the eyes`,
-      found.blur_px > 0 ? `blurred ${found.blur_px.toFixed(1)} px` : "not blurred",
+      `eyes ${Math.round(found.eye_distance_px)} px apart`,
+      found.blur_px > 0 ? `blur ${found.blur_px.toFixed(1)} px` : "no blur",
     ].join(" · ");
     for (const name of ["observed", "mirrored", "inferred"] as const)
       within(this.pane, `[data-share="${name}"]`).textContent = percent(shares[name]);

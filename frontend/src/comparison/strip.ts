@@ -20,13 +20,14 @@ export function drawChips(holder: HTMLElement, markers: Markers, onPick: (number
 export interface Situation {
   isPlacing: boolean;
   isReadOnly: boolean;
-  /** Whether the reference pane shows its original, and nothing else. */
-  isPlain: boolean;
+  isBlended: boolean;
+  isReposed: boolean;
 }
 
-/** What to do next with markers. */
-export function advice(markers: Markers, { isPlacing, isReadOnly, isPlain }: Situation): string {
-  if (!isPlain) return "Markers go on the originals only.";
+/** What to do next. */
+export function advice(markers: Markers, { isPlacing, isReadOnly, isBlended, isReposed }: Situation): string {
+  if (isBlended) return "Blending makes two people look alike. Judge side by side.";
+  if (isReposed) return "Markers go on the originals only.";
   if (markers.half) {
     const other = markers.half.questioned ? "reference" : "questioned photo";
     return `Now mark the same place on the ${other}. Marker ${markers.half.number} is kept once it has both.`;

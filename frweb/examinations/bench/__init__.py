@@ -1,1 +1,1 @@
-"""The comparison bench: the originals in true pixels, the matched reference, and explanations."""
+"""The comparison bench: the originals in true pixels, the re-posed reference, and explanations."""

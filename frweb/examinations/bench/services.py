@@ -35,8 +35,8 @@ if TYPE_CHECKING:
 
 # A larger face is reduced to this, which is about as fine as a recovery's texture.
 _FACE_PX = 800
-# A smaller picture is enlarged, with square pixels, to leave room for its label.
-_LEAST_SIDE = 400
+# A picture is enlarged, with square pixels, as far as fits this, to leave room for its label.
+_SIDE = 760
 
 
 def recover_reference(user: User, examination: Examination) -> Recovery:
@@ -140,7 +140,7 @@ def _model() -> FaceModel:
 
 
 def _address(picture: np.ndarray, legend: dict[str, Colour] | None = None) -> str:
-    factor = max(_LEAST_SIDE // len(picture), 1)
+    factor = max(_SIDE // len(picture), 1)
     content = encode_png(labelled(picture.repeat(factor, 0).repeat(factor, 1), legend))
     return "data:image/png;base64," + base64.b64encode(content).decode()
 
