@@ -117,7 +117,10 @@ def check_markers(page, faces, saved):
 
 def check_that_only_the_reference_is_altered(page):
     expect(page.get_by_label("Side by side")).to_be_checked()
-    before = {side: shown(page, side) for side in SIDES}
+    press(page, "Hide the markers")
+    before = shown(page, "questioned")
+    press(page, "Hide the markers")
+    expect(pane(page, "reference").get_by_role("button", name="Marker")).to_have_count(1)
     press(page, "Re-pose reference")
     expect(pane(page, "reference")).to_contain_text(re.compile(r"Reconstruction.*px apart", re.S))
     expect(pane(page, "reference").get_by_role("button", name="Marker")).to_have_count(0)
@@ -126,13 +129,14 @@ def check_that_only_the_reference_is_altered(page):
     plain = shown(page, "reference")
     assert (tinted != plain)[:300].any()
     middle = np.s_[len(plain) // 2 - 80 : len(plain) // 2 + 80, 170:300]
-    assert np.corrcoef(plain[middle].ravel(), before["questioned"][middle].ravel())[0, 1] > 0.8
+    assert np.corrcoef(plain[middle].ravel(), before[middle].ravel())[0, 1] > 0.8
 
+    press(page, "Hide the markers")
     page.get_by_label("Wipe").check()
     wiped = shown(page, "reference")
-    assert (wiped[40:120, :200] == before["questioned"][40:120, :200]).all()
+    assert (wiped[40:120, :200] == before[40:120, :200]).all()
     assert (wiped[40:120, 280:460] == plain[40:120, 280:460]).all()
-    assert (shown(page, "questioned") == before["questioned"]).all()
+    assert (shown(page, "questioned") == before).all()
     assert_accessible(page)
 
 
