@@ -154,7 +154,7 @@ def test_a_note_stays_on_its_cheek_and_a_view_comes_back(viewer):
     viewer.keyboard.press("Enter")
     viewer.get_by_label("The note's text").fill("<b>Mole</b>")
     press(viewer, "Save note")
-    expect(viewer.get_by_role("button", name="1 <b>Mole</b> On an observed part")).to_be_visible()
+    expect(viewer.get_by_role("button", name="1 <b>Mole</b> Observed part")).to_be_visible()
     assert_accessible(viewer)
     viewer.get_by_role("radio", name="View").check()
     for key in ("+", "ArrowLeft", "ArrowUp"):

@@ -8,9 +8,9 @@ import type { Spot, Viewer } from "./viewer";
 const DRAG_PX = 5;
 const AT_REST_MS = 150;
 const WHERE: Record<string, string> = {
-  observed: "On an observed part",
-  mirrored: "On a mirrored part",
-  inferred: "On an inferred part",
+  observed: "Observed part",
+  mirrored: "Mirrored part",
+  inferred: "Inferred part",
 };
 
 interface Note extends Row {

@@ -5,6 +5,7 @@ import { byId, download } from "../ui/elements";
 import type { Viewer } from "./viewer";
 
 const HEIGHT_PX = 1200;
+const CAPTION_PX = 50;
 const INSET_PX = 260;
 const MARGIN_PX = 20;
 const PIN_PX = 16;
@@ -38,24 +39,21 @@ export function wireSaving(viewers: Viewer[], pins: () => Pin[] = () => []): voi
 
 function panel(viewer: Viewer, pins: Pin[]): HTMLCanvasElement {
   const { camera, look } = viewer;
-  const canvas = viewer.capture(HEIGHT_PX);
+  const view = viewer.capture(HEIGHT_PX - CAPTION_PX);
+  const canvas = Object.assign(document.createElement("canvas"), { width: view.width, height: HEIGHT_PX });
   const pen = canvas.getContext("2d")!;
+  pen.fillStyle = "#141414";
+  pen.fillRect(0, 0, canvas.width, CAPTION_PX);
+  pen.drawImage(view, 0, CAPTION_PX);
   if (!look.provenance) {
     const inset = viewer.capture(INSET_PX, { ...look, provenance: true, relight: false, head: false });
     pen.drawImage(inset, canvas.width - inset.width, HEIGHT_PX - INSET_PX);
   }
-  // The outline keeps the words legible where a zoomed face lies under them.
-  Object.assign(pen, {
-    font: "22px system-ui, sans-serif",
-    lineWidth: 5,
-    lineJoin: "round",
-    fillStyle: "#ececec",
-  });
+  Object.assign(pen, { font: "22px system-ui, sans-serif", textBaseline: "middle", fillStyle: "#ececec" });
   const words = [viewer.canvas.dataset.title, describeView(camera, look)].filter(Boolean).join(" · ");
-  for (const write of ["strokeText", "fillText"] as const)
-    pen[write](words, MARGIN_PX, 2 * MARGIN_PX, canvas.width - 2 * MARGIN_PX);
-  Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineWidth: 2 });
-  for (const pin of pins) drawPin(pen, pin.number, pin.x * canvas.width, pin.y * canvas.height);
+  pen.fillText(words, MARGIN_PX, CAPTION_PX / 2, canvas.width - 2 * MARGIN_PX);
+  Object.assign(pen, { textAlign: "center", lineWidth: 2 });
+  for (const pin of pins) drawPin(pen, pin.number, pin.x * view.width, CAPTION_PX + pin.y * view.height);
   return canvas;
 }
 
