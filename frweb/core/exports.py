@@ -7,13 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from django.http import FileResponse, Http404
 
 from recovery_engine.export.formats import FORMATS
 from recovery_engine.export.glb import decode_glb
 from recovery_engine.export.head import encode_head
-from recovery_engine.export.pictures import encode_png, labelled
+from recovery_engine.export.pictures import encode_png, label_strip, labelled
 from recovery_engine.io import mark
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.texturing.provenance import COLOURS
@@ -42,6 +41,5 @@ def send(content: bytes, file_stem: str, name: str) -> FileResponse:
 @functools.cache
 def browser_mark() -> dict[str, str]:
     """What the viewer marks its saved pictures with."""
-    tags = [mark.tag(_SAVED_PICTURE_TYPE_PX, *each) for each in [(), *COLOURS.items()]]
-    label = base64.b64encode(encode_png(np.hstack(tags))).decode()
+    label = base64.b64encode(encode_png(label_strip(_SAVED_PICTURE_TYPE_PX, COLOURS))).decode()
     return {"statement": mark.STATEMENT, "label": f"data:image/png;base64,{label}"}

@@ -18,7 +18,12 @@ from frweb.cases.selectors import note_visit, own_membership
 from frweb.cases.services import require_annotator
 from frweb.core import exports
 from frweb.core.api import valid
-from frweb.core.viewing import PinnedNoteSerializer, PinnedNoteTextSerializer, SavedViewSerializer
+from frweb.core.viewing import (
+    KeptSerializer,
+    PinnedNoteSerializer,
+    PinnedNoteTextSerializer,
+    SavedViewSerializer,
+)
 from frweb.files.api import FileView
 from frweb.recoveries import face_models, keeping, selectors, services
 from frweb.recoveries.models import PinnedNote, Recovery, SavedView
@@ -49,9 +54,9 @@ class KeptView(generics.GenericAPIView):
             return {}
         return {"membership": own_membership(user_of(self.request), self.recovery.case)}
 
-    def asked(self) -> dict[str, Any]:
+    def asked(self, form: type[KeptSerializer]) -> dict[str, Any]:
         require_annotator(user_of(self.request), self.recovery.case)
-        return valid(self.get_serializer_class(), self.request.data)
+        return valid(form, self.request.data)
 
     def created(self, row: PinnedNote | SavedView) -> Response:
         return Response(self.get_serializer(row).data, status.HTTP_201_CREATED)
@@ -67,7 +72,9 @@ class NoteList(KeptView, generics.ListAPIView):
 
     @extend_schema(summary="Pin a note on a recovered face", responses={201: PinnedNoteSerializer})
     def post(self, request: Request, pk: UUID) -> Response:
-        return self.created(keeping.pin_note(user_of(request), self.recovery, **self.asked()))
+        return self.created(
+            keeping.pin_note(user_of(request), self.recovery, **self.asked(PinnedNoteSerializer))
+        )
 
 
 class NoteDetail(KeptView):
@@ -95,7 +102,9 @@ class SavedViewList(KeptView, generics.ListAPIView):
 
     @extend_schema(summary="Save a view of a recovered face", responses={201: SavedViewSerializer})
     def post(self, request: Request, pk: UUID) -> Response:
-        return self.created(keeping.save_view(user_of(request), self.recovery, **self.asked()))
+        return self.created(
+            keeping.save_view(user_of(request), self.recovery, **self.asked(SavedViewSerializer))
+        )
 
 
 class SavedViewDetail(KeptView):

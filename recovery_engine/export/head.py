@@ -32,7 +32,8 @@ def encode_head(face: TexturedFace) -> bytes:
     vertices, triangles = head_behind(face)
     normals = vertex_normals(vertices, triangles)
     mesh = trimesh.Trimesh(vertices * METRES_PER_MM, triangles, vertex_normals=normals, process=False)
-    return export_glb(trimesh.Scene({"Generic head": mesh}), include_normals=True, tree_postprocessor=_sign)
+    mesh.metadata["name"] = "Generic head"
+    return export_glb(trimesh.Scene(mesh), include_normals=True, tree_postprocessor=_sign)
 
 
 def _sign(tree: dict[str, Any]) -> None:

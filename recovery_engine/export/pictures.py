@@ -45,8 +45,11 @@ def encode_mask(mask: np.ndarray) -> bytes:
 
 def labelled(picture: np.ndarray, legend: dict[str, mark.Colour] | None = None) -> np.ndarray:
     """Draws the label in the picture's bottom-left corner, and the legend's keys after it."""
-    size = mark.type_size(picture)
-    tags = np.hstack([mark.tag(size), *(mark.tag(size, *key) for key in (legend or {}).items())])
+    tags = label_strip(mark.type_size(picture), legend or {})
     height, width = np.minimum(tags.shape[:2], picture.shape[:2])
     picture[-height:, :width] = tags[-height:, :width]
     return picture
+
+
+def label_strip(size: int, legend: dict[str, mark.Colour]) -> np.ndarray:
+    return np.hstack([mark.tag(size), *(mark.tag(size, *key) for key in legend.items())])
