@@ -9,7 +9,7 @@ import typer
 from frweb.cli.console import reporting_errors
 from frweb.core.errors import RefusedError
 from frweb.reports.bundle.archive import Bundle
-from frweb.reports.bundle.log import log_fault
+from frweb.reports.bundle.log import check_log
 
 CHANGED, NOT_REPEATED = 1, 3
 
@@ -53,14 +53,15 @@ def _check_hashes(bundle: Bundle, noted: str) -> bool:
 
 
 def _check_log(bundle: Bundle) -> bool:
-    if fault := log_fault(bundle):
-        _say("Log: FAILED", f"  {fault}")
-    else:
-        end = bundle.manifest["log"]
-        _say(
-            f"Log: passed. Its {end['length']} entries form one chain.", f"  The last hash is {end['sha256']}"
-        )
-    return not fault
+    try:
+        n_erased, end = check_log(bundle), bundle.manifest["log"]
+    except RefusedError as error:
+        _say("Log: FAILED", f"  {error}")
+        return False
+    _say(f"Log: passed. One chain runs to entry {end['length']}.", f"  That entry's hash is {end['sha256']}")
+    if n_erased:
+        _say(f"  Entries whose text was erased or withheld: {n_erased}")
+    return True
 
 
 def _replay(bundle: Bundle) -> bool:

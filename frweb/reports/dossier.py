@@ -70,12 +70,12 @@ class Dossier:
         return [each for search in self.searches for each in self.candidates[search.id]]
 
     def examinations_of(self, candidate: Candidate) -> list[Examination]:
-        """The signed ones that cite its photo, whichever search that was taken from."""
+        """The signed ones whose reference is its photo, whichever search that was taken from."""
         return [
             each
             for each in self.signed
             if each.candidate_id == candidate.id
-            or any(face.exhibit.original.sha256 == candidate.photo_sha256 for face in each.faces.values())
+            or each.reference.exhibit.original.sha256 == candidate.photo_sha256
         ]
 
     def name_of(self, candidate: Candidate) -> str:

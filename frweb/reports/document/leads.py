@@ -43,7 +43,7 @@ def leads(dossier: Dossier) -> Iterator[Block]:
         yield facts(_search(dossier, search))
         if shown := dossier.candidates[search.id]:
             columns = {
-                "Person": 27,
+                LEAD_ONLY: 27,
                 "Rank": 8,
                 "By the originals": 12,
                 "Score": 8,

@@ -41,7 +41,7 @@ _RECOVERING = (
 
 
 def methods(dossier: Dossier) -> Iterator[Block]:
-    yield heading("Methods, error rates and versions")
+    yield heading("Methods, error rates and versions", new_page=bool(dossier.signed))
     enquiries = [each for each in (*dossier.searches, *dossier.comparisons) if each.recipe]
     if dossier.signed:
         yield heading("Examination", 3)
@@ -85,7 +85,10 @@ def _versions(dossier: Dossier, enquiries: list[Enquiry]) -> Iterator[list[Text]
         if recovery.summary:
             recipe = recovery.summary["recipe"]
             parts.append((f"Face model: {own(recovery.model_name)}", recipe["model_sha256"]))
-            parts += [(f"Network: {name}", sha256) for name, sha256 in recipe["networks"].items()]
+            parts += [
+                (f"Network: {name.partition('.')[0].replace('_', ' ')}", sha256)
+                for name, sha256 in recipe["networks"].items()
+            ]
     for recipe in (each.recipe for each in enquiries if each.recipe):
         parts.append((f"Matcher: {recipe['matcher']['name']}", recipe["matcher"]["score_key"]))
         parts.append((own(recipe["calibration"]["name"]), recipe["calibration"]["sha256"]))

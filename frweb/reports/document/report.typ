@@ -115,7 +115,7 @@
     list(..it.items.map(say))
   } else if it.kind == "notice" {
     let colour = if it.is_alarm { red } else { navy }
-    block(width: 100%, fill: pale, stroke: (left: 2.5pt + colour), inset: (x: 9pt, y: 8pt), {
+    block(width: 100%, sticky: not it.is_alarm, fill: pale, stroke: (left: 2.5pt + colour), inset: (x: 9pt, y: 8pt), {
       block(below: 0.75em, sticky: true, text(weight: 700, fill: colour, say(it.title)))
       say(it.text)
     })

@@ -9,11 +9,16 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from frweb.evidence.models import Face
+from frweb.recoveries import face_models
+from frweb.recoveries.models import InstalledModel
+from frweb.recoveries.services import add_sidecar
 from frweb.reports.bundle.archive import Writer
 from recovery_engine import pipeline
+from recovery_engine.io.exchange.files import write_points
 from tests import clips
 from tests.web import photos
 from tests.web.evidence import add, post, read
+from tests.web.face_models import another_model
 from tests.web.reporting.reading import fetch, members, verify, words
 from tests.web.team.working import edit
 
@@ -49,8 +54,15 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
     first = finish(
         post(owner, f"cases/{case.id}/recoveries", inputs=both, settings={"solver": "l1"}, **confirmed)
     )
-    strokes = [{"kind": "hidden", "width": 6, "points": [[200, 160], [245, 165]]}]
-    finish(post(owner, f"cases/{case.id}/recoveries", inputs=[{"face": by_hand.id, "scribbles": strokes}]))
+    strokes = [{"kind": "hidden", "width": 6, "points": [[215, 145], [235, 147]]}]
+    strokes.append({"kind": "face", "width": 8, "points": [[195, 125], [225, 120], [255, 125], [225, 80]]})
+    with_files = {"face": by_hand.id, "scribbles": strokes}
+    for kind, name, content in (
+        ("mask", "a.png", photos.encode(np.roll(mask, -80, 0) & (np.arange(512) > 240), "PNG")),
+        ("landmarks", "a.pts", write_points(by_hand.revisions.first().points68 + 0.3)),
+    ):
+        with_files[kind] = add_sidecar(owner.user, by_hand, kind, name, io.BytesIO(content)).id
+    finish(post(owner, f"cases/{case.id}/recoveries", inputs=[with_files]))
     scan = examine(owner.get(f"/api/recoveries/{first['id']}/files/face.glb").getvalue(), "head.GLB")
     finish(owner.post(f"/api/faces/{scan['faces'][0]['id']}/recoveries/"))
 
@@ -74,6 +86,9 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
 def test_a_result_that_does_not_follow_from_its_inputs_fails_the_replay_alone(
     owner, examine, finish, make, tmp_path, monkeypatch
 ):
+    owner.user.is_superuser = True
+    face_models.install(owner.user, "own.npz", io.BytesIO(another_model()))
+    face_models.put_in_use(owner.user, InstalledModel.objects.get())
     finish(owner.post(f"/api/faces/{examine(photos.one_face())['faces'][0]['id']}/recoveries/"))
     files = members(bundle := fetch(owner, make(with_bundle=True)["bundle"]))
 

@@ -199,6 +199,12 @@ def test_an_annex_needs_access_to_its_gallery_at_the_time_of_download(owner, cas
     )
 
 
+def test_a_candidate_whose_photo_is_the_questioned_one_was_not_thereby_examined(owner, case, make, search):
+    search.candidates.filter(rank=2).update(photo_sha256=search.face.exhibit.original.sha256)
+    conclude(owner.user, start(owner.user, case, search.face))
+    assert "Second Lead" not in words(owner, make()["pdf"])
+
+
 def test_an_author_without_access_to_the_gallery_names_nobody(owner, case, make, search):
     reference = searching.take_reference(owner.user, search.candidates.first())
     reference.exhibit.source = ""

@@ -123,7 +123,7 @@ def test_the_logs_chain_is_checked_even_where_the_manifest_agrees(owner, case, t
     def edited(**values):
         return [*lines[:2], json.dumps(json.loads(lines[2]) | values) + "\n", *lines[3:]]
 
-    assert last.sha256 in output(lines)
+    assert f"{last.sha256}\n  Entries whose text was erased or withheld: 1" in output(lines)
     assert "Entry 3 of log.jsonl has a changed text" in output(edited(text="Did nothing"))
     assert "Entry 3 of log.jsonl was changed" in output(edited(action="case.viewed"))
     assert "Entry 2 of log.jsonl does not follow" in output([lines[0], *lines[2:]])
