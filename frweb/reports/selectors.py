@@ -2,13 +2,13 @@ from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet
 
 from frweb.accounts.models import User
 from frweb.audit.models import Entry
-from frweb.audit.selectors import LOOKING
 from frweb.cases.selectors import cases
 from frweb.galleries.selectors import galleries, photos
 from frweb.reports.models import Annex, Report
 
 # The kinds of log entry that tell of something that a report holds.
 _REPORTED = r"^(exhibit|frame|face|annotation|recovery|search|comparison|examination|verification)\."
+_UNREPORTED = r"(viewed|downloaded|exported|edited|reposed|explained)$|\.(note|view)_"
 
 
 def reports(user: User) -> QuerySet[Report]:
@@ -16,7 +16,7 @@ def reports(user: User) -> QuerySet[Report]:
     since = Entry.objects.filter(
         case_id=OuterRef("case"), number__gt=OuterRef("log_length"), action__regex=_REPORTED
     )
-    changes = since.exclude(LOOKING).exclude(action__endswith=".exported")
+    changes = since.exclude(action__regex=_UNREPORTED)
     return (
         Report.objects.filter(case__in=cases(user))
         .annotate(is_outdated=Exists(changes))
