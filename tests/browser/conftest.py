@@ -31,8 +31,8 @@ def playwright(chromium_path):
 
 @pytest.fixture
 def open_page(playwright, chromium_path):
-    """Opens a browser. The test fails on a script error, a breach of the CSP or a request to elsewhere."""
-    browsers, faults = [], []
+    """Opens a page with cookies of its own. A script error, a breach of the CSP or an outside call fails."""
+    browsers, faults = {}, []
 
     def check_message(message):
         if "Content Security Policy" in message.text or "THREE." in message.text:
@@ -42,9 +42,10 @@ def open_page(playwright, chromium_path):
         if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
             faults.append(request.url)
 
-    def open_page(*flags):
-        browsers.append(playwright.chromium.launch(executable_path=chromium_path, args=flags))
-        page = browsers[-1].new_page(viewport={"width": 1366, "height": 768})
+    def open_page(*flags, **device):
+        if flags not in browsers:
+            browsers[flags] = playwright.chromium.launch(executable_path=chromium_path, args=flags)
+        page = browsers[flags].new_page(**{"viewport": {"width": 1366, "height": 768}} | device)
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("pageerror", faults.append)
         page.on("console", check_message)
@@ -52,7 +53,7 @@ def open_page(playwright, chromium_path):
         return page
 
     yield open_page
-    for browser in browsers:
+    for browser in browsers.values():
         browser.close()
     assert faults == []
 

@@ -7,6 +7,11 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_load_state()  # fill() and select_option() do not wait for the page to be drawn
+
+
 def log_in(page):
     page.get_by_label("Username").fill("admin")
     page.get_by_label("Password").fill(PASSWORD)

@@ -5,7 +5,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.doing import log_in, press
+from tests.browser.doing import follow, log_in, press
 from tests.browser.looking import assert_accessible
 from tests.web.running import PASSWORD, serving
 
@@ -24,11 +24,6 @@ def home(server, page):
     log_in(page)
     page.wait_for_url(server.address + "/")
     return page
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-    page.wait_for_load_state()  # fill() and select_option() do not wait for the page to be drawn
 
 
 def test_a_colleague_is_invited_joins_the_sample_case_and_is_deactivated(server, home, open_page):
