@@ -27,6 +27,8 @@ from recovery_engine.matching.search import FALSE_ALARMS, Decision, Lead, search
 from recovery_engine.model.face_model import default_model
 from recovery_engine.version import VERSION
 
+_REMEDY = "An administrator can measure or choose another."
+
 
 def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot, list[Lead]]:
     """The leads, and after them the nearest people below the threshold."""
@@ -116,12 +118,13 @@ def _why_no_rate(probe: Probe | None, rates: Rates, n_templates: int) -> str:
     if probe is None:
         return ""
     if (curve := rates.measured.curves.get(condition := probe.quality.condition)) is None:
-        return f"The calibration in use has no error rates for a face in this condition ({condition})."
+        lack = f"The calibration in use has no error rates for a face in this condition ({condition})."
+        return f"{lack} {_REMEDY}"
     # Otherwise even the person's own photo would be "no candidate".
     if -math.expm1(n_templates * math.log1p(-curve.rate(math.inf))) > FALSE_ALARMS:
         return (
             f"The calibration in use has too few comparisons for this condition ({condition}) to tell any "
-            f"score from chance in a gallery of {n_templates:,} photos."
+            f"score from chance in a gallery of {n_templates:,} photos. {_REMEDY}"
         )
     return ""
 
