@@ -58,8 +58,7 @@ def encode_turntable(face: TexturedFace) -> bytes:
     views = [
         labelled(np.hstack(_both(face, portrait_camera(side, yaw), side)), COLOURS) for yaw in _TURNTABLE_YAWS
     ]
-    # One palette for all, or the skin would flicker.
-    palette = Image.fromarray(np.vstack(views[::5])[::3, ::3]).quantize()
+    palette = _palette(Image.fromarray(np.vstack(views[::5])[::3, ::3]))
     frames = [Image.fromarray(view).quantize(palette=palette) for view in views]
     front = len(frames) // 2
     first, *rest = frames[front:] + frames[-2:0:-1] + frames[:front]
@@ -78,6 +77,13 @@ def encode_portrait(face: TexturedFace) -> bytes:
         each[:, :width].copy() for each in _both(_for_side(face, height), _token_camera(face), height)
     )
     return encode_png(labelled(picture), labelled(tinted, COLOURS))
+
+
+def _palette(sample: Image.Image) -> Image.Image:
+    """One for all frames, or the skin would flicker. The common colours alone would lose a small tattoo."""
+    common, rare = sample.quantize(176), sample.quantize(80, Image.Quantize.MAXCOVERAGE)
+    common.putpalette([*(common.getpalette() or []), *(rare.getpalette() or [])])
+    return common
 
 
 def _token_camera(face: TexturedFace) -> Camera:
