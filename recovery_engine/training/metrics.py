@@ -32,10 +32,10 @@ from recovery_engine.training.progress import Progress
 FEWEST_PEOPLE = 6
 # The first components are mostly the light.
 _N_LIGHT_COMPONENTS = 3
-# These were chosen on the training people who have several photos, each held out in turn.
-_SHAPE_SHARE = 0.15
+# These were chosen on the training people who have several photos, half of them held out.
+_SHAPE_SHARE, _WHITENING_FLOOR = 0.05, 0.5
 _CFA_RIDGE = 0.3
-_LMNN_MARGIN, _LMNN_RIDGE = 0.5, 0.03
+_LMNN_MARGIN, _LMNN_RIDGE = 0.3, 0.003
 _N_FOLDS = 3
 
 
@@ -109,12 +109,15 @@ def learn_metrics(people: Sequence[Person], model: FaceModel) -> dict[MatcherNam
 
 
 def _whitening(rows: np.ndarray, n_shape: int, n_dropped: int) -> Metric:
-    """Each texture coefficient gets the same variance, and shape a fixed share of it all."""
+    """Each texture coefficient gets the same variance and shape a share, and then all are decorrelated."""
     shape, texture = np.split(rows.var(0), [n_shape])
     gains = 1 / np.sqrt(texture + 0.05 * np.median(texture) + 1e-6)
     gains[:n_dropped] = 0
     shape_gain = np.sqrt(_SHAPE_SHARE * (gains**2 @ texture) / max(shape.sum(), 1e-6))
-    return Metric(rows.mean(0), np.diag(np.r_[np.full(n_shape, shape_gain), gains]).astype(np.float32))
+    gains = np.r_[np.full(n_shape, shape_gain), gains]
+    variances, directions = np.linalg.eigh(np.cov(rows * gains, rowvar=False))
+    matrix = gains[:, None] * directions / np.sqrt(variances + _WHITENING_FLOOR)
+    return Metric(rows.mean(0), matrix.astype(np.float32))
 
 
 def _mirrored(rows: np.ndarray, model: FaceModel) -> np.ndarray:
