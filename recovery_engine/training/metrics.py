@@ -73,7 +73,8 @@ def train_metrics(
 
 def read_person(model_file: Path, edition: int, numbered: tuple[int, Sequence[Path]]) -> Person:
     """Each photo as it is, and the first once more, degraded."""
-    (seed, photos), model, person = numbered, _model(model_file, edition), []
+    (seed, photos), model = numbered, _model(model_file, edition)
+    person: Person = []
     for index, photo in enumerate([*photos, photos[0]]):
         with contextlib.suppress(InputError):
             rng, is_degraded = np.random.default_rng(seed), index == len(photos)
