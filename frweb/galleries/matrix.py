@@ -17,7 +17,7 @@ from frweb.galleries import contents
 from frweb.galleries.models import Gallery, Photo, Template
 from frweb.galleries.state import State, is_enrolling, state_of
 from recovery_engine.matching import search
-from recovery_engine.matching.matchers import Matcher
+from recovery_engine.matching.interface import Matcher
 
 KEPT_BYTES = 2_000_000_000  # of galleries other than the one in use
 _ROWS_A_QUERY = 5000

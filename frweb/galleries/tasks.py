@@ -12,21 +12,15 @@ from uuid import UUID
 from django.db.models import Q
 
 from frweb.galleries import contents, enrolling, matrix, sorting
+from frweb.galleries.matcher import site_matcher
 from frweb.galleries.models import ENROL, PURGE, RENEW, Enrolment, Gallery, Outcome
 from frweb.galleries.services import log
 from frweb.jobs import services as jobs
 from frweb.jobs.handlers import Commit, ReportStage, handles, station
 from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.matchers import load_matcher
-from recovery_engine.model.face_model import default_model
-from recovery_engine.settings import MatcherName
 
 SPELL_SECONDS = 60
 _PEOPLE_AT_ONCE = 100
-
-
-def current_matcher() -> Matcher:
-    return load_matcher(MatcherName.DEFAULT, default_model())
 
 
 @handles(ENROL)
@@ -118,7 +112,7 @@ def _work_for_a_spell(steps: Iterator[str], report_stage: ReportStage) -> bool:
 
 
 def _adopted_by(gallery_id: UUID) -> Matcher:
-    matcher = current_matcher()
+    matcher = site_matcher()
     with contents.changing(gallery_id) as gallery:
         contents.adopt(gallery, matcher)
     return matcher

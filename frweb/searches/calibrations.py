@@ -13,6 +13,7 @@ from django.db.models import Max, QuerySet
 from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
+from frweb.galleries.matcher import site_matcher
 from frweb.galleries.models import Gallery
 from frweb.galleries.state import is_enrolling
 from frweb.jobs import services as jobs
@@ -21,9 +22,7 @@ from frweb.searches.models import CALIBRATE, SiteCalibration
 from recovery_engine.matching.calibration import FEWEST_COMPARISONS, Calibration, Curve
 from recovery_engine.matching.conditions import Condition
 from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.matchers import calibration_for, load_matcher
-from recovery_engine.model.face_model import default_model
-from recovery_engine.settings import MatcherName
+from recovery_engine.matching.matchers import calibration_for
 
 # With fewer, there are not enough pairs even if each is clear and of another person.
 FEWEST_PHOTOS = math.ceil(0.5 + math.sqrt(0.25 + 2 * FEWEST_COMPARISONS))
@@ -49,10 +48,6 @@ class Rates:
             "n_comparisons": curve and curve.n_comparisons,
             "least_measured_rate": curve and curve.rates[-1],
         }
-
-
-def site_matcher() -> Matcher:
-    return load_matcher(MatcherName.DEFAULT, default_model())
 
 
 def rates_for(matcher: Matcher) -> Rates:

@@ -25,7 +25,7 @@ from tests.engine.test_batches import zipped
 from tests.web import photos
 from tests.web.galleries import make_gallery
 
-REAL_MATCHER = tasks.current_matcher
+REAL_MATCHER = tasks.site_matcher
 
 
 @functools.cache
@@ -53,7 +53,7 @@ class QuickMatcher:
 @pytest.fixture(autouse=True)
 def matcher(monkeypatch):
     matcher = QuickMatcher()
-    monkeypatch.setattr(tasks, "current_matcher", lambda: matcher)
+    monkeypatch.setattr(tasks, "site_matcher", lambda: matcher)
     return matcher
 
 
@@ -199,7 +199,7 @@ def test_only_a_reference_a_shared_photo_or_the_managers_word_joins_two_enrolmen
 
 
 def test_of_several_faces_none_is_enrolled_until_one_is_chosen(owner, gallery, send, settle, monkeypatch):
-    monkeypatch.setattr(tasks, "current_matcher", REAL_MATCHER)
+    monkeypatch.setattr(tasks, "site_matcher", REAL_MATCHER)
     address = send({"Collins.jpg": photos.two_faces(), "Hopper.jpg": photos.two_faces()})
     settle()
     assert enrolled() == []
@@ -264,12 +264,12 @@ def test_cancelling_keeps_the_enrolled_and_deletes_the_rest(owner, gallery, send
     address = send(zipped({f"{name}.jpg": portrait(n) for n, name in enumerate("abc")}))
     while not Person.objects.exists():
         work()
-    assert "unfinished" in matrix.snapshot(gallery.id, tasks.current_matcher()).state.caution
+    assert "unfinished" in matrix.snapshot(gallery.id, tasks.site_matcher()).state.caution
     owner.post(f"{address}cancel/")
     settle()
     assert (enrolled(), StoredFile.objects.count()) == ([("a", "", 1)], 2)
     assert [(each.path, each.name) for each in Item.objects.filter(outcome="cancelled")] == [("", "")] * 2
-    assert matrix.snapshot(gallery.id, tasks.current_matcher()).state.caution is None
+    assert matrix.snapshot(gallery.id, tasks.site_matcher()).state.caution is None
 
 
 def test_removing_a_person_leaves_nothing_of_them(
