@@ -85,6 +85,16 @@ def train_occlusion(portraits: Portraits, out: Weights) -> None:
         learn_occlusion(portraits, out, progress)
 
 
+@app.command()
+def train_clarifier(portraits: Portraits, out: Weights) -> None:
+    """For developers: learn again how a small face is redrawn for SFace. Needs PyTorch and onnx."""
+    with reporting_errors(), progress_bars() as progress:
+        _require("torch", "onnx")
+        from recovery_engine.training.clarifying import learn_clarifier
+
+        learn_clarifier(portraits, out, progress)
+
+
 def _require(*packages: str) -> None:
     if missing := [name for name in packages if not find_spec(name)]:
         raise ModelError(f"Learning this network needs more: pip install {' '.join(missing)}")

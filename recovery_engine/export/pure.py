@@ -10,7 +10,7 @@ from recovery_engine.export.face import TexturedFace
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.representation.recovery import _toned_rim
+from recovery_engine.representation.recovery import toned_rim
 from recovery_engine.settings import Solver
 
 _SIDE = 512
@@ -28,7 +28,7 @@ def pure_atlas(face: TexturedFace, coefficients_file: bytes, solver: Solver, mod
         raise InputError("The result's coefficients.npy is damaged.") from error
     # In a small face even what was seen is only in part observed.
     observed = face.shares[:, 0]
-    fitted = _toned_rim(fitted, ramp(observed, 0.01, max(observed.max(), 0.02)), model)
+    fitted = toned_rim(fitted, ramp(observed, 0.01, max(observed.max(), 0.02)), model)
     if np.median(np.ptp(face.at_vertices(face.atlas), axis=1)) < _GREY_LEVELS:
         fitted[:, 1:] = 0
     atlas = cv2.resize(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recovery_engine.inputs import View
-from recovery_engine.matching import crops, reading
+from recovery_engine.matching import clarifier, crops, reading
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import Fusion, plain_map
 from recovery_engine.matching.interface import LinearProbe
@@ -58,8 +58,10 @@ class Fused:
 
     @property
     def score_key(self) -> str:
-        learnt = hashlib.sha256(self.fusion.maps.tobytes()).hexdigest()[:16] if self.fusion else "plain"
-        return f"{self.template_key}:{learnt}"
+        if self.fusion is None:
+            return f"{self.template_key}:plain"
+        learnt = hashlib.sha256(self.fusion.maps.tobytes() + clarifier.NETWORK.sha256.encode())
+        return f"{self.template_key}:{learnt.hexdigest()[:16]}"
 
     def template(self, view: View) -> np.ndarray:
         return reading.reference_views(reading.reference_crop(view, self.model), self.network).ravel()

@@ -9,9 +9,10 @@ from recovery_engine.fitting.landmarks import Fit, fit
 from recovery_engine.fitting.second_look import second_look
 from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import Photo, View, prepare, read_source
-from recovery_engine.io.mark import is_marked
+from recovery_engine.io.mark import has_label, is_marked
 from recovery_engine.matching import crops
-from recovery_engine.matching.conditions import ProbeQuality
+from recovery_engine.matching.clarifier import clarified
+from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.network import FaceNetwork
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.perception import networks
@@ -82,11 +83,15 @@ def probe_views(sighting: Sighting, network: FaceNetwork) -> np.ndarray:
     """(3, n): the original; its mirror image with the hidden area grey; and a third opinion.
 
     The third is unmirrored and grey where something is hidden, and otherwise aligned by the detector.
+    Of a small, bare face the last two are clarified.
     """
     photo, window = sighting.photo, sighting.window
     original, concealed = (window.cut(image, crops.SIDE) for image in (photo.image, photo.concealed))
     third = sighting.detectors_window.cut(photo.image, crops.SIDE) if sighting.detectors_window else concealed
-    return np.array([network(crop) for crop in (original, concealed[:, ::-1], third)])
+    others = [concealed[:, ::-1], third]
+    if network.is_sface and sighting.quality.condition in (Condition.SMALL, Condition.TINY):
+        others = list(map(clarified, others))
+    return np.array([network(crop) for crop in (original, *others)])
 
 
 def reference_views(crop: np.ndarray, network: FaceNetwork) -> np.ndarray:
@@ -105,7 +110,7 @@ def reference_crop(view: View, model: FaceModel) -> np.ndarray:
     view = view.with_sidecars()
     if view.face == 1 and view.mask is None and view.scribbles is None and view.points68 is None:
         image, content = read_source(view.source)
-        refuse_reconstruction(is_marked(content))
+        refuse_reconstruction(is_marked(content) or has_label(image))
         for box in find_plain_faces(image)[:1]:
             landmarks, belief = glance(image, box)
             if belief > _SURE_BELIEF:

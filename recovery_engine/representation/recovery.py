@@ -58,7 +58,7 @@ def solve(
     ]
     coefficients, mixture = _solve_texture(_equations(observations, positions, model), texture, solver)
     seen = np.max([view.seen for view in observations], axis=0)
-    fitted = _toned_rim(colour.unpack(texture.mean + texture.basis.combine(mixture), template), seen, model)
+    fitted = toned_rim(colour.unpack(texture.mean + texture.basis.combine(mixture), template), seen, model)
     if all(view.is_grey for view in observations) and seen.any():
         fitted[:, 1:] = 0
     if texture.positions is not None:
@@ -81,7 +81,7 @@ def _solve_texture(
     return coefficients, (coefficients @ atoms).astype(np.float32)
 
 
-def _toned_rim(fitted: np.ndarray, seen: np.ndarray, model: FaceModel) -> np.ndarray:
+def toned_rim(fitted: np.ndarray, seen: np.ndarray, model: FaceModel) -> np.ndarray:
     """Few training photos show the rim, so there the model stays near the mean, a halo on a dark face.
 
     Where no view shows it either, the rim takes the tone of the skin beside it.

@@ -12,6 +12,7 @@ from torch.nn import functional
 from recovery_engine.errors import InputError
 from recovery_engine.io.sidecars import find_photos
 from recovery_engine.matching import crops
+from recovery_engine.matching.clarifier import LEVELS
 from recovery_engine.matching.network import required_network
 from recovery_engine.perception import store, unet
 from recovery_engine.training.degradations import sensed
@@ -19,11 +20,10 @@ from recovery_engine.training.progress import Progress
 from recovery_engine.training.samples import landmarked
 from recovery_engine.training.torch_networks import UNet, frozen_sface
 
-# Pixels come first, as a step through SFace costs ten times as much.
-_PIXEL_STEPS, _IDENTITY_STEPS, _BATCH = 2000, 2000, 16
+# Pixels come first, as a step through SFace costs five times as much. Alone, they make matching worse.
+_PIXEL_STEPS, _IDENTITY_STEPS, _BATCH = 4000, 4400, 8
 _STORED_SIDE, _MARGIN = 168, 1.5
 _EYE_PX = 6, 16
-_LEVELS = 64
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,20 @@ def learn_clarifier(folders: Sequence[Path], out: Path, progress: Progress) -> N
     if not (faces := [Face.of(*each) for each in landmarked(photos, rng)]):
         raise InputError("The folders hold no photo of a face.")
     torch.manual_seed(0)
-    network, sface = UNet(12), frozen_sface(store.require(store.SFACE))
+    network, sface = UNet(12), frozen_sface(store.require(store.SFACE)).bfloat16()
     typical = torch.from_numpy(np.mean([face.template for face in faces], 0) / 2)
 
     def redrawn() -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         batch = zip(*(_example(faces[rng.integers(len(faces))], rng) for _ in range(_BATCH)), strict=True)
         given, coarse, sharp, template = (torch.from_numpy(np.array(part, np.float32)) for part in batch)
-        return coarse + _LEVELS * functional.pixel_shuffle(network(given), 2), sharp, template
+        return coarse + LEVELS * functional.pixel_shuffle(network(given), 2), sharp, template
 
     def pixel_loss() -> torch.Tensor:
-        return functional.l1_loss(*redrawn()[:2]) / _LEVELS
+        return functional.l1_loss(*redrawn()[:2]) / LEVELS
 
     def identity_loss() -> torch.Tensor:
         picture, _, template = redrawn()
-        with torch.autocast("cpu"):
-            read = sface(picture.clip(0, 255).contiguous(memory_format=torch.channels_last)).flatten(1)
+        read = sface(picture.clip(0, 255).bfloat16().contiguous(memory_format=torch.channels_last)).flatten(1)
         read, template = (functional.normalize(each.float()) - typical for each in (read, template))
         return 1 - functional.cosine_similarity(read, template).mean()
 

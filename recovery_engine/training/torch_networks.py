@@ -60,7 +60,7 @@ def frozen_sface(path: Path) -> nn.Module:
     known = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
     layers: list[nn.Module] = []
     for node in graph.node:
-        given = [known.get(name) for name in node.input]
+        given = [known.get(name, torch.empty(0)) for name in node.input]
         options = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
         if node.op_type == "DequantizeLinear":
             scale, zero = (
@@ -74,6 +74,10 @@ def frozen_sface(path: Path) -> nn.Module:
             if isinstance(layer, nn.BatchNorm2d) and isinstance(layers[-1], nn.Conv2d):
                 layer = nn.utils.fuse_conv_bn_eval(layers.pop(), layer)
             layers.append(layer)
+    for index, layer in enumerate(layers):
+        if getattr(layer, "stride", None) == (2, 2):
+            # The same result, and PyTorch's backward pass is several times as quick.
+            layer.stride, layers[index] = (1, 1), nn.Sequential(layer, nn.AvgPool2d(1, 2))
     return nn.Sequential(*layers).requires_grad_(False).to(memory_format=torch.channels_last)
 
 
