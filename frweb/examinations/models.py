@@ -11,6 +11,7 @@ from frweb.cases.models import Blinding, Case
 from frweb.core.models import Record
 from frweb.evidence.models import Face
 from frweb.examinations.worksheet import QUESTION, RESTS_ON, Component, Conclusion, Finding, blank_worksheet
+from frweb.galleries.models import Person
 from frweb.searches.models import Candidate
 
 
@@ -186,6 +187,22 @@ class Examination(Opinion):
     @property
     def cites_withdrawn(self) -> bool:
         return any(face.exhibit.is_withdrawn for face in self.faces.values())
+
+
+class Naming(Record):
+    """What the gallery called an examination's candidate at signing. Removing the person deletes it."""
+
+    examination = models.OneToOneField(Examination, models.PROTECT, related_name="+")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=200, blank=True)
+    reference = models.CharField(max_length=100, blank=True)
+
+    def __str__(self) -> str:
+        return f"The name in {self.examination}"
+
+    @property
+    def has_changed(self) -> bool:
+        return (self.name, self.reference) != (self.person.name, self.person.reference)
 
 
 class Progress(models.TextChoices):

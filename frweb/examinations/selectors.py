@@ -9,7 +9,8 @@ from frweb.cases.models import Case
 from frweb.cases.selectors import cases
 from frweb.evidence.models import Face
 from frweb.evidence.selectors import photo_faces
-from frweb.examinations.models import Examination, Verification
+from frweb.examinations.models import Examination, Naming, Verification
+from frweb.galleries.selectors import people
 
 PHOTOS = [
     f"{side}__exhibit__{file}" for side in ("questioned", "reference") for file in ("original", "corrected")
@@ -36,6 +37,12 @@ def examinations(user: User) -> QuerySet[Examination]:
     return visible.select_related("case", "author", "ended_by", "supersedes", *PHOTOS).prefetch_related(
         "successors", Prefetch("verifications", second)
     )
+
+
+def namings(user: User) -> QuerySet[Naming]:
+    """They need access to the gallery as well as the case. Whoever shows one must tell `looking.saw`."""
+    visible = Naming.objects.filter(examination__case__in=cases(user), person__in=people(user))
+    return visible.select_related("person")
 
 
 def own_drafts(user: User) -> QuerySet[Examination]:

@@ -14,8 +14,9 @@ from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Face
 from frweb.examinations import opinions
-from frweb.examinations.models import Examination
+from frweb.examinations.models import Examination, Naming
 from frweb.examinations.worksheet import QUESTION
+from frweb.galleries.models import Gallery, Person
 from frweb.notifications.services import notify
 from frweb.searches.models import Candidate
 
@@ -69,6 +70,7 @@ def sign(user: User, examination: Examination, version: int) -> None:
     if not examination.question.strip():
         raise RefusedError("State the question that was asked.")
     opinions.sign(examination, version)
+    _keep_name(examination)
     text = f"Signed examination {examination.number}: {examination.get_conclusion_display().lower()}"
     log(user, "examination.signed", examination, text, sha256=examination.sha256)
     if earlier := examination.supersedes:
@@ -134,6 +136,17 @@ def _candidate_of(questioned: Face, reference: Face, named: Candidate | None) ->
     if named and not fitting.filter(pk=named.pk).exists():
         raise RefusedError("These are not the searched face and the photo of that candidate.")
     return named or fitting.order_by("search__created_at").first()
+
+
+def _keep_name(examination: Examination) -> None:
+    """A later change in the gallery must not change whom the conclusion names."""
+    if not (candidate := examination.candidate):
+        return
+    Gallery.objects.select_for_update().get(pk=candidate.search.gallery_id)  # so nobody is removed meanwhile
+    for person in Person.objects.filter(gallery=candidate.search.gallery_id, number=candidate.person_number):
+        Naming.objects.create(
+            examination=examination, person=person, name=person.name, reference=person.reference
+        )
 
 
 def _follow(examination: Examination, earlier: Examination, reason: str) -> None:

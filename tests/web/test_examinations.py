@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from frweb.cases.models import Membership
 from frweb.cases.services import create_case
 from frweb.evidence.services import withdraw
-from frweb.examinations import verifying
-from frweb.examinations.models import Examination
+from frweb.examinations import selectors, verifying
+from frweb.examinations.models import Examination, Naming
 from tests.web.evidence import logged, post, refusal
 from tests.web.examining import MARKER, add_face, candidate_for, conclude, fill, full, start
 
@@ -87,6 +87,26 @@ def test_that_a_search_gave_the_reference_is_recorded_unasked(owner, case):
     assert "came from" in owner.get(made["page"]).text
     wrong = begin(owner, case, add_face(case), candidate.reference, candidate=candidate.id)
     assert "not the searched face" in refusal(wrong)
+
+
+def test_the_name_at_signing_outlasts_a_renaming_but_not_a_removal(owner, colleague, case):
+    candidate = candidate_for(owner.user, add_face(case))
+    signed = conclude(owner.user, start(owner.user, case, candidate.search.face, candidate.reference))
+    person = f"/api/gallery-people/{candidate.person_id}/"
+    assert not selectors.namings(owner.user).get().has_changed
+    assert owner.patch(person, {"name": "Bo Ng", "reference": "7"}, format="json").status_code == 200
+    kept = selectors.namings(owner.user).get(examination=signed)
+    assert (kept.name, kept.reference, kept.has_changed) == ("Ada Quill", "", True)
+
+    assert not selectors.namings(colleague.user)
+    candidate.search.gallery.accesses.create(user=colleague.user, role="searcher")
+    assert selectors.namings(colleague.user)
+    verifying.assign(owner.user, signed, "ravi", accept_not_blind=True)
+    assert not selectors.namings(colleague.user)
+
+    assert owner.delete(person).status_code == 204
+    assert not Naming.objects.exists()
+    assert read(owner, signed)["is_intact"]
 
 
 def test_a_save_changes_only_what_it_names_and_a_stale_one_nothing(owner, draft):
