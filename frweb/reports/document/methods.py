@@ -20,6 +20,8 @@ from frweb.reports.document.blocks import (
 from frweb.reports.dossier import Dossier
 from frweb.searches import wording
 from frweb.searches.models import Enquiry
+from recovery_engine.perception.store import SFACE
+from recovery_engine.settings import MatcherName
 from recovery_engine.version import VERSION
 
 _EXAMINING = (
@@ -91,8 +93,20 @@ def _versions(dossier: Dossier, enquiries: list[Enquiry]) -> Iterator[list[Text]
             ]
     for recipe in (each.recipe for each in enquiries if each.recipe):
         parts.append((f"Matcher: {recipe['matcher']['name']}", recipe["matcher"]["score_key"]))
+        parts += _recognition_network(recipe["matcher"])
         parts.append((own(recipe["calibration"]["name"]), recipe["calibration"]["sha256"]))
     return ([name, code(version)] for name, version in dict.fromkeys(parts) if version)
+
+
+def _recognition_network(matcher: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """The key of a matcher that has one ends in the start of the network's hash."""
+    start = matcher["template_key"].partition(":")[2]
+    if not start or matcher["name"] not in (MatcherName.DEFAULT, MatcherName.SFACE):
+        return
+    if SFACE.sha256.startswith(start):
+        yield f"Recognition network: SFace, from OpenCV Zoo\n{SFACE.name}", SFACE.sha256
+    else:
+        yield "Recognition network: the site's own", f"{start} (the start of its SHA-256)"
 
 
 def _checking(dossier: Dossier) -> Iterator[Block]:

@@ -14,6 +14,7 @@ from frweb.examinations.worksheet import Component
 from frweb.galleries.models import Access
 from frweb.reports.models import Report
 from frweb.searches import services as searching
+from recovery_engine.perception.store import SFACE
 from tests.web import photos
 from tests.web.evidence import logged
 from tests.web.examining import add_face, conclude, fill, start
@@ -140,7 +141,10 @@ def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
 
 def test_every_search_is_listed_whatever_it_found(owner, case, make, search):
     enrolled = [each.photo for each in search.candidates.all()]
-    make_search(owner.user, search.face, enrolled, n_leads=0)
+    empty = make_search(owner.user, search.face, enrolled, n_leads=0)
+    for each, network in ((search, SFACE.sha256[:16]), (empty, "0123456789abcdef")):
+        each.recipe["matcher"]["template_key"] = f"default:{network}"
+        each.save()
     searching.show_nearest(owner.user, make_search(owner.user, search.face, enrolled[3:], 0), "A tip-off")
     failed = searching.start_search(owner.user, search.face, search.gallery, "Warrant 99").job
     failed.state, failed.error = "failed", "The disk was full."
@@ -150,6 +154,7 @@ def test_every_search_is_listed_whatever_it_found(owner, case, make, search):
         *("Search 1: 3 candidates", "Search 2: no candidate", "Search 3: no candidate", "Search 4: failed"),
         *("Warrant 99", "The disk was full", "A tip-off", "Rank 1, below the threshold", "7.65", "1 in 500"),
         *("Investigative lead only", "100,000", search.gallery_state["digest"]),
+        *("Recognition network: SFace", SFACE.sha256, "the site's own 0123456789abcdef"),
     ]
     assert [part for part in given if part not in printed] == []
     assert "Rank 4" not in printed
