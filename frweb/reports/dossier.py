@@ -70,17 +70,19 @@ class Dossier:
         return [each for search in self.searches for each in self.candidates[search.id]]
 
     def examinations_of(self, candidate: Candidate) -> list[Examination]:
-        """The signed ones whose reference is its photo, whichever search that was taken from."""
+        """Those whose reference is its photo, whichever search that was taken from. Unsigned ones too."""
         return [
             each
-            for each in self.signed
+            for each in self.examinations
             if each.candidate_id == candidate.id
             or each.reference.exhibit.original.sha256 == candidate.photo_sha256
         ]
 
     def name_of(self, candidate: Candidate) -> str:
         """Empty unless they were examined, and the report's author may see their name."""
-        if candidate.photo_id in self.visible_photos and self.examinations_of(candidate):
+        if candidate.photo_id in self.visible_photos and any(
+            e.is_signed for e in self.examinations_of(candidate)
+        ):
             person = self.photos[candidate.photo_id].person
             return ", ".join(filter(None, (person.name, person.reference)))
         return ""

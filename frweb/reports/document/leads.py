@@ -15,7 +15,6 @@ from frweb.reports.document.blocks import (
     counted,
     facts,
     heading,
-    listed,
     muted,
     notice,
     own,
@@ -131,7 +130,10 @@ def _candidate(dossier: Dossier, candidate: Candidate) -> list[Text]:
     who.append(
         f"\n{own(name)}" if name else muted(f"\nNamed in {dossier.annex_of(candidate.search.gallery)}")
     )
-    who.append(f"\nSee {listed(examined)}" if examined else muted("\nNot examined"))
+    who += [
+        f"\nSee {each}" if each.is_signed else f"\n{each}: {each.state.label.lower()}, not signed"
+        for each in examined
+    ] or [muted("\nNot examined")]
     by_originals = f"Rank {candidate.original_rank:,}" if candidate.original_rank else ""
     return [who, str(candidate.rank), by_originals, f"{candidate.score:.2f}", candidate.rate_in_words]
 

@@ -168,6 +168,7 @@ def test_unexamined_candidates_are_named_and_shown_only_in_the_annex(owner, case
 
     printed, bundle = words(owner, report["pdf"]), fetch(owner, report["bundle"])
     assert all(part in printed for part in ("김민준", "Candidate 2", "Candidate 3", "Named in Annex 1"))
+    assert ("Examination 2: draft, not signed" in printed, printed.count("Not examined")) == (True, 1)
     for name in ("Second Lead", "Third Lead", "Never Shown"):
         assert name not in printed
         assert name.encode() not in bundle  # each photo ends in its person's name
