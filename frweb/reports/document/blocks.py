@@ -90,6 +90,11 @@ def figures(shown: Iterable[Block], across: int) -> Block:
     return {"kind": "figures", "figures": list(shown), "across": across}
 
 
+def together(blocks: Iterable[Block]) -> Block:
+    """On one page, unless they are long."""
+    return {"kind": "together", "blocks": list(blocks)}
+
+
 def beside(figure: Block | None, block: Block) -> Block:
     """They stay on one page, so `block` must be short."""
     return {"kind": "beside", "figure": figure, "block": block} if figure else block

@@ -22,6 +22,7 @@ from frweb.reports.document.blocks import (
     paragraph,
     table,
     time,
+    together,
 )
 from frweb.reports.document.pictures import Album
 from frweb.reports.dossier import Dossier
@@ -47,15 +48,21 @@ def material(dossier: Dossier, album: Album) -> Iterator[Block]:
     )
     for exhibit in dossier.exhibits:
         yield heading(f"{dossier.item(exhibit)}: {own(exhibit.name)}", 2)
-        if dossier.withholds(exhibit):
-            yield paragraph(WITHHELD)
-            yield facts([("Added by", by(exhibit.uploaded_by, exhibit.created_at)), *_hashes(exhibit)])
-            continue
-        yield beside(album.whole(exhibit, muted(_caption(exhibit))), facts(_record(dossier, exhibit)))
-        if exhibit.is_reconstruction:
-            yield notice("This file is a reconstruction", "frweb made it. It is not evidence.", is_alarm=True)
-        if steps := list(_steps(dossier, exhibit)):
-            yield table({"Step": 61, "By": 15, "When": 24}, steps)
+        yield together(_item(dossier, album, exhibit))
+
+
+def _item(dossier: Dossier, album: Album, exhibit: Exhibit) -> Iterator[Block]:
+    if dossier.withholds(exhibit):
+        yield paragraph(WITHHELD)
+        yield facts([("Added by", by(exhibit.uploaded_by, exhibit.created_at)), *_hashes(exhibit)])
+        return
+    caption = _caption(exhibit)
+    yield beside(album.whole(exhibit, caption and muted(caption)), facts(_record(dossier, exhibit)))
+    if exhibit.is_reconstruction:
+        yield notice("This file is a reconstruction", "frweb made it. It is not evidence.", is_alarm=True)
+    if steps := list(_steps(dossier, exhibit)):
+        # The titles repeat on each page, so a long table still says whose it is.
+        yield table({f"Steps applied to {dossier.item(exhibit)}": 61, "By": 15, "When": 24}, steps)
 
 
 def _caption(exhibit: Exhibit) -> str:

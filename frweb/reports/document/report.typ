@@ -137,6 +137,8 @@
     for row in it.figures.chunks(it.across) {
       block(breakable: false, grid(columns: (1fr,) * it.across, column-gutter: 4mm, ..row.map(picture)))
     }
+  } else if it.kind == "together" {
+    kept(it.blocks.map(draw).join())
   } else if it.kind == "beside" {
     set text(size: 9pt)
     kept(grid(

@@ -139,6 +139,15 @@ def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
     ] == []
 
 
+def test_an_item_and_its_steps_are_on_one_page(owner, case, make):
+    for number in range(1, 9):
+        add_face(case, f"{number}.png", source="A line\n" * number)
+    printed = pages(fetch(owner, make()["pdf"]))
+    for number in range(1, 9):
+        (page,) = (each for each in printed if f"Item {number}: {number}.png" in each)
+        assert f"Steps applied to Item {number}" in page
+
+
 def test_every_search_is_listed_whatever_it_found(owner, case, make, search):
     enrolled = [each.photo for each in search.candidates.all()]
     empty = make_search(owner.user, search.face, enrolled, n_leads=0)
