@@ -60,6 +60,11 @@ def alarm(text: str) -> Text:
     return {"alarm": text}
 
 
+def flag(text: str) -> Text:
+    """Light on dark, so that it stands out in a grey copy too."""
+    return {"flag": text}
+
+
 def heading(text: str, level: int = 1, new_page: bool = False) -> Block:
     return {"kind": "heading", "text": text, "level": level, "new_page": new_page}
 
@@ -81,9 +86,15 @@ def facts(rows: Iterable[tuple[str, Text | None]]) -> Block:
     return {"kind": "facts", "rows": [row for row in rows if row[1]]}
 
 
-def table(columns: dict[str, int], rows: Iterable[Sequence[Text]]) -> Block:
-    """`columns` gives each title its share of the width."""
-    return {"kind": "table", "titles": list(columns), "widths": list(columns.values()), "rows": list(rows)}
+def table(columns: dict[str, int], rows: Iterable[Sequence[Text]], shaded: Iterable[int] = ()) -> Block:
+    """`columns` gives each title its share of the width. `shaded` counts the rows from 0."""
+    return {
+        "kind": "table",
+        "titles": list(columns),
+        "widths": list(columns.values()),
+        "rows": list(rows),
+        "shaded": list(shaded),
+    }
 
 
 def figures(shown: Iterable[Block], across: int) -> Block:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from frweb.evidence.models import Face
 from frweb.examinations.models import Agreement, Examination, Opinion, Progress, Standing, State, Verification
-from frweb.examinations.worksheet import Finding
+from frweb.reports.document import worksheets
 from frweb.reports.document.blocks import (
     Block,
     Text,
@@ -107,6 +107,7 @@ def _examination(dossier: Dossier, album: Album, examination: Examination) -> It
             ("Question", own(examination.question)),
             ("Conclusion", strong(examination.get_conclusion_display())),
             ("Verification", _verification(examination)),
+            ("Findings differ on", _differences(examination)),
             (
                 "Supersedes",
                 f"{earlier}. {own(examination.reason)}" if (earlier := examination.supersedes) else None,
@@ -122,9 +123,20 @@ def _examination(dossier: Dossier, album: Album, examination: Examination) -> It
         ],
         across=2,
     )
-    yield from _findings(dossier, album, examination, examination)
+    for verification in examination.second_opinions:
+        yield heading(f"{_name(examination)}: the two worksheets, side by side", 3)
+        yield worksheets.side_by_side(examination, verification)
+    if not examination.second_opinions:
+        yield heading(f"{_name(examination)}: the examiner's worksheet", 3)
+        yield worksheets.alone(examination)
+    yield from _grounds(dossier, album, examination, examination)
     for verification in examination.verifications.all():
         yield from _second_opinion(dossier, album, examination, verification)
+
+
+def _differences(examination: Examination) -> str:
+    found = (worksheets.differences(examination, each) for each in examination.second_opinions)
+    return "; ".join(dict.fromkeys(label for labels in found for label in labels))
 
 
 def _state_of(face: Face) -> str:
@@ -146,26 +158,13 @@ def _signature(opinion: Opinion) -> Iterator[tuple[str, Text | None]]:
     yield "Signed hash", code(opinion.sha256)
 
 
-def _findings(dossier: Dossier, album: Album, examination: Examination, opinion: Opinion) -> Iterator[Block]:
+def _grounds(dossier: Dossier, album: Album, examination: Examination, opinion: Opinion) -> Iterator[Block]:
     whose = f"{_name(examination)}: " + (
         "the examiner's" if opinion is examination else "the second examiner's"
     )
     if opinion.reasoning:
         yield heading(f"{whose} reasoning", 3)
         yield paragraph(own(opinion.reasoning))
-    yield heading(f"{whose} worksheet", 3)
-    rows = [
-        [
-            row.label,
-            strong(row.verdict)
-            if row.finding in (Finding.SIMILAR, Finding.DIFFERENT)
-            else muted(row.verdict or "Not assessed"),
-            ", ".join(map(str, row.markers)),
-            own(row.note),
-        ]
-        for row in opinion.rows
-    ]
-    yield table({"Component": 27, "Finding": 17, "Markers": 10, "Notes": 46}, rows)
     if opinion.markers:
         yield heading(f"{whose} markers", 3)
         yield figures(
@@ -203,7 +202,7 @@ def _second_opinion(
             *_signature(verification),
         ]
     )
-    yield from _findings(dossier, album, examination, verification)
+    yield from _grounds(dossier, album, examination, verification)
 
 
 def _unsigned(dossier: Dossier, examination: Examination) -> list[Text]:

@@ -6,6 +6,7 @@
 #let rule = 0.4pt + rgb("#bdbdbd")
 #let navy = rgb("#17384d")
 #let red = rgb("#a31515")
+#let amber = rgb("#fdeecb")
 #let pale = rgb("#f1f3f4")
 
 #let plain(words) = {
@@ -22,6 +23,9 @@
   if style == "code" { text(font: "DejaVu Sans Mono", size: 7.2pt, run) }
   if style == "strong" { text(weight: 600, plain(run)) }
   if style == "muted" { text(fill: grey, plain(run)) }
+  if style == "flag" {
+    box(fill: red, inset: (x: 3pt), outset: (y: 2.4pt), radius: 1.5pt, text(fill: white, weight: 700, run))
+  }
   if style == "alarm" { text(fill: red, weight: 600, plain(run)) }
 }
 
@@ -129,8 +133,8 @@
       columns: it.widths.map(share => share * 1fr),
       stroke: (x: none, top: none, bottom: rule),
       inset: (x: 4pt, y: 4.6pt),
-      fill: (_, row) => if row == 0 { pale },
-      table.header(..it.titles.map(title => text(weight: 600, title))),
+      fill: (_, row) => if row == 0 { pale } else if row - 1 in it.shaded { amber },
+      table.header(..it.titles.map(title => text(weight: 600, plain(title)))),
       ..it.rows.map(row => row.map(cell)).flatten(),
     ))
   } else if it.kind == "figures" {

@@ -17,7 +17,7 @@ from frweb.searches import services as searching
 from recovery_engine.perception.store import SFACE
 from tests.web import photos
 from tests.web.evidence import logged
-from tests.web.examining import add_face, conclude, fill, start
+from tests.web.examining import add_face, conclude, fill, full, start
 from tests.web.galleries import enrol, make_gallery
 from tests.web.reporting.reading import ask, count_pictures, fetch, members, pages, verify, words
 from tests.web.searches import make_search
@@ -101,7 +101,13 @@ def test_every_page_says_how_far_the_conclusions_were_verified(
 def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
     owner, case, make, signed, second_opinion
 ):
-    second_opinion(signed, "second", "different", "The ears differ")
+    def dissent(user, verification, conclusion, note):
+        changes = full(conclusion, note)
+        changes["worksheet"]["nose"]["finding"] = "different"
+        verifying.save(verification, verification.version, changes)
+        verifying.sign(verification, verification.version)
+
+    second_opinion(signed, "second", "different", "The ears differ", sign=dissent)
     faces = signed.questioned, signed.reference
     later = start(owner.user, case, *faces, supersedes=signed, reason="The ears were overlooked")
     conclude(owner.user, later, "inconclusive", "Too little is seen")
@@ -128,6 +134,9 @@ def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
         *(signed.sha256, signed.questioned.exhibit.original.sha256, *Component.labels),
     ]
     assert [part for part in given if part not in printed] == []
+    both = "Similar (marker 1) A notch in the left nostril Different (marker 1) The ears differ"
+    assert f"Nose The examiners differ {both} Ears Different Different" in printed
+    assert ("Findings differ on Nose" in printed, printed.count("The examiners differ")) == (True, 1)
     assert report["mark"] == "NOT VERIFIED · A SUPERSEDED CONCLUSION WAS DISPUTED"
     files = members(fetch(owner, report["bundle"]))
     assert hashlib.sha256(files["examinations/1/signed.json"]).hexdigest() == signed.sha256
