@@ -13,13 +13,13 @@ from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.annotations.models import Line, Revision
-from frweb.audit.models import Chain
+from frweb.audit.models import Chain, Entry
 from frweb.cases.models import Case
 from frweb.cases.selectors import cases
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit, Face
 from frweb.evidence.selectors import exhibits_on_record
-from frweb.examinations.models import Examination
+from frweb.examinations.models import Examination, Opinion
 from frweb.examinations.selectors import examinations
 from frweb.galleries.models import Gallery, Photo
 from frweb.recoveries.models import Recovery, Sidecar
@@ -29,6 +29,15 @@ from frweb.searches import selectors as searching
 from frweb.searches.models import Candidate, Comparison, Search
 
 ANNOTATING = "You are annotating a face of this case independently, and a report holds the others' work."
+# By their actions in the log: each aid's name, and what it shows.
+AIDS = {
+    "examination.reposed": (
+        "Re-pose",
+        "a reconstruction of the reference, drawn in the questioned photo's pose",
+    ),
+    "examination.explained": ("Explain", "the software's map of where the two faces differ"),
+    "examination.geodesic_viewed": ("the morph", "one face turning into the other, which can bias the eye"),
+}
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,8 @@ class Dossier:
     """By search: all who were ever shown."""
     comparisons: list[Comparison]
     examinations: list[Examination]
+    aids: list[Entry]
+    """Each use of one of the bench's aids, the earliest first."""
     photos: dict[UUID | None, Photo]
     """Of candidates and of compared people, whoever may see them. Only `name_of` is for the main report."""
     visible_photos: set[UUID | None]
@@ -77,6 +88,16 @@ class Dossier:
             if each.candidate_id == candidate.id
             or each.reference.exhibit.original.sha256 == candidate.photo_sha256
         ]
+
+    def aids_before(self, examination: Examination, opinion: Opinion) -> dict[str, datetime]:
+        """When its author first used each aid on these photos, in whichever of the case's examinations."""
+        alike = {each.id for each in self.examinations if _originals(each) == _originals(examination)}
+        first: dict[str, datetime] = {}
+        for entry in self.aids:
+            is_before = opinion.signed_at and entry.at <= opinion.signed_at
+            if is_before and entry.actor_id == opinion.author_id and entry.subject_id in alike:
+                first.setdefault(entry.action, entry.at)
+        return first
 
     def name_of(self, candidate: Candidate) -> str:
         """Empty unless they were examined, and the report's author may see their name."""
@@ -145,9 +166,14 @@ def gather(report: Report) -> Dossier:
         candidates=_grouped(candidates, "search_id"),
         comparisons=comparisons,
         examinations=list(examinations(user).filter(case=case).order_by("number")),
+        aids=list(Entry.objects.filter(case_id=case.id, action__in=AIDS).order_by("number")),
         photos=Photo.objects.select_related("person", "crop").in_bulk(set(filter(None, photo_ids))),
         visible_photos=set(searching.visible_photos(user, candidates)),
     )
+
+
+def _originals(examination: Examination) -> set[str]:
+    return {face.exhibit.original.sha256 for face in examination.faces.values()}
 
 
 def _place(exhibit: Exhibit) -> tuple[datetime, bool, datetime]:

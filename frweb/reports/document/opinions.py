@@ -14,6 +14,7 @@ from frweb.reports.document.blocks import (
     facts,
     figures,
     heading,
+    listed,
     muted,
     notice,
     own,
@@ -23,7 +24,7 @@ from frweb.reports.document.blocks import (
     time,
 )
 from frweb.reports.document.pictures import Album
-from frweb.reports.dossier import Dossier
+from frweb.reports.dossier import AIDS, Dossier
 from frweb.searches.models import Candidate
 
 _AGREEMENTS = {
@@ -46,6 +47,8 @@ def conclusions(dossier: Dossier) -> Block:
             ]
         if each.cites_withdrawn:
             conclusion.append(alarm("\nIt cites a file that has been withdrawn."))
+        if aids := dossier.aids_before(each, each):
+            conclusion.append(f"\nUsed {listed(AIDS[action][0] for action in aids)} before signing.")
         name = each.candidate and dossier.name_of(_candidate(dossier, each))
         pair = f"{dossier.face(each.questioned)}, with\n{dossier.face(each.reference)}"
         pair += f"\n{own(name)}" if name else ""
@@ -113,6 +116,7 @@ def _examination(dossier: Dossier, album: Album, examination: Examination) -> It
                 f"{earlier}. {own(examination.reason)}" if (earlier := examination.supersedes) else None,
             ),
             ("Put forward by", _origin(dossier, examination)),
+            ("Aids before signing", _aids(dossier, examination, examination)),
             *_signature(examination),
         ]
     )
@@ -151,6 +155,14 @@ def _origin(dossier: Dossier, examination: Examination) -> Text | None:
     words = f"{candidate.search}, at rank {candidate.rank}: person {candidate.person_number} of the gallery"
     below = "" if candidate.is_lead else alarm(" Their score was below the threshold.")
     return [f"{words}, {own(name)}." if name else f"{words}.", below]
+
+
+def _aids(dossier: Dossier, examination: Examination, opinion: Opinion) -> str:
+    used = (
+        "Used {}: {}. First on {}.".format(*AIDS[action], time(moment))
+        for action, moment in dossier.aids_before(examination, opinion).items()
+    )
+    return "\n".join(used) or "The case's log shows no use of Re-pose or Explain on these photos."
 
 
 def _signature(opinion: Opinion) -> Iterator[tuple[str, Text | None]]:
@@ -199,6 +211,7 @@ def _second_opinion(
             ("Manner", blind if verification.is_blind else alarm(verification.manner)),
             ("Why not blind", own("\n".join(verification.exposure))),
             assigned,
+            ("Aids before signing", _aids(dossier, examination, verification)),
             *_signature(verification),
         ]
     )

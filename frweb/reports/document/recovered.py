@@ -28,7 +28,8 @@ from frweb.reports.dossier import Dossier
 _MEANING = (
     "Software estimated these faces from the originals, and filled in what they do not show. In a provenance "
     "map, pale grey is observed, orange is mirrored from the other side of the face, and blue is inferred "
-    "from a model of faces in general. No conclusion in this report rests on a reconstruction."
+    "from a model of faces in general. Only originals are examined. Section 5 says if an examiner used a "
+    "reconstruction as an aid, with Re-pose."
 )
 _WITHHELD = "It shows a candidate whom no signed examination cites, so it is not shown or disclosed."
 

@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from frweb.annotations.models import Line
+from frweb.audit.services import record
 from frweb.examinations import services as examining
 from frweb.examinations import verifying
 from frweb.examinations.models import Examination
@@ -146,6 +147,22 @@ def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
         for part in ("pending thought", "draft thought", "strong_", "Strong support")
         if part in everything
     ] == []
+
+
+def test_the_aids_that_a_signer_used_on_the_photos_beforehand_are_disclosed(owner, case, make, member):
+    first = start(owner.user, case)
+    record(owner.user, "examination.reposed", case.id, first.id)
+    record(member("colleague").user, "examination.explained", case.id, first.id)
+    conclude(owner.user, first)
+    for action in ("explained", "geodesic_viewed"):
+        record(owner.user, f"examination.{action}", case.id, first.id)
+    conclude(owner.user, start(owner.user, case, *first.faces.values(), supersedes=first, reason="Again"))
+    conclude(owner.user, start(owner.user, case))
+    printed = words(owner, make()["pdf"])
+    assert "Used Re-pose before signing" in printed
+    assert "Used Re-pose, Explain and the morph before signing" in printed
+    counts = [printed.count(part) for part in ("Used Re-pose:", "Used Explain:", "no use of Re-pose")]
+    assert counts == [2, 1, 1]
 
 
 def test_an_item_and_its_steps_are_on_one_page(owner, case, make):
