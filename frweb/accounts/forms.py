@@ -23,6 +23,17 @@ class NewUserForm(forms.ModelForm):
         help_texts = {"username": USERNAME_HELP, "is_superuser": ""}
 
 
+class NameForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ("full_name", "post")
+        help_texts = {"post": "Such as “Senior facial examiner”"}
+        widgets = {
+            "full_name": forms.TextInput({"autocomplete": "name", "dir": "auto"}),
+            "post": forms.TextInput({"autocomplete": "organization-title", "dir": "auto"}),
+        }
+
+
 class ChoosePasswordForm(SetPasswordForm):
     def save(self, commit: bool = True) -> User:
         password = self.cleaned_data["new_password1"]

@@ -11,6 +11,8 @@ class User(AbstractUser):
     """Administrators are superusers. They manage accounts, and see only the cases they are members of."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    full_name = models.CharField(max_length=100, blank=True)
+    post = models.CharField(max_length=100, blank=True)
     # The one password link that counts. Clearing these, or giving another, ends it.
     link_given_at = models.DateTimeField(null=True, editable=False)
     link_given_by = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")

@@ -53,7 +53,7 @@ def require_administrator(user: User) -> None:
         raise PermissionDenied("Only an administrator can do that.")
 
 
-def record_event(actor: User | None, action: str, person: User, text: str, **details: str) -> None:
+def record_event(actor: User | None, action: str, person: User, text: str, **details: object) -> None:
     record(actor, f"account.{action}", None, person.id, text, "", **details)
 
 
@@ -125,6 +125,20 @@ def set_password(actor: User | None, person: User, password: str, text: str) -> 
     # Only these fields, so that a deactivation in the meantime is not undone.
     person.save(update_fields=["password", "link_given_at", "link_given_by"])
     record_event(actor, "password_set", person, text)
+
+
+@transaction.atomic
+def set_name(user: User, full_name: str, post: str) -> None:
+    stored = User.objects.select_for_update().get(pk=user.pk)
+    changes = {
+        field: {"from": getattr(stored, field), "to": value}
+        for field, value in {"full_name": full_name, "post": post}.items()
+        if value != getattr(stored, field)
+    }
+    if changes:
+        User.objects.filter(pk=user.pk).update(full_name=full_name, post=post)
+        what = " and ".join(changes).replace("_", " ")
+        record_event(user, "name_changed", user, f"Changed their {what}", **changes)
 
 
 def _managed(administrator: User, person_id: UUID) -> User:

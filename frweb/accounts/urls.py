@@ -9,6 +9,7 @@ urlpatterns = [
     path("accounts/login/", views.Login.as_view(), name="account_login"),
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/inactive/", login_not_required(allauth.account_inactive), name="account_inactive"),
+    path("accounts/name/", views.name, name="account-name"),
     path("accounts/password/", allauth.password_change, name="account_change_password"),
     path("accounts/password/<uidb64>/<token>/", views.ChoosePassword.as_view(), name="choose-password"),
     path("users/", views.users, name="users"),

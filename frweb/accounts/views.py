@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 
 from frweb.accounts import services
 from frweb.accounts.authentication import user_of
-from frweb.accounts.forms import ChoosePasswordForm, NewUserForm, SetupForm
+from frweb.accounts.forms import ChoosePasswordForm, NameForm, NewUserForm, SetupForm
 from frweb.accounts.models import User
 from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
@@ -53,6 +53,15 @@ class ChoosePassword(PasswordResetConfirmView):
 
     def get_template_names(self) -> list[str]:
         return ["accounts/choose_password.html" if self.validlink else "accounts/dead_link.html"]
+
+
+def name(request: HttpRequest) -> HttpResponse:
+    form = NameForm(request.POST or None, instance=user_of(request))
+    if form.is_valid():
+        services.set_name(user_of(request), **form.cleaned_data)
+        messages.success(request, "Your name and post are saved.")
+        return redirect("home")
+    return render(request, "accounts/name.html", {"form": form})
 
 
 def users(request: HttpRequest) -> HttpResponse:

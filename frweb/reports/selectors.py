@@ -44,5 +44,5 @@ def last_heading(user: User) -> dict[str, str]:
     """The unit and the name with which to fill in the next report: the user's last, or a colleague's unit."""
     newest = Report.objects.order_by("-created_at")
     if own := newest.filter(requested_by=user).first():
-        return {"unit": own.unit, "author": own.author}
+        return {"unit": own.unit, "author": "" if user.full_name else own.author}
     return {"unit": newest.filter(case__in=cases(user)).values_list("unit", flat=True).first() or ""}

@@ -7,6 +7,7 @@ from django.test import Client
 
 from frweb.accounts.models import User
 from frweb.accounts.services import setup_path
+from frweb.audit.models import Entry
 from tests.web.running import PASSWORD
 
 pytestmark = pytest.mark.django_db
@@ -178,3 +179,16 @@ def test_a_session_cannot_write_without_the_csrf_token(owner):
     reply = forger.post("/api/cases/", {"title": "Forged"}, content_type="application/json")
     assert reply.status_code == 403
     assert "CSRF" in reply.json()["detail"]
+
+
+def test_a_user_gives_their_name_and_post_and_each_change_is_logged(owner):
+    assert "/accounts/name/" in owner.get("/").text
+    for post in ("Examiner", "Examiner", "", "x" * 101):
+        reply = owner.post(
+            "/accounts/name/", {"full_name": " Ada Quill ", "post": post, "is_superuser": "on"}
+        )
+    assert "at most 100 characters" in reply.text
+    assert User.objects.values_list("full_name", "post", "is_superuser").get() == ("Ada Quill", "", False)
+    last, first = Entry.objects.filter(action="account.name_changed")
+    assert first.text == "Changed their full name and post"
+    assert last.facts == {"post": {"from": "Examiner", "to": ""}}

@@ -7,6 +7,8 @@ from typing import Any
 
 from django.utils.text import get_text_list
 
+from frweb.accounts.models import User
+
 Block = dict[str, Any]
 Text = str | dict[str, str] | list[Any]
 """Plain, a styled run, or a list of those."""
@@ -34,6 +36,12 @@ def time(moment: datetime) -> str:
 
 def by(user: object, moment: datetime) -> str:
     return f"{own(user)}, on {time(moment)}"
+
+
+def in_full(user: User) -> str:
+    """Anyone may give any name, so the account is always printed too."""
+    given = ", ".join(own(part) for part in (user.full_name, user.post) if part)
+    return f"{given} (account {own(user)})" if given else own(user)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -99,6 +107,11 @@ def table(columns: dict[str, int], rows: Iterable[Sequence[Text]], shaded: Itera
 
 def figures(shown: Iterable[Block], across: int) -> Block:
     return {"kind": "figures", "figures": list(shown), "across": across}
+
+
+def signatures(signers: Iterable[tuple[str, Text]]) -> Block:
+    """For each role and name, lines on which to sign and date by hand."""
+    return {"kind": "signatures", "signers": list(signers)}
 
 
 def together(blocks: Iterable[Block]) -> Block:

@@ -15,6 +15,7 @@ from frweb.reports.document.blocks import (
     counted,
     facts,
     heading,
+    in_full,
     listed,
     muted,
     own,
@@ -84,7 +85,12 @@ def _front(dossier: Dossier) -> Iterator[tuple[str, Text | None]]:
     yield "Case", f"{own(case.reference)}: {own(case.title)}"
     yield "Report", f"Number {report.number} in this case"
     yield "Date", time(dossier.made_at)
-    yield "Examiner", [own(report.author), muted(f" (account {account})")] if report.author else account
+    yield (
+        "Examiner",
+        [own(report.author), muted(f" (account {account})")]
+        if report.author
+        else in_full(report.requested_by),
+    )
 
 
 def _summary(dossier: Dossier) -> Iterator[Block]:

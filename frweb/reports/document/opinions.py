@@ -14,11 +14,13 @@ from frweb.reports.document.blocks import (
     facts,
     figures,
     heading,
+    in_full,
     listed,
     muted,
     notice,
     own,
     paragraph,
+    signatures,
     strong,
     table,
     time,
@@ -52,8 +54,8 @@ def conclusions(dossier: Dossier) -> Block:
         name = each.candidate and dossier.name_of(_candidate(dossier, each))
         pair = f"{dossier.face(each.questioned)}, with\n{dossier.face(each.reference)}"
         pair += f"\n{own(name)}" if name else ""
-        rows.append([str(each.number), pair, own(each.author), conclusion, _verification(each)])
-    return table({"No.": 5, "Compared": 22, "Examiner": 14, "Conclusion": 30, "Verification": 29}, rows)
+        rows.append([str(each.number), pair, in_full(each.author), conclusion, _verification(each)])
+    return table({"No.": 5, "Compared": 25, "Examiner": 18, "Conclusion": 26, "Verification": 26}, rows)
 
 
 def opinions(dossier: Dossier, album: Album) -> Iterator[Block]:
@@ -91,7 +93,7 @@ def _verification(examination: Examination) -> Text:
             if each.agreement == Agreement.AGREES
             else f"found: {each.get_conclusion_display().lower()}"
         )
-        words.append(f"\n{own(each.author)} ({'blind' if each.is_blind else 'not blind'}) {found}")
+        words.append(f"\n{in_full(each.author)}, {'blind' if each.is_blind else 'not blind'}, {found}")
     return words
 
 
@@ -136,6 +138,9 @@ def _examination(dossier: Dossier, album: Album, examination: Examination) -> It
     yield from _grounds(dossier, album, examination, examination)
     for verification in examination.verifications.all():
         yield from _second_opinion(dossier, album, examination, verification)
+    yield heading(f"{_name(examination)}: signatures", 3)
+    seconds = [("Second examiner", in_full(each.author)) for each in examination.second_opinions]
+    yield signatures([("Examiner", in_full(examination.author)), *seconds])
 
 
 def _differences(examination: Examination) -> str:
@@ -166,7 +171,10 @@ def _aids(dossier: Dossier, examination: Examination, opinion: Opinion) -> str:
 
 
 def _signature(opinion: Opinion) -> Iterator[tuple[str, Text | None]]:
-    yield "Signed by", by(opinion.author, opinion.signed_at) if opinion.signed_at else None
+    yield (
+        "Signed by",
+        f"{in_full(opinion.author)}, on {time(opinion.signed_at)}" if opinion.signed_at else None,
+    )
     yield "Signed hash", code(opinion.sha256)
 
 

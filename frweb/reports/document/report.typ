@@ -141,6 +141,16 @@
     for row in it.figures.chunks(it.across) {
       block(breakable: false, grid(columns: (1fr,) * it.across, column-gutter: 4mm, ..row.map(picture)))
     }
+  } else if it.kind == "signatures" {
+    let blank(label) = block(width: 100%, stroke: (top: 0.6pt + ink), inset: (top: 4pt), text(size: 7.5pt, fill: grey, label))
+    kept(for (role, name) in it.signers {
+      block(breakable: false, grid(
+        columns: (1fr, 62mm, 30mm),
+        column-gutter: 5mm,
+        pad(top: 3mm, [#text(size: 8.5pt, fill: grey, role) \ #say(name)]),
+        ..("Signature", "Date").map(label => pad(top: 13mm, blank(label))),
+      ))
+    })
   } else if it.kind == "together" {
     kept(it.blocks.map(draw).join())
   } else if it.kind == "beside" {

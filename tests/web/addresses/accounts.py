@@ -21,6 +21,8 @@ ADDRESSES = [
     Address("account_change_password", "POST", ANY_USER, data=NEW_PASSWORD, format="multipart"),
     Address("account_inactive", "GET", ANYONE),
     Address("account_change_password", "GET", ANY_USER),
+    Address("account-name", "GET", ANY_USER),
+    Address("account-name", "POST", ANY_USER, data={"full_name": "Ada Quill"}, format="multipart"),
     Address("users", "GET", ADMINISTRATOR),
     Address("users", "POST", ADMINISTRATOR, data={"username": "new"}, format="multipart"),
     Address("password-link", "POST", ADMINISTRATOR, ["viewer"]),

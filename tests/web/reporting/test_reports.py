@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from frweb.accounts.services import set_name
 from frweb.annotations.models import Line
 from frweb.audit.services import record
 from frweb.examinations import services as examining
@@ -107,7 +108,9 @@ def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
         changes["worksheet"]["nose"]["finding"] = "different"
         verifying.save(verification, verification.version, changes)
         verifying.sign(verification, verification.version)
+        set_name(user, "Bo Reed", "")
 
+    set_name(owner.user, "Ada Quill", "Senior examiner")
     second_opinion(signed, "second", "different", "The ears differ", sign=dissent)
     faces = signed.questioned, signed.reference
     later = start(owner.user, case, *faces, supersedes=signed, reason="The ears were overlooked")
@@ -135,6 +138,9 @@ def test_superseded_and_disputed_opinions_are_given_and_unsigned_ones_are_not(
         *(signed.sha256, signed.questioned.exhibit.original.sha256, *Component.labels),
     ]
     assert [part for part in given if part not in printed] == []
+    ada = "Ada Quill, Senior examiner (account owner)"
+    assert f"Signed by {ada}" in printed
+    assert f"Examiner {ada} Signature Date Second examiner Bo Reed (account second) Signature Date" in printed
     both = "Similar (marker 1) A notch in the left nostril Different (marker 1) The ears differ"
     assert f"Nose The examiners differ {both} Ears Different Different" in printed
     assert ("Findings differ on Nose" in printed, printed.count("The examiners differ")) == (True, 1)
