@@ -29,7 +29,7 @@ _EXAMINING = (
     "on this scale: {scale}. It is a judgement, not a measurement. frweb has no error rate for these "
     "opinions: any must come from the unit's own proficiency tests. A verification is blind if frweb had "
     "shown the second examiner no score, rank, name or first opinion before they signed. It cannot know what "
-    "they learnt elsewhere. A signer's name and post are as their account gave them on the date of this report."
+    "they learnt elsewhere. Signers' names and posts are those of their accounts on this report's date."
 )
 _SEARCHING = (
     "The software scores how alike two photos look to it. A score is no probability that they show one "
