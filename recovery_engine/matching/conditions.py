@@ -23,7 +23,7 @@ class Condition(StrEnum):
 @dataclass(frozen=True)
 class ProbeQuality:
     eye_px: float
-    """Between the eyes, were the face frontal."""
+    """Between the eyes, were the face frontal. Of a blurred face, as many pixels as its detail would fill."""
     eyes_hidden: float
     lower_face_hidden: float
     """Shares, from 0 to 1."""
@@ -43,7 +43,9 @@ class ProbeQuality:
     @property
     def why_unsuitable(self) -> str | None:
         if self.eye_px < _SMALLEST_PX:
-            return f"The face has under {_SMALLEST_PX} pixels between the eyes."
+            return (
+                f"The face is too small or blurred: it resolves under {_SMALLEST_PX} pixels between the eyes."
+            )
         if min(self.eyes_hidden, self.lower_face_hidden) > _MOST_HIDDEN:
             return "Both the eyes and the lower face are hidden."
         return None

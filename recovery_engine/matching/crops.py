@@ -5,6 +5,7 @@ import numpy as np
 
 from recovery_engine.geometry.window import Window
 from recovery_engine.model import schemes
+from recovery_engine.perception.sharpness import sharpness
 
 SIDE = 112
 _GREY = 128
@@ -12,6 +13,9 @@ _GREY = 128
 _PLACES = np.array([38.29 + 51.70j, 73.53 + 51.50j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.20j])
 _EYE_DISTANCE = float(abs(_PLACES[1] - _PLACES[0]))
 _TIP_AND_CORNERS = [1, 61, 291]
+# The median sharpness of training portraits that were shrunk to so many pixels and enlarged again.
+# Under 1 in 100 studio portraits measures as low as the last.
+_EYE_PX, _SHARPNESS = (3, 4, 5, 6, 8, 10, 11), (0.042, 0.065, 0.088, 0.114, 0.166, 0.208, 0.225)
 
 _ROWS, _COLUMNS = np.indices((SIDE, SIDE))
 EYES = (np.abs(_ROWS - 53) < 13) & (np.abs(_COLUMNS - 56) < 42)
@@ -35,6 +39,14 @@ def aligned_window(points: np.ndarray) -> Window:
 def eye_pixels(window: Window) -> float:
     """The photo's pixels between the eyes, were the face frontal."""
     return window.size / SIDE * _EYE_DISTANCE
+
+
+def resolved_eye_pixels(image: np.ndarray, window: Window) -> float:
+    """The same, or for a face that is enlarged or badly blurred, as many as its detail would fill."""
+    own = eye_pixels(window)
+    detail = float(np.interp(sharpness(image, window, SIDE), _SHARPNESS, _EYE_PX, right=np.inf))
+    # The estimate is rough, so it overrules the true size only by a wide margin.
+    return detail if detail < own / 2 else own
 
 
 def greyed(crop: np.ndarray, hidden: np.ndarray) -> np.ndarray:

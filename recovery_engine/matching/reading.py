@@ -62,7 +62,7 @@ def sighting_of(photo: Photo) -> Sighting:
     )
     width, height = np.linalg.norm([points[1] - points[0], points[3:].mean(0) - points[:2].mean(0)], axis=1)
     quality = ProbeQuality(
-        crops.eye_pixels(window),
+        crops.resolved_eye_pixels(photo.image, window),
         float(hidden[crops.EYES].mean()),
         float(hidden[crops.NOSE_AND_MOUTH].mean()),
         bool(width < _TURNED_BELOW * height),

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -8,6 +9,7 @@ from recovery_engine.inputs import View
 from recovery_engine.io.pairs import read_pairs
 from recovery_engine.matching import crops
 from recovery_engine.matching.calibration import Calibration, Curve, calibrate, load_calibration
+from recovery_engine.matching.coefficients import SOLVERS
 from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.interface import LinearProbe
 from recovery_engine.matching.matchers import calibration_for, load_matcher
@@ -128,9 +130,23 @@ def test_a_probes_condition_is_recognised(model, head_shot, result, harm, condit
     assert sight(view, model).quality.condition in conditions
 
 
-@pytest.mark.parametrize("name", MatcherName)
+@pytest.mark.parametrize(("eye_px", "is_unsuitable"), [(8, False), (3.5, True)])
+def test_enlarging_a_tiny_face_does_not_make_it_clear(model, head_shot, eye_px, is_unsuitable):
+    sharp = sight(View(head_shot), model)
+    zoom = eye_px / sharp.quality.eye_px
+    small = cv2.resize(head_shot, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    enlarged = cv2.resize(small, head_shot.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    quality = sight(View(enlarged, sharp.photo.face), model).quality
+    assert sharp.quality.condition is Condition.CLEAR
+    assert quality.eye_px == pytest.approx(eye_px, rel=0.3)
+    assert bool(quality.why_unsuitable) == is_unsuitable
+
+
+@pytest.mark.parametrize("name", [MatcherName.DEFAULT, MatcherName.SFACE, *SOLVERS])
 def test_the_shipped_error_rates_are_of_the_shipped_matcher_in_every_condition(sface, model, name):
-    assert set(calibration_for(load_matcher(name, model)).curves) == set(Condition)
+    # A coefficient matcher needs a 3D fit, which too few training faces in profile have.
+    lacking = {Condition.TURNED} if name in SOLVERS else set()
+    assert set(calibration_for(load_matcher(name, model)).curves) == set(Condition) - lacking
 
 
 def test_a_network_that_is_no_network_is_named(model, head_shot, tmp_path, monkeypatch):
