@@ -19,8 +19,8 @@ from frweb.cases.selectors import cases
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit, Face
 from frweb.evidence.selectors import exhibits_on_record
-from frweb.examinations.models import Examination, Opinion
-from frweb.examinations.selectors import examinations
+from frweb.examinations.models import Examination, Naming, Opinion
+from frweb.examinations.selectors import examinations, namings
 from frweb.galleries.models import Gallery, Photo
 from frweb.recoveries.models import Recovery, Sidecar
 from frweb.recoveries.selectors import recoveries_in_full, sidecars
@@ -59,8 +59,9 @@ class Dossier:
     aids: list[Entry]
     """Each use of one of the bench's aids, the earliest first."""
     photos: dict[UUID | None, Photo]
-    """Of candidates and of compared people, whoever may see them. Only `name_of` is for the main report."""
-    visible_photos: set[UUID | None]
+    """Of candidates and of compared people, whoever may see them. They are only for the annexes."""
+    namings: dict[UUID, Naming]
+    """By examination: those that the report's author may see."""
 
     @cached_property
     def numbers(self) -> dict[UUID, int]:
@@ -99,14 +100,16 @@ class Dossier:
                 first.setdefault(entry.action, entry.at)
         return first
 
-    def name_of(self, candidate: Candidate) -> str:
-        """Empty unless they were examined, and the report's author may see their name."""
-        if candidate.photo_id in self.visible_photos and any(
-            e.is_signed for e in self.examinations_of(candidate)
-        ):
-            person = self.photos[candidate.photo_id].person
-            return ", ".join(filter(None, (person.name, person.reference)))
-        return ""
+    def naming_of(self, candidate: Candidate) -> Naming | None:
+        """Their name at the last signing. None if they were not examined, or the author may not see it."""
+        found = (self.namings.get(each.id) for each in reversed(self.examinations_of(candidate)))
+        return next((each for each in found if each and each.person_id == candidate.person_id), None)
+
+    @property
+    def people(self) -> set[UUID]:
+        """All whom the report or an annex names."""
+        named: list[Photo | Naming] = [*self.photos.values(), *self.namings.values()]
+        return {each.person_id for each in named}
 
     @cached_property
     def _unexamined_files(self) -> set[UUID]:
@@ -122,13 +125,13 @@ class Dossier:
 
     @cached_property
     def annexes(self) -> dict[Gallery, list[Candidate | Comparison]]:
-        """For each gallery, its people whom the report gives by number."""
+        """For each gallery, its people whom the report gives by number, if their photo is still there."""
         found = defaultdict[Gallery, list[Candidate | Comparison]](list)
         for candidate in self.shown:
-            if not self.name_of(candidate):
+            if candidate.photo_id in self.photos and not self.naming_of(candidate):
                 found[candidate.search.gallery].append(candidate)
         for comparison in self.comparisons:
-            if comparison.gallery:
+            if comparison.gallery and comparison.other_photo_id in self.photos:
                 found[comparison.gallery].append(comparison)
         return dict(found)
 
@@ -152,6 +155,7 @@ def gather(report: Report) -> Dossier:
     candidates = list(shown.select_related("search__gallery", "reference__exhibit"))
     comparisons = list(searching.comparisons(user).filter(case=case).order_by("number"))
     photo_ids = [each.photo_id for each in candidates] + [each.other_photo_id for each in comparisons]
+    enrolled = Photo.objects.filter(gallery__removed_at=None).select_related("person", "crop")
     outputs = recoveries_in_full(user).filter(case=case).prefetch_related("outputs__file", "notes__author")
     return Dossier(
         report=report,
@@ -167,8 +171,8 @@ def gather(report: Report) -> Dossier:
         comparisons=comparisons,
         examinations=list(examinations(user).filter(case=case).order_by("number")),
         aids=list(Entry.objects.filter(case_id=case.id, action__in=AIDS).order_by("number")),
-        photos=Photo.objects.select_related("person", "crop").in_bulk(set(filter(None, photo_ids))),
-        visible_photos=set(searching.visible_photos(user, candidates)),
+        photos=enrolled.in_bulk(set(filter(None, photo_ids))),
+        namings={each.examination_id: each for each in namings(user).filter(examination__case=case)},
     )
 
 

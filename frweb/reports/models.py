@@ -5,7 +5,7 @@ from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.core.models import Record
 from frweb.files.models import StoredFile
-from frweb.galleries.models import Gallery, Photo
+from frweb.galleries.models import Gallery, Person, Photo
 from frweb.jobs.models import JobOwner
 
 MAKE_REPORT = "make_report"
@@ -35,6 +35,10 @@ class Report(JobOwner):
     mark = models.TextField(blank=True, help_text="What every page says of its verification.")
     is_verified = models.BooleanField(
         default=False, help_text="It has conclusions, and a blind verifier agreed with each."
+    )
+    people = models.ManyToManyField(Person, related_name="+", help_text="Whom it or an annex names.")
+    n_people = models.PositiveIntegerField(
+        default=0, help_text="More than its `people`, once one is removed."
     )
     pdf = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
     bundle = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")

@@ -1,4 +1,5 @@
-from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from frweb.accounts.models import User
 from frweb.audit.models import Entry
@@ -9,17 +10,28 @@ from frweb.reports.models import Annex, Report
 # The kinds of log entry that tell of something that a report holds.
 _REPORTED = r"^(exhibit|frame|face|annotation|recovery|search|comparison|examination|verification)\."
 _UNREPORTED = r"(viewed|downloaded|exported|edited|reposed|explained)$|\.(note|view)_"
+_OF_A_PERSON = ("gallery.person.changed", "gallery.photo.removed")
 
 
 def reports(user: User) -> QuerySet[Report]:
-    """Each with `is_outdated`, and its `annexes` as that selector gives them."""
+    """Each with `is_outdated` and `people_changed`, and its `annexes` as that selector gives them."""
     since = Entry.objects.filter(
         case_id=OuterRef("case"), number__gt=OuterRef("log_length"), action__regex=_REPORTED
     )
     changes = since.exclude(action__regex=_UNREPORTED)
+    named = Report.people.through.objects.filter(report=OuterRef("pk"))
+    counted = named.values("report").annotate(n=Count("pk")).values("n")
+    edits = Entry.objects.filter(
+        case_id=OuterRef("person__gallery"),
+        subject_id=OuterRef("person"),
+        action__in=_OF_A_PERSON,
+        at__gt=OuterRef("report__made_at"),
+    )
     return (
         Report.objects.filter(case__in=cases(user))
-        .annotate(is_outdated=Exists(changes))
+        .alias(n_enrolled=Coalesce(Subquery(counted), 0))
+        .annotate(people_changed=Q(n_enrolled__lt=F("n_people")) | Exists(named.filter(Exists(edits))))
+        .annotate(is_outdated=Exists(changes) | Q(people_changed=True))
         .select_related("case", "job", "requested_by", "pdf", "bundle")
         .prefetch_related(Prefetch("annexes", annexes(user)))
     )

@@ -6,7 +6,7 @@ from django.core.files import File
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.galleries import looking
-from frweb.galleries.models import Gallery, Photo
+from frweb.galleries.models import Gallery, Person, Photo
 from frweb.jobs.handlers import Commit, ReportStage, handles
 from frweb.reports.bundle.packing import pack
 from frweb.reports.document.composing import annex_pdf, report_pdf
@@ -46,8 +46,10 @@ def make_report(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
             dossier.log.length,
         )
         report.mark, report.is_verified = mark_of(dossier.examinations)
+        report.n_people = len(dossier.people)
         report.save()
-        named = [dossier.photos[each.photo_id].person for each in dossier.shown if dossier.name_of(each)]
+        report.people.set(Person.objects.filter(pk__in=dossier.people))
+        named = [each.person for each in dossier.namings.values()]
         looking.saw(report.requested_by, named, "in a report that they made")
         hashes = {"sha256": main.sha256, "bundle_sha256": bundle and bundle.sha256}
         log(
@@ -63,7 +65,7 @@ def make_report(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
 
 
 def _save_annex(dossier: Dossier, number: int, gallery: Gallery, pdf: StoredFile) -> None:
-    shown = set(map(photo_id_of, dossier.annexes[gallery])) & dossier.photos.keys()
+    shown = set(map(photo_id_of, dossier.annexes[gallery]))
     annex = Annex.objects.create(
         report=dossier.report, number=number, gallery=gallery, n_photos=len(shown), pdf=pdf
     )

@@ -20,7 +20,9 @@ def own(text: object) -> str:
     """A user's text inside a sentence. If it runs right to left, it must not reorder the words around it."""
     bare = str(text).replace(ISOLATE, "").replace(END_ISOLATE, "")
     return "\n".join(
-        f"{ISOLATE}{line}{END_ISOLATE}" if {"R", "AL"} & set(map(unicodedata.bidirectional, line)) else line
+        f"{ISOLATE}{line}{END_ISOLATE}"
+        if {"R", "AL", "AN"} & set(map(unicodedata.bidirectional, line))
+        else line
         for line in bare.splitlines()
     )
 

@@ -22,6 +22,7 @@ from frweb.reports.document.blocks import (
     strong,
     table,
 )
+from frweb.reports.document.people import PHOTO_REMOVED, listed_as
 from frweb.reports.document.pictures import Album
 from frweb.reports.document.recovered import unfinished
 from frweb.reports.dossier import Dossier
@@ -65,8 +66,8 @@ def annex(dossier: Dossier, album: Album, gallery: Gallery) -> Iterator[Block]:
     for enquiry, rows in groupby(dossier.annexes[gallery], lambda row: getattr(row, "search", row)):
         yield heading(str(enquiry), 2)
         for row in rows:
-            photo = dossier.photos.get(photo_id_of(row))
-            figure = album.stored(photo.crop, photo.person, "", "The enrolled photo") if photo else None
+            photo = dossier.photos[photo_id_of(row)]
+            figure = album.stored(photo.crop, photo.person, "", "The enrolled photo")
             yield beside(figure, facts(_enrolled(row, photo)))
 
 
@@ -74,12 +75,9 @@ def photo_id_of(row: Candidate | Comparison) -> UUID | None:
     return row.photo_id if isinstance(row, Candidate) else row.other_photo_id
 
 
-def _enrolled(row: Candidate | Comparison, photo: Photo | None) -> Iterator[tuple[str, Text | None]]:
+def _enrolled(row: Candidate | Comparison, photo: Photo) -> Iterator[tuple[str, Text | None]]:
     yield "Listed as", strong(str(row)) if isinstance(row, Candidate) else None
     yield "In the gallery", f"Person {row.person_number}"
-    if photo is None:
-        yield "Photo", muted("It has since been removed from the gallery.")
-        return
     yield "Name", own(photo.person.name)
     yield "Reference", own(photo.person.reference)
     yield "Photo", own(photo.name)
@@ -126,13 +124,10 @@ def _search(dossier: Dossier, search: Search) -> Iterator[tuple[str, Text | None
 
 def _candidate(dossier: Dossier, candidate: Candidate) -> list[Text]:
     who: list[Text] = [strong(str(candidate)), f"\nPerson {candidate.person_number} of the gallery"]
-    name, examined = dossier.name_of(candidate), dossier.examinations_of(candidate)
-    who.append(
-        f"\n{own(name)}" if name else muted(f"\nNamed in {dossier.annex_of(candidate.search.gallery)}")
-    )
+    who += listed_as(dossier, candidate)
     who += [
         f"\nSee {each}" if each.is_signed else f"\n{each}: {each.state.label.lower()}, not signed"
-        for each in examined
+        for each in dossier.examinations_of(candidate)
     ] or [muted("\nNot examined")]
     by_originals = f"Rank {candidate.original_rank:,}" if candidate.original_rank else ""
     return [who, str(candidate.rank), by_originals, f"{candidate.score:.2f}", candidate.rate_in_words]
@@ -141,11 +136,11 @@ def _candidate(dossier: Dossier, candidate: Candidate) -> list[Text]:
 def _comparison(dossier: Dossier, comparison: Comparison) -> Iterator[tuple[str, Text | None]]:
     yield from _asked(dossier, comparison)
     if comparison.gallery:
-        named = f"named in {dossier.annex_of(comparison.gallery)}"
-        yield (
-            "Against",
-            f"Person {comparison.person_number} of the gallery {own(comparison.gallery)}, {named}",
-        )
+        who = f"Person {comparison.person_number} of the gallery {own(comparison.gallery)}"
+        if comparison.other_photo_id in dossier.photos:
+            yield "Against", f"{who}, named in {dossier.annex_of(comparison.gallery)}"
+        else:
+            yield "Against", [who, alarm(f"\n{PHOTO_REMOVED}")]
     elif comparison.other_face and not comparison.crosses_cases:
         yield "Against", dossier.face(comparison.other_face)
     else:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from frweb.evidence.models import Face
 from frweb.examinations.models import Agreement, Examination, Opinion, Progress, Standing, State, Verification
-from frweb.reports.document import worksheets
+from frweb.reports.document import people, worksheets
 from frweb.reports.document.blocks import (
     Block,
     Text,
@@ -27,7 +27,6 @@ from frweb.reports.document.blocks import (
 )
 from frweb.reports.document.pictures import Album
 from frweb.reports.dossier import AIDS, Dossier
-from frweb.searches.models import Candidate
 
 _AGREEMENTS = {
     Agreement.AGREES: "agrees",
@@ -51,9 +50,8 @@ def conclusions(dossier: Dossier) -> Block:
             conclusion.append(alarm("\nIt cites a file that has been withdrawn."))
         if aids := dossier.aids_before(each, each):
             conclusion.append(f"\nUsed {listed(AIDS[action][0] for action in aids)} before signing.")
-        name = each.candidate and dossier.name_of(_candidate(dossier, each))
-        pair = f"{dossier.face(each.questioned)}, with\n{dossier.face(each.reference)}"
-        pair += f"\n{own(name)}" if name else ""
+        pair: list[Text] = [f"{dossier.face(each.questioned)}, with\n{dossier.face(each.reference)}"]
+        pair += people.examined_as(dossier, each)
         rows.append([str(each.number), pair, in_full(each.author), conclusion, _verification(each)])
     return table({"No.": 5, "Compared": 25, "Examiner": 18, "Conclusion": 26, "Verification": 26}, rows)
 
@@ -77,10 +75,6 @@ def opinions(dossier: Dossier, album: Album) -> Iterator[Block]:
 def _name(examination: Examination) -> str:
     """Every heading says so, since a page may be read alone."""
     return f"{examination}{' (superseded)' * (examination.state == State.SUPERSEDED)}"
-
-
-def _candidate(dossier: Dossier, examination: Examination) -> Candidate:
-    return next(each for each in dossier.shown if each.id == examination.candidate_id)
 
 
 def _verification(examination: Examination) -> Text:
@@ -117,7 +111,7 @@ def _examination(dossier: Dossier, album: Album, examination: Examination) -> It
                 "Supersedes",
                 f"{earlier}. {own(examination.reason)}" if (earlier := examination.supersedes) else None,
             ),
-            ("Put forward by", _origin(dossier, examination)),
+            *_origin(dossier, examination),
             ("Aids before signing", _aids(dossier, examination, examination)),
             *_signature(examination),
         ]
@@ -152,14 +146,15 @@ def _state_of(face: Face) -> str:
     return f"cropped from the {'corrected copy' if face.exhibit.corrected else 'original'}"
 
 
-def _origin(dossier: Dossier, examination: Examination) -> Text | None:
+def _origin(dossier: Dossier, examination: Examination) -> Iterator[tuple[str, Text | None]]:
     if not examination.candidate_id:
-        return None
-    candidate = _candidate(dossier, examination)
-    name = dossier.name_of(candidate)
-    words = f"{candidate.search}, at rank {candidate.rank}: person {candidate.person_number} of the gallery"
+        return
+    candidate = people.candidate_of(dossier, examination)
     below = "" if candidate.is_lead else alarm(" Their score was below the threshold.")
-    return [f"{words}, {own(name)}." if name else f"{words}.", below]
+    yield "Put forward by", [f"{candidate.search}, at rank {candidate.rank}.", below]
+    who = f"Person {candidate.person_number} of the gallery {own(candidate.search.gallery_name)}"
+    yield "Candidate", [who, *people.examined_as(dossier, examination)]
+    yield "In the gallery now", people.present_name(dossier, examination)
 
 
 def _aids(dossier: Dossier, examination: Examination, opinion: Opinion) -> str:

@@ -26,6 +26,12 @@ def pages(pdf):
     return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]
 
 
+def places(pdf):
+    """The box (left, bottom, right, top) of each character on the first page."""
+    text = pypdfium2.PdfDocument(pdf)[0].get_textpage()
+    return {text.get_text_range(index, 1): text.get_charbox(index) for index in range(text.count_chars())}
+
+
 def words(client, file):
     return " ".join(pages(fetch(client, file)))
 

@@ -13,15 +13,15 @@ from frweb.examinations import services as examining
 from frweb.examinations import verifying
 from frweb.examinations.models import Examination
 from frweb.examinations.worksheet import Component
-from frweb.galleries.models import Access
+from frweb.galleries.models import Access, Person
 from frweb.reports.models import Report
 from frweb.searches import services as searching
 from recovery_engine.perception.store import SFACE
 from tests.web import photos
 from tests.web.evidence import logged
-from tests.web.examining import add_face, conclude, fill, full, start
+from tests.web.examining import add_face, candidate_for, conclude, fill, full, start
 from tests.web.galleries import enrol, make_gallery
-from tests.web.reporting.reading import ask, count_pictures, fetch, members, pages, verify, words
+from tests.web.reporting.reading import ask, count_pictures, fetch, members, pages, places, verify, words
 from tests.web.searches import make_search
 
 
@@ -238,12 +238,45 @@ def test_an_annex_needs_access_to_its_gallery_at_the_time_of_download(owner, cas
 
     assert owner.delete(f"/api/gallery-people/{search.candidates.get(rank=2).person_id}/").status_code == 204
     assert (owner.get(address).status_code, address in owner.get(tab).text) == (403, False)
-    named = words(owner, make()["annexes"][0]["pdf"])
-    assert ("Second Lead" in named, "Third Lead" in named, "since been removed" in named) == (
-        False,
-        True,
-        True,
-    )
+    report = make()
+    named, printed = words(owner, report["annexes"][0]["pdf"]), words(owner, report["pdf"])
+    assert ("Second Lead" in named, "Third Lead" in named) == (False, True)
+    assert (printed.count("Named in Annex 1"), printed.count("since been removed")) == (2, 1)
+
+
+def test_a_conclusion_names_the_person_as_at_signing_until_they_are_removed(owner, case, make):
+    face = add_face(case, "driver.png", status="questioned")
+    candidate = candidate_for(owner.user, face, "Ada Quill")
+    conclude(owner.user, start(owner.user, case, face, candidate.reference))
+    person = f"/api/gallery-people/{candidate.person_id}/"
+
+    def outdated():
+        listed = owner.get(f"/api/cases/{case.id}/reports/").json()["results"]
+        return [each["number"] for each in listed if each["is_outdated"]]
+
+    make()
+    assert owner.patch(person, {"name": "Somebody Else"}, format="json").status_code == 200
+    first, *rest = pages(fetch(owner, make()["pdf"]))
+    assert ("Ada Quill The gallery has changed this name" in first, "Somebody" in first) == (True, False)
+    assert "In the gallery now Somebody Else" in " ".join(rest)
+    assert outdated() == [1]
+
+    assert owner.delete(person).status_code == 204
+    report = make()
+    printed = pages(fetch(owner, report["pdf"]))
+    assert "removed from the gallery, so no name is given" in printed[0]
+    assert [part for part in ("Quill", "Somebody", "Annex") if part in " ".join(printed)] == []
+    assert (outdated(), report["annexes"]) == ([2, 1], [])
+    assert owner.get(f"/cases/{case.id}/reports/").text.count("Outdated: someone") == 2
+
+
+def test_a_right_to_left_name_leaves_its_reference_in_place(owner, case, make):
+    face = add_face(case, "driver.png", status="questioned")
+    candidate = candidate_for(owner.user, face, "אב")
+    Person.objects.update(reference="Z~")
+    conclude(owner.user, start(owner.user, case, face, candidate.reference))
+    box = places(fetch(owner, make()["pdf"]))
+    assert box["ב"][0] < box["א"][0] < box["Z"][0] < box["~"][0]
 
 
 def test_a_candidate_whose_photo_is_the_questioned_one_was_not_thereby_examined(owner, case, make, search):

@@ -6,19 +6,13 @@ import pytest
 
 from frweb.reports.document import typesetting
 from frweb.reports.document.blocks import facts, own, paragraph, table
-from tests.web.reporting.reading import pages
+from tests.web.reporting.reading import pages, places
 
 FRAME = dict.fromkeys(("title", "name", "unit", "footer", "mark"), "-") | {"is_alarm": True}
 
 
 def typeset(*blocks):
     return typesetting.typeset(FRAME | {"blocks": blocks}, {}, datetime(2026, 1, 1, tzinfo=UTC))
-
-
-def places(pdf):
-    """The box (left, bottom, right, top) of each character on the first page."""
-    text = pypdfium2.PdfDocument(pdf)[0].get_textpage()
-    return {text.get_text_range(index, 1): text.get_charbox(index) for index in range(text.count_chars())}
 
 
 @pytest.fixture
