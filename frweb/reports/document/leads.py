@@ -21,6 +21,7 @@ from frweb.reports.document.blocks import (
     paragraph,
     strong,
     table,
+    together,
 )
 from frweb.reports.document.people import PHOTO_REMOVED, listed_as
 from frweb.reports.document.pictures import Album
@@ -40,17 +41,7 @@ def leads(dossier: Dossier) -> Iterator[Block]:
     yield notice(LEAD_ONLY, f"{wording.LEAD_ONLY} Every search of the case is listed, whatever it found.")
     for search in dossier.searches:
         yield heading(f"{search}: {search.answer.lower()}", 2)
-        yield facts(_search(dossier, search))
-        if shown := dossier.candidates[search.id]:
-            columns = {
-                LEAD_ONLY: 27,
-                "Rank": 8,
-                "By the originals": 12,
-                "Score": 8,
-                "How often a stranger scores so": 45,
-            }
-            yield table(columns, [_candidate(dossier, each) for each in shown])
-        yield from (notice("Caution", own(caution), is_alarm=True) for caution in search.cautions)
+        yield together(_result(dossier, search))
     for comparison in dossier.comparisons:
         yield heading(f"{comparison}: one face against one other", 2)
         yield facts(_comparison(dossier, comparison))
@@ -96,6 +87,20 @@ def _scored(enquiry: Search | Comparison) -> Iterator[tuple[str, Text | None]]:
     if enquiry.recipe:
         yield "Matcher", f"{enquiry.recipe['matcher']['name']}, in frweb {enquiry.recipe['version']}"
         yield "Error rates", own(enquiry.rates_source)
+
+
+def _result(dossier: Dossier, search: Search) -> Iterator[Block]:
+    yield facts(_search(dossier, search))
+    if shown := dossier.candidates[search.id]:
+        columns = {
+            f"{search}\n{LEAD_ONLY}": 27,
+            "Rank": 8,
+            "By the originals": 12,
+            "Score": 8,
+            "How often a stranger scores so": 45,
+        }
+        yield table(columns, [_candidate(dossier, each) for each in shown])
+    yield from (notice("Caution", own(caution), is_alarm=True) for caution in search.cautions)
 
 
 def _search(dossier: Dossier, search: Search) -> Iterator[tuple[str, Text | None]]:

@@ -21,6 +21,7 @@ from frweb.reports.document.blocks import (
     paragraph,
     strong,
     table,
+    together,
 )
 from frweb.reports.document.pictures import Album
 from frweb.reports.dossier import Dossier
@@ -44,7 +45,7 @@ def recovered(dossier: Dossier, album: Album) -> Iterator[Block]:
         sources = listed(dict.fromkeys(dossier.item(each.face.exhibit) for each in recovery.inputs.all()))
         yield heading(f"{recovery}: a reconstruction from {sources}", 2)
         if recovery.summary and not dossier.withholds_recovery(recovery):
-            yield from _recovery(dossier, album, recovery, recovery.summary)
+            yield together(_recovery(dossier, album, recovery, recovery.summary))
         else:
             outcome = _WITHHELD if recovery.summary else unfinished(recovery.job.error)
             yield facts(

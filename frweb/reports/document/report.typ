@@ -96,9 +96,9 @@
 })
 
 // What is short stays on one page. What is long must break, or it would run off the page.
-#let kept(body) = layout(room => block(
+#let kept(body, most: 140mm) = layout(room => block(
   width: 100%,
-  breakable: measure(body, width: room.width).height > 140mm,
+  breakable: measure(body, width: room.width).height > most,
   body,
 ))
 
@@ -152,7 +152,7 @@
       ))
     })
   } else if it.kind == "together" {
-    kept(it.blocks.map(draw).join())
+    kept(it.blocks.map(draw).join(), most: 180mm)
   } else if it.kind == "beside" {
     set text(size: 9pt)
     kept(grid(

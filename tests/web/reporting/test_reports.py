@@ -190,7 +190,10 @@ def test_every_search_is_listed_whatever_it_found(owner, case, make, search):
     failed = searching.start_search(owner.user, search.face, search.gallery, "Warrant 99").job
     failed.state, failed.error = "failed", "The disk was full."
     failed.save()
-    printed = words(owner, make()["pdf"])
+    sheets = pages(fetch(owner, make()["pdf"]))
+    for heading in ("Search 1: 3 candidates", "Search 3: no candidate"):
+        assert any(heading in each and f"{heading[:8]} Investigative lead only" in each for each in sheets)
+    printed = " ".join(sheets)
     given = [
         *("Search 1: 3 candidates", "Search 2: no candidate", "Search 3: no candidate", "Search 4: failed"),
         *("Warrant 99", "The disk was full", "A tip-off", "Rank 1, below the threshold", "7.65", "1 in 500"),
