@@ -104,7 +104,7 @@ def _recognition_network(matcher: dict[str, str]) -> Iterator[tuple[str, str]]:
     if not start or matcher["name"] not in (MatcherName.DEFAULT, MatcherName.SFACE):
         return
     if SFACE.sha256.startswith(start):
-        yield f"Recognition network: SFace, from OpenCV Zoo\n{SFACE.name}", SFACE.sha256
+        yield "Recognition network: SFace (OpenCV Zoo)", SFACE.sha256
     else:
         yield "Recognition network: the site's own", f"{start} (the start of its SHA-256)"
 
