@@ -19,7 +19,7 @@ def reports(user: User) -> QuerySet[Report]:
         case_id=OuterRef("case"), number__gt=OuterRef("log_length"), action__regex=_REPORTED
     )
     changes = since.exclude(action__regex=_UNREPORTED)
-    named = Report.people.through.objects.filter(report=OuterRef("pk"))
+    named: QuerySet = Report.people.through.objects.filter(report=OuterRef("pk"))
     counted = named.values("report").annotate(n=Count("pk")).values("n")
     edits = Entry.objects.filter(
         case_id=OuterRef("person__gallery"),
