@@ -27,7 +27,7 @@ from frweb.files.api import FileView
 @extend_schema(tags=["annotations"])
 class FaceView(APIView):
     def face(self) -> Face:
-        return get_object_or_404(selectors.annotatable_faces(user_of(self.request)), pk=self.kwargs["pk"])
+        return selectors.annotatable_or_404(user_of(self.request), self.kwargs["pk"])
 
     def face_to_edit(self) -> Face:
         require_annotator(user_of(self.request), (face := self.face()).exhibit.case)

@@ -1,12 +1,15 @@
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
 
 from frweb.accounts.models import User
 from frweb.annotations.models import Line, Origin, Revision
 from frweb.cases.models import Role
 from frweb.cases.selectors import own_membership
 from frweb.evidence.models import Exhibit, ExhibitKind, Face
+from frweb.evidence.persons import check_is_original
 from frweb.evidence.selectors import exhibits, faces
 
 HANDED_IN = "You have handed in your independent annotation, so it cannot be changed."
@@ -17,7 +20,14 @@ def photos(user: User) -> QuerySet[Exhibit]:
 
 
 def annotatable_faces(user: User) -> QuerySet[Face]:
-    return faces(user).exclude(exhibit__kind=ExhibitKind.SCAN)
+    return faces(user).filter(exhibit__is_reconstruction=False).exclude(exhibit__kind=ExhibitKind.SCAN)
+
+
+def annotatable_or_404(user: User, pk: UUID) -> Face:
+    """A reconstruction's face is refused with its cause."""
+    face = get_object_or_404(faces(user).exclude(exhibit__kind=ExhibitKind.SCAN), pk=pk)
+    check_is_original(face.exhibit)
+    return face
 
 
 def revisions(user: User) -> QuerySet[Revision]:

@@ -8,7 +8,9 @@ from frweb.accounts.authentication import user_of
 from frweb.annotations import pictures, selectors
 from frweb.cases.selectors import own_membership
 from frweb.cases.services import require_annotator
+from frweb.core.views import explains_refusal
 from frweb.evidence.models import Exhibit
+from frweb.evidence.persons import check_is_original
 from frweb.notifications.services import mark_page_read
 
 # Name, label and key. The first moves landmarks, and the others edit the hidden area.
@@ -21,9 +23,10 @@ TOOLS = (
 )
 
 
+@explains_refusal
 def annotator_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
-    face = get_object_or_404(selectors.annotatable_faces(user), pk=pk)
+    face = selectors.annotatable_or_404(user, pk)
     mark_page_read(user, request.path)
     box = {
         "id": face.id,
@@ -42,9 +45,11 @@ def annotator_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _page(request, "annotator", face.exhibit, context)
 
 
+@explains_refusal
 def add_face_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     exhibit = get_object_or_404(selectors.photos(user_of(request)), pk=pk)
     require_annotator(user_of(request), exhibit.case)
+    check_is_original(exhibit)
     start = {"photo": _photo(exhibit), "faces": list(exhibit.faces.values("x", "y", "size", "number"))}
     return _page(request, "add_face", exhibit, {"start": start})
 

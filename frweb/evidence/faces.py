@@ -12,7 +12,7 @@ from frweb.core.errors import RefusedError
 from frweb.core.photos import Box, surroundings
 from frweb.evidence.journal import log
 from frweb.evidence.models import MEASURE_FACE, Exhibit, ExhibitKind, Face
-from frweb.evidence.persons import check_in_use
+from frweb.evidence.persons import check_in_use, check_is_original
 from frweb.files import services as files
 from frweb.jobs import services as jobs
 from recovery_engine.geometry.window import Window
@@ -25,6 +25,7 @@ SMALLEST_BOX_PX = 8
 def add_drawn_face(user: User, exhibit: Exhibit, x: float, y: float, size: float, roll: float = 0) -> Face:
     """Add the face in a square box from brow to chin, centred on (x, y), and queue its measurement."""
     require_annotator(user, exhibit.case)
+    check_is_original(exhibit)
     if exhibit.kind != ExhibitKind.PHOTO:
         raise RefusedError("A box can be drawn only on a photo, or on a frame that was taken from a video.")
     width, height = exhibit.pixel_size

@@ -115,6 +115,11 @@ class Exhibit(Intake, JobOwner):
         return self.withdrawn_at is not None
 
     @property
+    def is_workable(self) -> bool:
+        """Whether its faces may be annotated, recovered and searched for."""
+        return not (self.is_withdrawn or self.is_reconstruction)
+
+    @property
     def working_file(self) -> StoredFile:
         """The picture that is annotated and recovered. `width`, `height` and faces are in its pixels."""
         return self.corrected or self.original

@@ -18,6 +18,7 @@ def check_may_combine(faces: Sequence[Face]) -> None:
     exhibits = [face.exhibit for face in faces]
     for exhibit in exhibits:
         check_in_use(exhibit)
+        check_is_original(exhibit)
     if mixture := _mixture(exhibits):
         raise RefusedError(mixture)
     people = sorted({face.person for face in faces if face.person}, key=lambda person: person.number)
@@ -40,6 +41,11 @@ def doubts_about(faces: Sequence[Face]) -> list[str]:
     """What has happened to these faces' files that anything made from them must say."""
     exhibits = [face.exhibit for face in faces]
     doubts = [_withdrawal(exhibit) for exhibit in exhibits if exhibit.is_withdrawn]
+    doubts += [
+        f"Do not use this: {exhibit} is itself a reconstruction, so invented parts count as observed."
+        for exhibit in exhibits
+        if exhibit.is_reconstruction
+    ]
     if {Status.QUESTIONED, Status.KNOWN} <= {exhibit.status for exhibit in exhibits}:
         doubts.insert(0, "Do not use this: it mixes files that are now marked as questioned and as known.")
     if len({face.person_id for face in faces} - {None}) > 1:
@@ -53,7 +59,7 @@ def check_in_use(exhibit: Exhibit) -> None:
 
 
 def check_is_original(exhibit: Exhibit) -> None:
-    """Before it is enrolled, searched, compared or cited."""
+    """Before anything is made from it, or rests on it."""
     if exhibit.is_reconstruction:
         raise RefusedError(
             f"{exhibit} is a reconstruction, partly made of the average face. Use the original photo."
@@ -107,6 +113,7 @@ def _check_one_person(case: Case, faces: Sequence[Face]) -> None:
         if exhibit.case_id != case.id:
             raise RefusedError("Every face must be from this case.")
         check_in_use(exhibit)
+        check_is_original(exhibit)
         if exhibit.is_scan:
             raise RefusedError(f"{exhibit} is a scan, which is recovered on its own.")
         if exhibit.status == Status.UNSTATED:

@@ -36,7 +36,9 @@ def faces(user: User) -> QuerySet[Face]:
 
 
 def photo_faces(user: User, case: Case) -> QuerySet[Face]:
-    in_photos = faces(user).filter(exhibit__case=case, exhibit__kind=ExhibitKind.PHOTO)
+    """Those in original photos and frames."""
+    originals = faces(user).filter(exhibit__is_reconstruction=False)
+    in_photos = originals.filter(exhibit__case=case, exhibit__kind=ExhibitKind.PHOTO)
     return in_photos.order_by("-exhibit__created_at", "number")
 
 

@@ -5,10 +5,8 @@ from django.db.models import Prefetch, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from frweb.accounts.models import User
-from frweb.cases.models import Case
 from frweb.cases.selectors import cases
 from frweb.evidence.models import Face
-from frweb.evidence.selectors import photo_faces
 from frweb.examinations.models import Examination, Naming, Verification
 from frweb.galleries.selectors import people
 
@@ -20,10 +18,6 @@ PHOTOS = [
 class Pair(NamedTuple):
     questioned: Face
     reference: Face
-
-
-def citable_faces(user: User, case: Case) -> QuerySet[Face]:
-    return photo_faces(user, case).filter(exhibit__is_reconstruction=False)
 
 
 def status_first(faces: QuerySet[Face], status: str) -> QuerySet[Face]:

@@ -13,6 +13,7 @@ from frweb.cases.selectors import case_or_404, is_blind, own_membership
 from frweb.cases.services import require_examiner
 from frweb.core.paging import page_of
 from frweb.evidence.models import Face, Status
+from frweb.evidence.selectors import photo_faces
 from frweb.examinations import selectors, services, verifying
 from frweb.examinations.bench import page as bench
 from frweb.examinations.models import Examination, Opinion, State, Verification
@@ -41,7 +42,7 @@ def choose_faces(request: HttpRequest, pk: UUID) -> HttpResponse:
         earlier = _named(selectors.examinations(user).filter(case=case), request.GET["supersedes"])
         if earlier is None:
             raise Http404
-    faces = selectors.citable_faces(user, case)
+    faces = photo_faces(user, case)
     context = {
         "case": case,
         "earlier": earlier,

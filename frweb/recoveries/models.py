@@ -116,6 +116,11 @@ class Recovery(JobOwner):
         return self.model.name if self.model else BUILT_IN
 
     @property
+    def is_of_originals(self) -> bool:
+        """An earlier version let a reconstruction be recovered. That cannot be done again."""
+        return not any(each.face.exhibit.is_reconstruction for each in self.inputs.all())
+
+    @property
     def doubts(self) -> list[str]:
         inputs = list(self.inputs.all())
         return doubts_about([each.face for each in inputs]) + [

@@ -124,6 +124,7 @@ def retry_recovery(user: User, recovery: Recovery) -> None:
 def add_sidecar(user: User, face: Face, kind: str, name: str, source: BinaryIO) -> Sidecar:
     """Keep a mask or landmark file as it is. Bad input stores nothing."""
     require_examiner(user, face.exhibit.case)
+    persons.check_is_original(face.exhibit)
     sidecar = Sidecar(face=face, kind=kind, name=name, uploaded_by=user)
     try:
         if face.exhibit.is_scan:

@@ -18,8 +18,9 @@ from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
 from frweb.core.results import Picture, check_in_words, page_context, sources_of
 from frweb.core.viewing import PinnedNoteSerializer, SavedViewSerializer, kept_context
+from frweb.core.views import explains_refusal
 from frweb.evidence.models import Face, Status
-from frweb.evidence.persons import is_one_person
+from frweb.evidence.persons import check_is_original, is_one_person
 from frweb.evidence.selectors import faces, photo_faces
 from frweb.recoveries import checks, face_models, selectors
 from frweb.recoveries.models import BUILT_IN, MAX_INPUTS, STAGES, Input, Recovery
@@ -85,16 +86,19 @@ def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> 
         "is_checked": given.checked_by is not None,
         "check": check_in_words(source, recipe, given.checked_by, given.returned_by),
         "approval": approval.sentence if approval else "",
-        "annotator_address": "" if exhibit.is_withdrawn else reverse("annotator", args=[given.face_id]),
+        "annotator_address": reverse("annotator", args=[given.face_id]) if exhibit.is_workable else "",
         "history": history,
     }
 
 
+@explains_refusal
 def adjust_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     earlier = get_object_or_404(selectors.recoveries(user_of(request)), pk=pk)
     require_examiner(user_of(request), earlier.case)
     note_visit(user_of(request), earlier.case_id)
-    return _form(request, earlier.case, list(earlier.inputs.all()), earlier)
+    for each in (inputs := list(earlier.inputs.all())):
+        check_is_original(each.face.exhibit)
+    return _form(request, earlier.case, inputs, earlier)
 
 
 def new_recovery_page(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -117,7 +121,7 @@ def combine_page(request: HttpRequest, pk: UUID, problem: str = "") -> HttpRespo
     context = {
         "case": case,
         "page": page,
-        "faces": [*(face for face in chosen if face not in page), *page],
+        "faces": [*(face for face in chosen if face not in page and face.exhibit.is_workable), *page],
         "chosen": chosen,
         "most": MAX_INPUTS,
         "problem": problem,

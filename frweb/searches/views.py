@@ -50,7 +50,7 @@ def new_comparison_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         page = page_of(found.order_by("person__number", "created_at"), request, FACES_PER_PAGE)
         looking.saw(user, [photo.person for photo in page], "when choosing a photo to compare")
     else:
-        originals = photo_faces(user, case).filter(exhibit__is_reconstruction=False).exclude(pk=pk)
+        originals = photo_faces(user, case).exclude(pk=pk)
         page = page_of(originals.filter(exhibit__name__icontains=words), request, FACES_PER_PAGE)
     context |= {"cases": own_cases, "galleries": own_galleries, "among": gallery or case, "q": words}
     return render(request, "searches/new_comparison.html", context | {"page": page, "gallery": gallery})

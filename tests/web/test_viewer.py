@@ -11,6 +11,7 @@ import pytest
 from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from PIL import Image
 
 from frweb.audit.models import Entry
@@ -24,6 +25,8 @@ from frweb.evidence.persons import check_is_original
 from frweb.jobs.models import Job
 from frweb.recoveries import keeping
 from frweb.recoveries.models import InstalledModel, PinnedNote, Recovery
+from frweb.sharing.models import Link
+from frweb.sharing.services import create_link
 from recovery_engine.geometry.window import Window
 from tests.web import photos
 from tests.web.evidence import add, logged, post, read, refusal
@@ -72,8 +75,40 @@ def test_every_export_is_logged_and_is_known_when_it_is_added_again(owner, case,
 def test_a_copy_with_no_metadata_is_known_by_its_label_however_it_is_corrected(owner, case):
     frontal = np.array(Image.open(io.BytesIO(result_files()["frontal.png"])))
     exhibit = add(owner, case, photos.encode(frontal), "copy.jpg")
-    assert "cannot be enrolled, searched or cited" in owner.get(exhibit["page"]).text
+    assert "cannot be annotated, recovered, enrolled" in owner.get(exhibit["page"]).text
     assert post(owner, f"exhibits/{exhibit['id']}/correct", turn=90).json()["is_reconstruction"]
+
+
+def test_nothing_is_made_of_a_reconstruction_and_an_old_recovery_only_opens(owner, case, face, recovery):
+    exhibit, shown = face.exhibit, recovery.get_absolute_url()
+    forms = [
+        reverse("annotator", args=[face.id]),
+        reverse("add-face", args=[exhibit.id]),
+        reverse("adjust", args=[recovery.id]),
+        f"/cases/{case.id}/recover/?face={face.id}",
+    ]
+    offers = [*forms, 'data-action="recover"', 'data-action="make-counterpart"', 'id="share-form"']
+    pages = [case.get_absolute_url(), exhibit.get_absolute_url(), shown]
+    pages.append(reverse("recovery-pair", args=[recovery.id]) + "?with=solver")
+
+    def offered():
+        text = "".join(owner.get(page).text for page in pages)
+        return {offer for offer in offers if offer in text}
+
+    link, _ = create_link(owner.user, recovery)
+    assert offered() == set(offers) - {'data-action="recover"'}
+    Exhibit.objects.update(is_reconstruction=True)
+    assert offered() == set()
+    assert "invented parts count as observed" in owner.get(shown).text
+    assert Link.objects.get(pk=link.pk).state == "suspended"
+    for reply in (
+        *map(owner.get, forms),
+        owner.get(f"/api/faces/{face.id}/annotation/"),
+        post(owner, f"cases/{case.id}/recoveries", inputs=[{"face": face.id}]),
+    ):
+        assert (reply.status_code, "door.jpg is a reconstruction" in reply.text) == (400, True), reply.request
+    with pytest.raises(RefusedError, match="cannot be shared"):
+        create_link(owner.user, Recovery.objects.get())
 
 
 def test_a_model_that_was_zipped_anew_is_known_before_it_has_a_face(owner, case, recovery, work):
