@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from frweb.core.errors import RefusedError
 from frweb.galleries import contents
 from frweb.galleries.models import Gallery, Photo, Template
-from frweb.galleries.state import State, is_enrolling, state_of
+from frweb.galleries.state import State, count_held, is_enrolling, state_of
 from recovery_engine.matching import search
 from recovery_engine.matching.interface import Matcher
 
@@ -97,7 +97,7 @@ def snapshot(gallery_id: UUID, matcher: Matcher) -> Snapshot:
                 contents.adopt(gallery, matcher)
                 matrix.catch_up(gallery)
                 matrix.state = state_of(gallery)
-            state = replace(matrix.state, is_enrolling=is_enrolling(gallery))
+            state = replace(matrix.state, is_enrolling=is_enrolling(gallery), n_held=count_held(gallery))
         if gallery.removed_at:
             del _matrices[gallery_id]
             raise RefusedError("This gallery has been removed.")

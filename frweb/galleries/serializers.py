@@ -35,6 +35,7 @@ class GalleryContentsSerializer(serializers.Serializer):
     n_unusable = serializers.IntegerField(help_text="Photos of which this matcher can make nothing.")
     n_outdated = serializers.IntegerField(help_text="Photos still to be enrolled again. Searches wait for 0.")
     is_enrolling = serializers.BooleanField()
+    n_held = serializers.IntegerField(help_text="Photos that wait for their face to be chosen.")
 
 
 class GalleryDetailSerializer(GallerySerializer):

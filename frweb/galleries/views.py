@@ -45,9 +45,8 @@ def people(request: HttpRequest, pk: UUID) -> HttpResponse:
     filters, problem = filters_of(PeopleFilterSerializer, request)
     page = page_of(selectors.people_in(user, gallery, **filters), request, PEOPLE_PER_PAGE)
     looking.saw(user, page, "in the list")
-    held = Item.objects.filter(enrolment__gallery=gallery, enrolment__cancelled_at=None, outcome=Outcome.HELD)
     context = {"page": page, "filters": filters, "filter_problem": problem, "state": state_of(gallery)}
-    return _tab(request, "people", gallery, context | {"n_held": held.count()})
+    return _tab(request, "people", gallery, context)
 
 
 def person_page(request: HttpRequest, pk: UUID) -> HttpResponse:

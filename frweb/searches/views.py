@@ -16,6 +16,7 @@ from frweb.evidence.models import Face
 from frweb.evidence.selectors import faces, photo_faces
 from frweb.galleries import looking
 from frweb.galleries.selectors import galleries, people_in, photos
+from frweb.galleries.state import with_held
 from frweb.searches import answers, calibrations, charts, selectors, services, wording
 from frweb.searches.models import Comparison, Search, SiteCalibration
 from recovery_engine.errors import ModelError
@@ -35,7 +36,7 @@ def comparisons_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def new_search_page(request: HttpRequest, pk: UUID) -> HttpResponse:
-    context = _asking(user := user_of(request), pk) | {"galleries": galleries(user)}
+    context = _asking(user := user_of(request), pk) | {"galleries": with_held(galleries(user))}
     return render(request, "searches/new_search.html", context)
 
 

@@ -51,6 +51,20 @@ def test_the_real_matcher_takes_the_analysts_mask_and_finds_the_person(sface, po
     assert paired["score"] == pytest.approx(found["candidates"][0]["score"], abs=1e-4)
 
 
+def test_photos_that_wait_for_a_choice_are_said_to_be_left_out(owner, gallery, face_of, ask):
+    face = face_of(3)
+    form = f"/faces/{face.id}/search/"
+    assert ask("searches", face, gallery=gallery.id)["cautions"] == []
+    assert "will not be searched" not in owner.get(form).text
+    batch = gallery.enrolments.create(source="Passes", created_by=owner.user)
+    for outcome in ("held", "held", "rejected"):
+        batch.items.create(path="pair.jpg", outcome=outcome)
+    assert "2 photos with several faces will not be searched" in owner.get(form).text
+    found = ask("searches", face, gallery=gallery.id)
+    assert found["cautions"] == [found["gallery_state"]["caution"]]
+    assert "2 photos with several faces were still waiting" in owner.get(found["page"]).text
+
+
 def test_a_candidate_is_recorded_and_put_in_words(owner, gallery, face_of, ask, matcher):
     matcher.caution = "This is the weaker matcher."
     found = ask("searches", face := face_of(3, quality=SCARF), gallery=gallery.id)
