@@ -77,6 +77,8 @@ def _gaps_in(opinion: Opinion) -> list[str]:
         gaps.append(
             f"“{Conclusion(opinion.conclusion).label}” needs at least one component that is {needed}."
         )
+    if not opinion.reasoning.strip():
+        gaps.append("Give the reasoning that leads to the conclusion.")
     return gaps
 
 

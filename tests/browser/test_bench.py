@@ -151,6 +151,7 @@ def check_the_explanation(page):
 
     press(page, "Set the rest to not visible")
     page.get_by_label("Support for the same person", exact=True).check()
+    page.get_by_label("Reasoning").fill("The noses are alike")
     press(page, "Sign")
     with page.expect_navigation():
         press(page, "Sign and freeze")

@@ -48,6 +48,10 @@ def expect_saved(page):
 def conclude(page, conclusion):
     press(page, "Set the rest to not visible")
     page.get_by_label(conclusion, exact=True).check()
+    if not (reasoning := page.get_by_label("Reasoning")).input_value():
+        press(page, "Sign")
+        expect(reasoning).to_be_focused()
+        reasoning.fill("The ears differ")
     press(page, "Sign")
     expect(page.get_by_role("dialog")).to_contain_text(conclusion)
     press(page, "Sign and freeze")

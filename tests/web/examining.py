@@ -51,7 +51,8 @@ def full(conclusion="same", note=""):
     """Changes that make any opinion ready to sign."""
     worksheet = {component: {"finding": "not_visible"} for component in Component.values}
     worksheet |= {"nose": {"finding": "similar", "note": note}, "ears": {"finding": "different"}}
-    return {"worksheet": worksheet, "markers": [dict(MARKER)], "conclusion": conclusion, "reasoning": note}
+    judged = {"conclusion": conclusion, "reasoning": note or "The findings point that way"}
+    return {"worksheet": worksheet, "markers": [dict(MARKER)], **judged}
 
 
 def fill(user, opinion, conclusion="same", note=""):

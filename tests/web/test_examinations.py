@@ -144,7 +144,8 @@ def test_bad_work_is_refused_with_its_cause(owner, draft):
 def test_signing_names_all_that_is_missing(owner, draft):
     save(owner, draft, markers=[MARKER | {"component": ""}])
     assert all(
-        gap in refusal(sign(owner, draft)) for gap in ("skin, face and head", "marker 1", "a conclusion")
+        gap in refusal(sign(owner, draft))
+        for gap in ("skin, face and head", "marker 1", "a conclusion", "the reasoning")
     )
     save(owner, draft, **full("strong_different"))
     save(owner, draft, worksheet={"ears": {"finding": "not_comparable"}})

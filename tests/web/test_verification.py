@@ -127,6 +127,11 @@ def test_a_member_is_shut_out_until_she_signs_however_her_membership_changes(own
     assert read(member, examination)["standing"] == "verified"
 
 
+def test_a_verifier_must_give_reasoning_too(owner, signed, vera):
+    own = fill(vera.user, verifying.assign(owner.user, signed, "vera"), note=" \n")
+    assert "Give the reasoning" in refusal(post(vera, f"verifications/{own.id}/sign", version=own.version))
+
+
 def test_signing_one_of_two_assignments_reveals_nothing_yet(owner, case, member):
     examinations = [conclude(owner.user, start(owner.user, case, member.questioned)) for _ in range(2)]
     first, second = (verifying.assign(owner.user, each, "vera") for each in examinations)

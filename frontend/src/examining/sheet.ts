@@ -72,7 +72,7 @@ export function showSheet(content: Opinion): void {
 }
 
 /** Goes to the first thing that signing needs, and says what it is. Empty if nothing is missing. */
-export function goToGap({ worksheet, markers, conclusion }: Opinion): string {
+export function goToGap({ worksheet, markers, conclusion, reasoning }: Opinion): string {
   const blank = rows().filter((row) => !worksheet[row.dataset.component!]!.finding);
   const loose = markers.find(({ component }) => !component);
   const goTo = (root: ParentNode, selector: string, words: string) => {
@@ -83,7 +83,9 @@ export function goToGap({ worksheet, markers, conclusion }: Opinion): string {
     return goTo(blank[0], "input", `Every component needs a finding. Still without one: ${blank.length}.`);
   if (loose)
     return goTo(document, `[data-ties="${loose.number}"]`, `Choose the component of marker ${loose.number}.`);
-  return conclusion ? "" : goTo(byId("conclusions"), "input", "Choose a conclusion.");
+  if (!conclusion) return goTo(byId("conclusions"), "input", "Choose a conclusion.");
+  if (reasoning.trim()) return "";
+  return goTo(document, "#reasoning", "Give the reasoning that leads to the conclusion.");
 }
 
 function choose(group: HTMLElement, value: string): void {
