@@ -19,7 +19,7 @@ from frweb.examinations.selectors import same_photos
 from frweb.galleries.looking import has_seen
 from frweb.galleries.models import Person
 from frweb.notifications.models import Notification
-from frweb.searches.models import Candidate
+from frweb.searches.models import Candidate, Comparison
 
 OPENED_CASE = "Has had the case open since it came to hold a name, a score or an opinion."
 NAMED_IN_CASE = "Is or was a member, and the case's own details give the person's name."
@@ -116,13 +116,21 @@ def _people(examination: Examination) -> QuerySet[Person]:
     """The enrolled people whom either photo shows."""
     copied = Candidate.objects.filter(reference__in=examination.faces.values()).values("person")
     holding = Q(photos__sha256__in=_hashes(*examination.faces.values()))
-    return Person.objects.filter(holding | Q(pk__in=copied)).distinct()
+    compared = _comparisons(examination).values("other_photo__person")
+    return Person.objects.filter(holding | Q(pk__in=copied) | Q(pk__in=compared)).distinct()
+
+
+def _comparisons(examination: Examination) -> QuerySet[Comparison]:
+    """Those from which either photo was copied."""
+    return Comparison.objects.filter(reference__in=examination.faces.values())
 
 
 def _has_seen_in_gallery(user: User, examination: Examination) -> bool:
     """Once a person is removed, anything done in their gallery may have been a look at them."""
     removed = Candidate.objects.filter(reference__in=examination.faces.values(), person=None)
-    deeds = Entry.objects.filter(case_id__in=removed.values("search__gallery"), actor_id=user.pk)
+    gone = _comparisons(examination).filter(other_photo=None)
+    galleries = Q(case_id__in=removed.values("search__gallery")) | Q(case_id__in=gone.values("gallery"))
+    deeds = Entry.objects.filter(galleries, actor_id=user.pk)
     return deeds.exists() or any(has_seen(user, person) for person in _people(examination))
 
 

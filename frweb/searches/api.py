@@ -133,6 +133,16 @@ class ComparisonRetry(ComparisonView):
         return self.answer(pk)
 
 
+class ComparisonReference(ComparisonView):
+    serializer_class = serializers.TakenReferenceSerializer
+
+    @extend_schema(
+        summary="Copy the gallery's photo that was compared into the case, to examine it", request=None
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        return Response(self.get_serializer(services.take_compared(user_of(request), self.get_object())).data)
+
+
 @extend_schema(tags=["calibrations"])
 class CalibrationView(View):
     serializer_class = serializers.CalibrationSerializer

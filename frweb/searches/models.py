@@ -199,6 +199,9 @@ class Comparison(Enquiry):
     gallery = models.ForeignKey(Gallery, models.PROTECT, null=True, related_name="+")
     other_photo = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="+")
     person_number = models.PositiveBigIntegerField(null=True)
+    reference = models.ForeignKey(
+        Face, models.PROTECT, null=True, related_name="+", help_text="The photo's copy in the case, if any."
+    )
     other_input = models.JSONField(null=True, help_text="The recipe's part that may be another case's.")
     score = models.FloatField(null=True, help_text="Null until it is done, and if a face is unsuitable.")
     false_match_rate = models.FloatField(

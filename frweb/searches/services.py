@@ -1,10 +1,11 @@
 import io
 import uuid
 from pathlib import PurePath
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils.text import Truncator
 
 from frweb.accounts.models import User
@@ -22,7 +23,7 @@ from frweb.evidence.services import add_exhibit
 from frweb.files import services as files
 from frweb.galleries import looking
 from frweb.galleries.models import Gallery, Photo
-from frweb.galleries.selectors import galleries
+from frweb.galleries.selectors import galleries, photos
 from frweb.jobs import services as jobs
 from frweb.jobs.models import State
 from frweb.searches import selectors
@@ -107,31 +108,30 @@ def show_nearest(user: User, search: Search, reason: str) -> None:
 
 @transaction.atomic
 def take_reference(user: User, candidate: Candidate) -> Face:
-    """The candidate's face in a known exhibit of the case. The photo is copied there once."""
+    """The candidate's face in a known exhibit of the case."""
     search = candidate.search
-    case = _locked_case(user, search.face)
-    _require_gallery(user, search.gallery_id)
-    if (photo := selectors.visible_photos(user, [candidate]).get(candidate.photo_id)) is None:
-        raise RefusedError("This photo is no longer in the gallery.")
-    copied = Candidate.objects.filter(search__case=case, photo=photo).values("reference")
-    face = Face.objects.filter(pk__in=copied, exhibit__withdrawn_at=None).first()
-    candidate.reference = face = face or _copy(user, case, photo)
+    photo = selectors.visible_photos(user, [candidate]).get(candidate.photo_id)
+    candidate.reference = face = _take(user, search, photo, str(candidate).lower(), candidate.as_logged)
     candidate.save(update_fields=["reference"])
-    text = f"Took {face.exhibit} from {search} to examine ({str(candidate).lower()})"
-    log(
-        user, "search.reference_taken", search, text, face=face.id, source=photo.source, **candidate.as_logged
-    )
-    text = f"Took a photo of {photo.person} into a case"
-    record(user, "gallery.photo.copied", photo.gallery_id, photo.id, text, case=case.id, sha256=photo.sha256)
     return face
 
 
-def note_view(user: User, enquiry: Search | Comparison, photos: list[Photo]) -> None:
+@transaction.atomic
+def take_compared(user: User, comparison: Comparison) -> Face:
+    """As `take_reference`, for the gallery's photo in a comparison."""
+    photo = photos(user).filter(pk=comparison.other_photo_id).first() if comparison.other_photo_id else None
+    details = {"person_number": comparison.person_number}
+    comparison.reference = face = _take(user, comparison, photo, comparison.other_name, details)
+    comparison.save(update_fields=["reference"])
+    return face
+
+
+def note_view(user: User, enquiry: Search | Comparison, shown: list[Photo]) -> None:
     """Its answer was shown, with these people. Whoever has seen it cannot verify blind."""
     if enquiry.recipe:
         action, url = f"{_noun(enquiry)}.viewed", enquiry.get_absolute_url()
         record_once(user, action, enquiry.case_id, enquiry.id, f"Viewed {enquiry}", url)
-    looking.saw(user, [photo.person for photo in photos], f"in the result of a {_noun(enquiry)}")
+    looking.saw(user, [photo.person for photo in shown], f"in the result of a {_noun(enquiry)}")
 
 
 def log(user: User | None, action: str, enquiry: Search | Comparison, text: str, **details: object) -> None:
@@ -171,6 +171,30 @@ def _queue(enquiry: Search | Comparison, kind: str, earlier: QuerySet) -> None:
 
 def _noun(enquiry: Search | Comparison) -> str:
     return type(enquiry).__name__.lower()
+
+
+def _take(
+    user: User, enquiry: Search | Comparison, photo: Photo | None, who: str, details: dict[str, Any]
+) -> Face:
+    """A gallery's photo is copied into a case once, whichever searches and comparisons gave it."""
+    case = _locked_case(user, enquiry.face)
+    if not enquiry.gallery_id:
+        raise RefusedError(f"{enquiry} is not with a gallery's photo.")
+    _require_gallery(user, enquiry.gallery_id)
+    if photo is None:
+        raise RefusedError("This photo is no longer in the gallery.")
+    found = Candidate.objects.filter(search__case=case, photo=photo).values("reference")
+    compared = case.comparisons.filter(other_photo=photo).values("reference")
+    copies = Face.objects.filter(Q(pk__in=found) | Q(pk__in=compared), exhibit__withdrawn_at=None)
+    face = copies.first() or _copy(user, case, photo)
+    action, text = (
+        f"{_noun(enquiry)}.reference_taken",
+        f"Took {face.exhibit} from {enquiry} to examine ({who})",
+    )
+    log(user, action, enquiry, text, face=face.id, source=photo.source, **details)
+    text = f"Took a photo of {photo.person} into a case"
+    record(user, "gallery.photo.copied", photo.gallery_id, photo.id, text, case=case.id, sha256=photo.sha256)
+    return face
 
 
 def _copy(user: User, case: Case, photo: Photo) -> Face:

@@ -22,6 +22,11 @@ urlpatterns = [
     path("api/cases/<uuid:pk>/comparisons/", api.ComparisonList.as_view(), name="api-comparisons"),
     path("api/comparisons/<uuid:pk>/", api.ComparisonDetail.as_view(), name="api-comparison"),
     path("api/comparisons/<uuid:pk>/retry/", api.ComparisonRetry.as_view(), name="api-comparison-retry"),
+    path(
+        "api/comparisons/<uuid:pk>/reference/",
+        api.ComparisonReference.as_view(),
+        name="api-comparison-reference",
+    ),
     path("api/calibrations/", api.CalibrationList.as_view(), name="api-calibrations"),
     path("api/calibrations/in-use/", api.CalibrationInUse.as_view(), name="api-calibration-in-use"),
     path("api/calibrations/<uuid:pk>/", api.CalibrationDetail.as_view(), name="api-calibration"),

@@ -17,6 +17,10 @@ onAction("examine-candidate", async (candidate) => {
   const { data } = await api.POST("/api/candidates/{id}/reference/", withId(candidate));
   await examine(candidate, { reference: data!.face, candidate });
 });
+onAction("examine-compared", async (comparison) => {
+  const { data } = await api.POST("/api/comparisons/{id}/reference/", withId(comparison));
+  await examine(comparison, { reference: data!.face });
+});
 onAction("retry-search", (id) => api.POST("/api/searches/{id}/retry/", withId(id)).then(refresh));
 onAction("retry-comparison", (id) => api.POST("/api/comparisons/{id}/retry/", withId(id)).then(refresh));
 onDialog("show-nearest", async (fields) => {

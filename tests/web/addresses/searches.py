@@ -72,6 +72,7 @@ ADDRESSES = [
     Address("api-comparisons", "POST", EXAMINER, ["case"], new_comparison),
     Address("api-comparison", "GET", VIEWER, ["comparison"]),
     Address("api-comparison-retry", "POST", EXAMINER, ["comparison"]),
+    Address("api-comparison-reference", "POST", EXAMINER, ["comparison"]),
     Address("calibration", "GET", ADMINISTRATOR),
     Address("api-calibrations", "GET", ADMINISTRATOR),
     Address("api-calibration", "GET", ADMINISTRATOR, ["calibration"]),

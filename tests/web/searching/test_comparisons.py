@@ -1,12 +1,15 @@
 from dataclasses import replace
 
 import pytest
+from django.db import transaction
 from scipy.stats import norm
 
 from frweb.audit.models import Entry
 from frweb.cases.services import create_case
 from frweb.evidence.services import withdraw
+from frweb.examinations import exposure
 from tests.web.evidence import refusal
+from tests.web.examining import start
 from tests.web.searches import CLEAR, SCARF
 from tests.web.team.working import post
 
@@ -79,3 +82,33 @@ def test_a_gallerys_photo_needs_access_to_it(owner, colleague, case, gallery, fa
     assert "hold nothing" in refusal(post(colleague, address, **body, other_photo=photo.id))
     assert "either" in refusal(post(owner, address, **body))
     assert "two different faces" in refusal(post(owner, address, **body, other_face=face.id))
+
+
+def test_a_gallerys_photo_is_copied_once_to_be_examined(
+    owner, colleague, case, gallery, face_of, ask, log_in
+):
+    face, photo = face_of(2), gallery.photos.get(person__number=2)
+    found = ask("comparisons", face, other_photo=photo.id)
+    assert ["examine-compared" in each.get(found["page"]).text for each in (owner, colleague)] == [
+        True,
+        False,
+    ]
+    address = f"/api/comparisons/{found['id']}/reference/"
+    assert post(colleague, address).status_code == 403
+    taken = post(owner, address).json()
+    copy = case.exhibits.get(pk=taken["exhibit"])
+    assert (copy.status, copy.original.sha256, "Name" in copy.name) == ("known", photo.sha256, False)
+    (candidate,) = ask("searches", face, gallery=gallery.id)["candidates"]
+    paired = ask("comparisons", face, other_face=taken["face"])
+    assert "not with a gallery" in refusal(post(owner, f"/api/comparisons/{paired['id']}/reference/"))
+    examination = start(owner.user, case, face, copy.faces.get())
+
+    vera = log_in("vera")
+    gallery.accesses.create(user=vera.user, role="searcher")
+    vera.get(photo.person.get_absolute_url())
+    with transaction.atomic():
+        assert post(owner, f"/api/candidates/{candidate['id']}/reference/").json() == taken
+        transaction.set_rollback(True)
+    owner.delete(f"/api/gallery-people/{photo.person_id}/")
+    assert "no longer in the gallery" in refusal(post(owner, address))
+    assert exposure.before_assignment(vera.user, examination) == [exposure.SEEN_ELSEWHERE]
