@@ -77,6 +77,10 @@ class Enquiry(JobOwner):
         return STAGES.get(self.job.stage, "Waiting for the worker")
 
     @property
+    def score_scale(self) -> str:
+        return wording.score_scale(self.recipe["matcher"]) if self.recipe else ""
+
+    @property
     def rates_source(self) -> str:
         return wording.rates_source(self.recipe) if self.recipe else ""
 

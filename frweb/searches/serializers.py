@@ -18,7 +18,7 @@ _OF_ENQUIRY = (
     *("id", "case", "number", "created_at", "requested_by", "page"),
     *("face", "revision", "basis", "job"),
 )
-_OF_ANSWER = ("cause", "cautions", "rates_source", "recipe")
+_OF_ANSWER = ("cause", "cautions", "score_scale", "rates_source", "recipe")
 
 
 def _stated(what: str, help_text: str, max_length: int = 2000) -> serializers.CharField:
@@ -93,6 +93,7 @@ class EnquirySerializer(serializers.ModelSerializer):
 
 class AnswerSerializer(serializers.Serializer):
     cautions = serializers.ListField(child=serializers.CharField(), help_text="Show these with the answer.")
+    score_scale = serializers.CharField(help_text="What the scores are measured in.")
     rates_source = serializers.CharField(help_text="The calibration's sample, and where it was measured.")
 
 

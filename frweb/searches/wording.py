@@ -33,6 +33,13 @@ def one_in(rate: float) -> str:
     return f"1 in {int(count // step * step):,}"
 
 
+def score_scale(matcher: dict[str, Any]) -> str:
+    """`default` is standardised only for a network that it has learnt. Its key says when it is not."""
+    if matcher["name"] == "default" and not matcher["score_key"].endswith(":plain"):
+        return "The score is in standard deviations above a typical stranger."
+    return "A higher score is more alike. It is no probability."
+
+
 def threshold(rate: float) -> str:
     return f"A candidate has a score that strangers reach in no more than {one_in(rate)} searches."
 
@@ -74,7 +81,7 @@ def rates_source(recipe: dict[str, Any]) -> str:
 def _as_measured(rate: float, is_exact: bool, trials: str) -> str:
     if is_exact:
         return f"{_share(rate, 'about', trials)}."
-    beyond = "The score is beyond what was measured, so no rarer figure is given."
+    beyond = "No rarer figure is given, as the score is above the measured range."
     return f"fewer than {one_in(rate)} {trials}. {beyond}"
 
 

@@ -76,7 +76,9 @@ def test_a_candidate_is_recorded_and_put_in_words(owner, gallery, face_of, ask, 
     for words in (
         "Investigative lead only",
         "a gallery of 8 photos",
-        "fewer than 1 in 1,200 searches. The score is beyond what was measured",
+        "fewer than 1 in 1,200 searches. No rarer figure is given",
+        "standard deviations above a typical stranger",
+        "Detail of about 60 px between the eyes",
         "100,000 comparisons of 500 faces in this condition (lower face hidden)",
         "age, sex and ancestry",
         matcher.caution,
@@ -245,7 +247,7 @@ def test_a_rate_is_never_worded_as_rarer_than_it_is(rate, words):
     [
         (0.004, True, 100, "in about 1 in 250 searches."),
         (0.9, True, 100, "in most searches."),
-        (1e-6, False, 100, "in fewer than 1 in 1,000 searches. The score is beyond"),
+        (1e-6, False, 100, "in fewer than 1 in 1,000 searches. No rarer figure"),
         (0.004, False, 5000, "estimated 1 in 250 searches. That is beyond what was measured, which goes"),
         (1e-4, False, 5000, "estimated 1 in 1,000 searches or fewer"),
         (0.004, False, 500_000, "which is too little for such a gallery"),
@@ -254,3 +256,8 @@ def test_a_rate_is_never_worded_as_rarer_than_it_is(rate, words):
 def test_a_rate_says_how_far_it_was_measured(rate, is_measured, n_photos, words):
     recipe = {"threshold": 0.01, "calibration": {"least_measured_rate": 1e-5}}
     assert words in wording.rate_in_gallery(rate, is_measured, n_photos, recipe)
+
+
+@pytest.mark.parametrize(("name", "key"), [("default", "default:12:plain"), ("coefficients", "34")])
+def test_a_score_that_is_not_standardised_is_given_no_unit(name, key):
+    assert "deviations" not in wording.score_scale({"name": name, "score_key": key})
