@@ -28,6 +28,11 @@ def is_blind(user: User) -> bool:
     return user.blindings.exists()
 
 
+def has_hidden_case(user: User) -> bool:
+    """A case of the user's own is hidden from them until they have verified."""
+    return user.blindings.filter(case__memberships__user=user).exists()
+
+
 def case_or_404(user: User, case_id: UUID) -> Case:
     """Every tab and list of a case starts here."""
     case = get_object_or_404(cases(user), pk=case_id)

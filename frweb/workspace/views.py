@@ -25,6 +25,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "rows": [(case, counts.get(case.id, 0)) for case in page],
+        "has_hidden_case": selectors.has_hidden_case(user),
         "filters": filters,
         "order": order,
         "filter_problem": problem,

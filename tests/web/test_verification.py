@@ -1,5 +1,7 @@
 """Second opinions, and who counts as blind. test_blindness.py tries every address as a verifier."""
 
+import uuid
+
 import pytest
 
 from frweb.accounts.models import User
@@ -125,6 +127,21 @@ def test_a_member_is_shut_out_until_she_signs_however_her_membership_changes(own
     assert str(own) in member.get("/").text
     conclude(member.user, own)
     assert read(member, examination)["standing"] == "verified"
+
+
+def test_a_verifier_is_told_why_things_are_closed_but_not_which(owner, case, member, log_in):
+    examination, outsider = from_search(owner, member.questioned), log_in("ravi")
+    own, _ = (verifying.assign(owner.user, examination, name) for name in ("vera", "ravi"))
+    for words, told in (("A case of yours is hidden", member), ("You have no cases yet", outsider)):
+        assert [each for each in (member, outsider) if words in each.get("/").text] == [told]
+    gallery = examination.candidate.search.gallery
+    for client in (member, outsider):
+        addresses = case.get_absolute_url(), gallery.get_absolute_url(), f"/cases/{uuid.uuid4()}/"
+        (said,) = {client.get(address).text.partition("<main")[2] for address in addresses}
+        assert "You owe a verification" in said
+    conclude(member.user, own)
+    assert "is hidden" not in member.get("/").text
+    assert "You owe" not in member.get(gallery.get_absolute_url()).text
 
 
 def test_a_verifier_must_give_reasoning_too(owner, signed, vera):
