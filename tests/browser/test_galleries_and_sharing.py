@@ -1,6 +1,7 @@
 """Enrolling on the page, and a shared face as an outsider sees it."""
 
 import io
+import re
 
 import numpy as np
 from PIL import Image
@@ -60,6 +61,8 @@ def test_a_folder_is_enrolled_and_a_face_is_shared(server, home, open_page, tmp_
 def enrol_a_folder(page, folder):
     (folder / "Zoë").mkdir(parents=True)
     (folder / "Zoë" / "pair.jpg").write_bytes(photos.two_faces())
+    for extra in (1, 2):
+        (folder / f"group {extra}.jpg").write_bytes(photos.two_faces() + bytes(extra))
     (folder / "blank.jpg").write_bytes(photos.no_face())
     (folder / "names.csv").write_text("file,name\nZoë,Eileen Collins", encoding="utf-8")
     page.get_by_role("link", name="Galleries").click()
@@ -75,7 +78,13 @@ def enrol_a_folder(page, folder):
     expect(page.get_by_role("heading", name="Enrolment finished")).to_be_visible()
     expect(page.get_by_role("row", name="blank.jpg")).to_contain_text("No face")
     assert_accessible(page)
-    page.get_by_role("button", name="Face 2 of").click()
+    page.get_by_role("button", name=re.compile("Face 2 of .*pair.jpg")).click()
+    press(page, "Take the central face of all 2")
+    expect(page.get_by_role("dialog")).to_contain_text("a bystander will be enrolled")
+    assert_accessible(page)
+    press(page, "Take the central faces")
+    expect(page.get_by_role("heading", name="Which face is meant?")).to_be_hidden()
+    expect(page.get_by_role("heading", name="Enrolment finished")).to_be_visible()
     page.get_by_role("link", name="See the people").click()
     page.get_by_role("link", name="Eileen Collins").click()
     expect(page.get_by_text("Picked among 2")).to_be_visible()

@@ -143,6 +143,8 @@ def share(page):
     page.get_by_role("article", name="door.jpg").get_by_role("button", name="Recover").click()
     page.get_by_role("link", name="Open in 3D").click()
     page.wait_for_load_state()
+    expect(title := page.get_by_role("heading", level=1)).to_have_text("Recovery 1: door.jpg, face 1")
+    assert title.evaluate("(h) => [h, ...h.children].every((e) => e.scrollWidth <= e.clientWidth)")
     press(page, "Share")
     press(page, "Make link")
     expect(link := page.get_by_label("Link", exact=True)).to_be_visible()
