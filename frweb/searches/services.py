@@ -123,6 +123,8 @@ def take_compared(user: User, comparison: Comparison) -> Face:
     details = {"person_number": comparison.person_number}
     comparison.reference = face = _take(user, comparison, photo, comparison.other_name, details)
     comparison.save(update_fields=["reference"])
+    # If a search put this photo forward, its examination must say so, whichever way that was begun.
+    selectors.candidates(user).filter(search__face=comparison.face, photo=photo).update(reference=face)
     return face
 
 

@@ -34,6 +34,7 @@ def test_from_enrolment_to_a_candidate_a_verified_report_and_a_link(sface, share
     report(examiner)
     follow(examiner, "Evidence")
     look_on_a_phone(open_page(**PHONE), share(examiner), case)
+    examine_from_one_to_one(examiner, case)
 
 
 def invite(administrator, colleague):
@@ -160,3 +161,15 @@ def look_on_a_phone(page, link, case):
     assert [each for each in (WANTED, "Harbour", "door.jpg") if each in page.content()] == []
     assert_accessible(page)
     assert "/accounts/login/" in page.request.get(case).url
+
+
+def examine_from_one_to_one(page, case):
+    page.goto(case)
+    page.get_by_role("article", name="door.jpg").get_by_role("link", name="Search").click()
+    follow(page, "One to one")
+    page.get_by_label("Case or gallery").select_option(label="London")
+    press(page, f"Volunteer {PEOPLE[1]}")
+    page.get_by_label("Basis").fill("Elimination")
+    press(page, "Compare")
+    press(page, "Examine")
+    expect(page.locator("#examination-name")).to_contain_text("Examination 2")

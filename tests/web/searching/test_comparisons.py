@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import pytest
-from django.db import transaction
 from scipy.stats import norm
 
 from frweb.audit.models import Entry
@@ -98,7 +97,6 @@ def test_a_gallerys_photo_is_copied_once_to_be_examined(
     taken = post(owner, address).json()
     copy = case.exhibits.get(pk=taken["exhibit"])
     assert (copy.status, copy.original.sha256, "Name" in copy.name) == ("known", photo.sha256, False)
-    (candidate,) = ask("searches", face, gallery=gallery.id)["candidates"]
     paired = ask("comparisons", face, other_face=taken["face"])
     assert "not with a gallery" in refusal(post(owner, f"/api/comparisons/{paired['id']}/reference/"))
     examination = start(owner.user, case, face, copy.faces.get())
@@ -106,9 +104,15 @@ def test_a_gallerys_photo_is_copied_once_to_be_examined(
     vera = log_in("vera")
     gallery.accesses.create(user=vera.user, role="searcher")
     vera.get(photo.person.get_absolute_url())
-    with transaction.atomic():
-        assert post(owner, f"/api/candidates/{candidate['id']}/reference/").json() == taken
-        transaction.set_rollback(True)
     owner.delete(f"/api/gallery-people/{photo.person_id}/")
     assert "no longer in the gallery" in refusal(post(owner, address))
     assert exposure.before_assignment(vera.user, examination) == [exposure.SEEN_ELSEWHERE]
+
+
+def test_a_candidate_examined_from_a_comparison_is_still_on_record_as_one(owner, case, gallery, face_of, ask):
+    (candidate,) = ask("searches", face := face_of(2), gallery=gallery.id)["candidates"]
+    found = ask("comparisons", face, other_photo=candidate["enrolled"]["photo"])
+    taken = post(owner, f"/api/comparisons/{found['id']}/reference/").json()
+    begun = post(owner, f"/api/cases/{case.id}/examinations/", questioned=face.id, reference=taken["face"])
+    assert begun.json()["candidate"] == candidate["id"]
+    assert post(owner, f"/api/candidates/{candidate['id']}/reference/").json() == taken

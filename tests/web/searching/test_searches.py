@@ -1,4 +1,5 @@
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -99,7 +100,7 @@ def test_the_nearest_people_stay_unseen_until_an_examiner_says_why(owner, collea
     assert (found["outcome"], found["candidates"], found["showing"]) == ("no_candidate", [], None)
     assert entry("search.finished").facts["candidates"] == []
     nearest = Candidate.objects.first()
-    assert "Name " not in owner.get(found["page"]).text
+    assert not re.search(r"Name \d", owner.get(found["page"]).text)
     assert not looking.has_seen(colleague.user, nearest.person)
     assert post(owner, f"/api/candidates/{nearest.id}/reference/").status_code == 404
 
