@@ -8,14 +8,17 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from recovery_engine.errors import InputError
+from recovery_engine.fitting.finders import appearance_model, structure
+from recovery_engine.fitting.framing import THREE_POINTS, Framed, framed
+from recovery_engine.fitting.pictorial_structures import PARTS
 from recovery_engine.fitting.second_look import second_look
 from recovery_engine.geometry.window import reduced_region
-from recovery_engine.inputs import View, prepare
+from recovery_engine.inputs import View, prepare, read_source
 from recovery_engine.io.sidecars import FACE, HIDDEN
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion.scribbles import grow_scribbles
-from recovery_engine.perception.annotation import Annotation, annotate
+from recovery_engine.perception.annotation import Annotation, Marks, annotate, conceal
 from recovery_engine.perception.detection import Detection
 
 # A placed point draws along those within about this share of the face, which is an eye's width.
@@ -37,16 +40,56 @@ def first_annotation(view: View, model: FaceModel) -> Annotation:
 
 def refit(view: View, model: FaceModel) -> np.ndarray:
     """(68, 2) pixels: the placed points as they are, and the rest found anew and drawn towards them."""
+    start = start_from_marks(view, model)
+    # Where the network sees a face it is as good or, if that is turned, far better. The parts never are.
+    return start.by_appearance() if start.is_lost and start.anchors[THREE_POINTS].all() else start.points
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where the 68 points may be, from the network and a person's marks alone."""
+
+    image: np.ndarray
+    mask: np.ndarray | None
+    marks: Marks
+    points: np.ndarray
+    is_lost: bool
+    """The network sees no face."""
+
+    @property
+    def anchors(self) -> np.ndarray:
+        return self.marks.placed & ~self.marks.hidden
+
+    def by_appearance(self) -> np.ndarray:
+        return self._held(appearance_model().search(self._framed(), self.points, self.anchors))
+
+    def by_parts(self) -> np.ndarray:
+        is_part = np.isin(np.arange(len(self.points)), PARTS)
+        found = structure().search(self._framed(), self.points, self.anchors)[PARTS.argsort()]
+        return self._held(_drawn_towards(self.points, is_part, found, _STIFF))
+
+    def _framed(self) -> Framed:
+        return framed(conceal(self.image, self.mask), self.mask, self.points[THREE_POINTS])
+
+    def _held(self, points: np.ndarray) -> np.ndarray:
+        return _held(points, self.marks, _STIFF)
+
+
+def start_from_marks(view: View, model: FaceModel) -> Start:
     marks = view.marks
     assert marks is not None
     assert isinstance(view.face, Detection)
-    annotation = first_annotation(View(view.source, view.face, view.mask), model)
-    points, anchors = annotation.points[schemes.IBUG], marks.placed & ~marks.hidden
-    is_lost = annotation.belief < 0.5
-    if is_lost and anchors.sum() >= 3:
+    image = read_source(view.source)[0]
+    annotation = first_annotation(View(image, view.face, view.mask), model)
+    points, is_lost = annotation.points[schemes.IBUG], annotation.belief < 0.5
+    if is_lost and (marks.placed & ~marks.hidden).sum() >= 3:
         points = _mean_face(view.face, model)
-    if anchors.any():
-        points = _drawn_towards(points, anchors, marks.points[anchors], _LOOSE if is_lost else _STIFF)
+    return Start(image, annotation.mask, marks, _held(points, marks, _LOOSE if is_lost else _STIFF), is_lost)
+
+
+def _held(points: np.ndarray, marks: Marks, slack: float) -> np.ndarray:
+    if (anchors := marks.placed & ~marks.hidden).any():
+        points = _drawn_towards(points, anchors, marks.points[anchors], slack)
     return np.where(marks.placed[:, None], marks.points, points)
 
 

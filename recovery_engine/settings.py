@@ -20,6 +20,17 @@ class MatcherName(StrEnum):
     COEFFICIENTS_L1 = "coefficients-l1"
     CFA = "cfa"
     LMNN = "lmnn"
+    DEFORMATION = "deformation"
+    PIXELS = "pixels"
+    EIGENFACES = "eigenfaces"
+    FISHERFACES = "fisherfaces"
+    LINK_MATCHING = "link-matching"
+    HORN_SCHUNCK = "horn-schunck"
+    BLACK_ANANDAN = "black-anandan"
+    MARTINEZ = "martinez"
+    VIRTUAL_VIEWS = "virtual-views"
+    WARP_DISTANCE = "warp-distance"
+    GEODESIC = "geodesic"
 
 
 class DeviceChoice(StrEnum):

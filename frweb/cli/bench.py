@@ -18,6 +18,7 @@ class Part(StrEnum):
     RECOVERY = "recovery"
     LEARNING = "learning"
     MATCHING = "matching"
+    EXPLANATION = "explanation"
     GPU = "gpu"
 
 

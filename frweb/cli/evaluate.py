@@ -26,6 +26,8 @@ class Protocol(StrEnum):
     IDENTIFICATION = "identification"
     PAIRS = "pairs"
     VERIFICATION_SWEEPS = "verification-sweeps"
+    MATCHERS = "matchers"
+    LANDMARKS = "landmarks"
     GROUP_RATES = "group-rates"
     LOW_RANK = "low-rank"
 

@@ -76,6 +76,31 @@ def train_matching(
 
 
 @app.command()
+def train_deformation(
+    portraits: Portraits,
+    people: Annotated[
+        Path, typer.Option(exists=True, file_okay=False, help="A sub-folder a person, as in the London set.")
+    ],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")],
+) -> None:
+    """For developers: learn the deformation matcher, its baselines and their error rates again."""
+    from recovery_engine.training.deformation import learn_deformation
+    from recovery_engine.training.people import people_under
+
+    with reporting_errors(), progress_bars() as progress:
+        learn_deformation(people_under(portraits, [people]), out, progress)
+
+
+@app.command()
+def train_finders(portraits: Portraits, out: Weights) -> None:
+    """For developers: learn the active appearance model and the pictorial structure again."""
+    from recovery_engine.training.finders import learn_finders
+
+    with reporting_errors(), progress_bars() as progress:
+        learn_finders(portraits, out, progress)
+
+
+@app.command()
 def train_occlusion(portraits: Portraits, out: Weights) -> None:
     """For developers: learn the occlusion network again from photos of bare faces. Needs PyTorch."""
     with reporting_errors(), progress_bars() as progress:

@@ -11,7 +11,7 @@ from recovery_engine.deformation.correspondence import refine, without_similarit
 from recovery_engine.deformation.flow import lattice, warped
 from recovery_engine.deformation.frontal import PIXEL_MM, SIDE, FittedFace, Frontal, mean_raster
 from recovery_engine.deformation.metamorphosis import shortest_path
-from recovery_engine.deformation.patch import Patch, evened, log_grey
+from recovery_engine.deformation.patch import Patch
 from recovery_engine.errors import InputError
 from recovery_engine.fitting.landmarks import fit
 from recovery_engine.fitting.second_look import second_look
@@ -21,6 +21,7 @@ from recovery_engine.model import schemes
 from recovery_engine.model.colour import LUMA
 from recovery_engine.model.components import Component
 from recovery_engine.model.face_model import FaceModel, default_model
+from recovery_engine.perception.contrast import evened, log_grey
 from recovery_engine.pipeline import refuse_profiles
 
 PICTURE_SIDE = 4 * SIDE

@@ -90,7 +90,7 @@ def shortest_path(
     first: np.ndarray,
     second: np.ndarray,
     weight: np.ndarray,
-    stiffness: float = 1.0,
+    stiffness: float = 0.3,
     n_cells: int = 20,
     n_steps: int = 12,
     n_iterations: int = 60,

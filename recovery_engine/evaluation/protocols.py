@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from recovery_engine.evaluation import depth, light, occlusion, pose, restoration, sweeps, verification
+from recovery_engine.evaluation.every_matcher import every_matcher
 from recovery_engine.evaluation.identification import identification
+from recovery_engine.evaluation.landmarks import landmarks
 from recovery_engine.evaluation.low_rank import evaluate_low_rank
 from recovery_engine.evaluation.report import Report
 from recovery_engine.evaluation.trial import Trial
@@ -24,6 +26,8 @@ PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "identification": identification,
     "pairs": verification.pairs,
     "verification-sweeps": verification_sweeps,
+    "matchers": every_matcher,
+    "landmarks": landmarks,
     "group-rates": verification.group_rates,
     "low-rank": lambda trial: Report(evaluate_low_rank(trial.folder)),
 }

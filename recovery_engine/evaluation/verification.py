@@ -9,51 +9,55 @@ from recovery_engine.errors import InputError
 from recovery_engine.evaluation.curves import panels
 from recovery_engine.evaluation.identification import read_all
 from recovery_engine.evaluation.labels import read_labels
-from recovery_engine.evaluation.report import Report, interval
+from recovery_engine.evaluation.report import Report, Row, interval
 from recovery_engine.evaluation.trial import Trial
 from recovery_engine.io.sidecars import find_photos
 from recovery_engine.matching.matchers import calibration_for
 from recovery_engine.matching.photos import Reader
+
+NO_FACE = -1e9
+"""The score of a pair with no face, which so counts as two people."""
 
 _NOMINAL_RATES = (0.01, 0.001)
 
 
 def pairs(trial: Trial) -> Report:
     """View 2's protocol: each fold is judged at the threshold that is best on the others."""
-    firsts, seconds, same, folds = map(np.array, zip(*_listed_pairs(trial.folder, trial.limit), strict=True))
+    firsts, seconds, same, folds = map(np.array, zip(*listed_pairs(trial.folder, trial.limit), strict=True))
     reader = Reader(trial.matcher, trial.model_file)
     probes = read_all(trial, "probes", sorted(set(firsts)), reader.probes)
     templates = read_all(trial, "references", sorted(set(seconds)), reader.templates)
-    # A pair with no face counts as two people.
     scores = np.array(
         [
-            -1e9
+            NO_FACE
             if probes[first] is None or templates[second] is None
             else probes[first].scores(templates[second])
             for first, second in zip(firsts, seconds, strict=True)
         ]
     )
+    name = reader.matcher().name.value
+    return Report(
+        [{"matcher": name} | pair_measures(scores, same, folds)],
+        figure=panels({("False accepts", "True accepts"): {name: roc_curve(same, scores)[:2]}}),
+    )
 
+
+def pair_measures(scores: np.ndarray, same: np.ndarray, folds: np.ndarray) -> Row:
     def accuracy(fold: int) -> float:
         false, true, thresholds = roc_curve(same[folds != fold], scores[folds != fold])
         return float(np.mean((scores >= thresholds[(true - false).argmax()]) == same, where=folds == fold))
 
     accuracies = [100 * accuracy(fold) for fold in np.unique(folds)]
-    row = {
-        "matcher": (name := reader.matcher().name.value),
+    return {
         "pairs": len(same),
-        "no_face": int((scores == -1e9).sum()),
+        "no_face": int((scores == NO_FACE).sum()),
         "auc": float(roc_auc_score(same, scores)),
         "accuracy": float(np.mean(accuracies)),
         "standard_error": float(np.std(accuracies, ddof=1) / np.sqrt(len(accuracies))),
     }
-    return Report(
-        [row],
-        figure=panels({("False accepts", "True accepts"): {name: roc_curve(same, scores)[:2]}}),
-    )
 
 
-def _listed_pairs(folder: Path, limit: int | None) -> list[tuple[Path, Path, bool, int]]:
+def listed_pairs(folder: Path, limit: int | None) -> list[tuple[Path, Path, bool, int]]:
     def photo(name: str, number: str) -> Path:
         return folder / name / f"{name}_{int(number):04d}.jpg"
 

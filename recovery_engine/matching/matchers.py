@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from recovery_engine.errors import ModelError
+from recovery_engine.matching.baselines import BASELINES, load_baseline
 from recovery_engine.matching.calibration import Calibration, load_calibration
 from recovery_engine.matching.coefficients import SOLVERS, load_coefficients
+from recovery_engine.matching.deformation import load_deformation
 from recovery_engine.matching.fusion import read_fusion
 from recovery_engine.matching.interface import Matcher
 from recovery_engine.matching.network import HOW_TO_GET_SFACE, face_network, required_network
@@ -30,6 +32,8 @@ _LOADERS: dict[MatcherName, Callable[[FaceModel], Matcher]] = {
     MatcherName.DEFAULT: _default,
     MatcherName.SFACE: lambda model: Original(required_network(), model),
     **{name: partial(load_coefficients, name) for name in SOLVERS},
+    MatcherName.DEFORMATION: load_deformation,
+    **{name: partial(load_baseline, name) for name in BASELINES},
 }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from recovery_engine.batch import Setup
 from recovery_engine.errors import InputError
 from recovery_engine.evaluation.speed import gpu, learning, photos, problems, recovery, solvers
+from recovery_engine.evaluation.speed.explanations import time_explanations
 from recovery_engine.evaluation.speed.matching import time_matching
 from recovery_engine.evaluation.speed.timing import Row, best_time
 from recovery_engine.io.sidecars import find_photos
@@ -46,6 +47,9 @@ class Suite:
 
     def matching(self) -> Tables:
         yield "matching", time_matching(self._photos, self.setup)
+
+    def explanation(self) -> Tables:
+        yield "explanation", time_explanations(self._photos, self.setup)
 
     def gpu(self) -> Tables:
         yield "gpu", gpu.time_device(find_device("cuda"), problems.synthetic(gpu.N_FACES))

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from recovery_engine.deformation.black_anandan import Penalty, black_anandan
-from recovery_engine.deformation.flow import lattice, warped
+from recovery_engine.deformation.flow import lattice, slopes, warped
 from recovery_engine.deformation.horn_schunck import horn_schunck
-from recovery_engine.deformation.metamorphosis import _Energy, _mesh, shortest_path, slopes
-from recovery_engine.deformation.patch import evened, log_grey
+from recovery_engine.deformation.metamorphosis import _Energy, _mesh, shortest_path
 from recovery_engine.geometry.fields import blur, resize
+from recovery_engine.perception.contrast import evened, log_grey
 
 SIDE = 96
 X, Y = lattice(SIDE, SIDE).transpose(2, 0, 1)
@@ -18,11 +18,6 @@ ROBUST = [penalty for penalty in Penalty if penalty is not Penalty.QUADRATIC]
 @pytest.fixture(scope="module")
 def face(portrait):
     return blur(evened(log_grey(resize(portrait[50:194, 152:296], SIDE, SIDE), np.ones((SIDE, SIDE)))), 0.7)
-
-
-def grain(seed):
-    noise = blur(np.random.default_rng(seed).normal(size=(SIDE, SIDE)).astype(np.float32), 1.5)
-    return noise / noise.std()
 
 
 def error(flow, truth):
@@ -39,8 +34,8 @@ def test_black_anandan_recovers_a_known_warp_of_a_face(face, penalty):
 
 
 @pytest.mark.parametrize("penalty", ROBUST)
-def test_black_anandan_beats_horn_schunck_at_a_motion_boundary(penalty):
-    front, back = grain(0), grain(1)
+def test_black_anandan_beats_horn_schunck_at_a_motion_boundary(grain, penalty):
+    front, back = grain(0, SIDE), grain(1, SIDE)
     first, second = (
         np.where(Y < 48, front, back),
         np.where(Y < 48, np.roll(front, 2, 1), np.roll(back, -2, 1)),
@@ -60,9 +55,9 @@ def test_a_penaltys_weight_is_its_slope_over_twice_the_error(penalty):
     assert penalty.weight(x, 0.7) == pytest.approx(slope / (2 * x), abs=1.1e-3)
 
 
-def test_a_flow_passes_over_what_has_no_weight():
-    picture, shift, hidden = grain(0), np.dstack([1.5 + 0 * X, 0 * Y]), np.hypot(X - 48, Y - 48)
-    first = np.where(hidden < 12, grain(1), warped(picture, shift))
+def test_a_flow_passes_over_what_has_no_weight(grain):
+    picture, shift, hidden = grain(0, SIDE), np.dstack([1.5 + 0 * X, 0 * Y]), np.hypot(X - 48, Y - 48)
+    first = np.where(hidden < 12, grain(1, SIDE), warped(picture, shift))
     blind, misled = (error(horn_schunck(first, picture, weight), shift) for weight in (hidden > 18, None))
     assert blind[hidden < 12].mean() < 0.1 < 0.5 < misled[hidden < 12].mean()
 
@@ -81,8 +76,10 @@ def test_the_geodesic_carries_a_spot_where_a_cross_fade_would_show_two():
     assert np.abs(frames[3] - spot(48)).max() < 0.4 * np.abs((spot(40) + spot(56)) / 2 - spot(48)).max()
 
 
-def test_the_geodesic_never_folds_however_hard_the_pictures_pull():
-    path = shortest_path(blur(grain(0), 2) * 9, blur(grain(1), 2) * 9, np.ones_like(X), 0.002, 12, 4)
+def test_the_geodesic_never_folds_however_hard_the_pictures_pull(grain):
+    path = shortest_path(
+        blur(grain(0, SIDE), 2) * 9, blur(grain(1, SIDE), 2) * 9, np.ones_like(X), 0.002, 12, 4
+    )
     assert 0 < path.stretches.min() < 0.3
     assert (np.diff(path.energies) < 0).all()
 

@@ -1,0 +1,86 @@
+"""What the deformation matcher and its baselines learn from: photos as they are, relit, and degraded."""
+
+import contextlib
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+import numpy as np
+
+from recovery_engine.deformation.frontal import FittedFace
+from recovery_engine.deformation.patch import Patch
+from recovery_engine.deformation.sketch import Sketch
+from recovery_engine.errors import InputError
+from recovery_engine.inputs import View
+from recovery_engine.matching import baselines
+from recovery_engine.matching.conditions import ProbeQuality
+from recovery_engine.matching.reading import fitted
+from recovery_engine.model.face_model import default_model
+from recovery_engine.training.degradations import Harm, degraded
+from recovery_engine.training.relighting import relit
+
+_N_PARTS = 5
+
+
+class Kind(Enum):
+    PLAIN = auto()
+    RELIT = auto()
+    DEGRADED = auto()
+
+
+@dataclass(frozen=True)
+class Sample:
+    person: int
+    fold: int | None
+    """Which of two trial models does not learn from this person, if either."""
+    is_portrait: bool
+    """There is no other photo of the person."""
+    view: str
+    """The name of the photo's file."""
+    kind: Kind
+    quality: ProbeQuality
+    patch: Patch
+    points: np.ndarray
+    """(468, 2) in the patch."""
+    vector: np.ndarray
+
+    @property
+    def teaches(self) -> bool:
+        """Towards a profile the landmarks fall beside the features. Such a photo serves only as a probe."""
+        return self.kind is not Kind.DEGRADED and not self.quality.is_turned
+
+    @property
+    def sketch(self) -> Sketch:
+        return Sketch.from_vector(self.vector)
+
+
+def read_samples(numbered: tuple[int, Sequence[Path]]) -> list[Sample]:
+    """Of one person. Photos with no usable face are left out."""
+    person, photos = numbered
+    model, is_portrait, samples = default_model(), len(photos) == 1, []
+    fold = person % 2 if not is_portrait else 0 if person % _N_PARTS == 0 else None
+
+    def add(path: Path, kind: Kind, view: View) -> FittedFace:
+        sighting, fit = fitted(view, model)
+        face, patch = FittedFace(sighting.photo, fit, model), baselines.aligned_patch(sighting)
+        points = sighting.window.from_photo(sighting.photo.annotation.points) * baselines.SIDE - 0.5
+        vector = Sketch.of(face.frontal()).as_vector()
+        if not sighting.quality.why_unsuitable:
+            samples.append(
+                Sample(person, fold, is_portrait, path.stem, kind, sighting.quality, patch, points, vector)
+            )
+        return face
+
+    for path in photos:
+        with contextlib.suppress(InputError):
+            photo = (face := add(path, Kind.PLAIN, View(path))).photo
+            rng = np.random.default_rng(zlib.crc32(bytes.fromhex(photo.sha256)))
+            for _ in range(1 if is_portrait else 2):
+                add(path, Kind.RELIT, relit(face, rng))
+            # Only for the error rates, which are measured on fold 0.
+            if is_portrait and fold == 0:
+                harm = list(Harm)[person // _N_PARTS % len(Harm)]
+                add(path, Kind.DEGRADED, degraded(photo.image, photo.annotation.points, harm, rng))
+    return samples
