@@ -8,6 +8,8 @@ import skimage.data
 from matplotlib import cbook
 from PIL import Image
 
+from recovery_engine.io.mark import MARK
+
 
 def encode(pixels, kind="JPEG", **options):
     content = io.BytesIO()
@@ -40,3 +42,8 @@ def over_the_pixel_limit():
     content = io.BytesIO()
     Image.new("1", (10_100, 10_000)).save(content, "PNG")
     return content.getvalue()
+
+
+def as_scan(glb):
+    """A recovered face that stands in for a scan. With its mark it would be refused."""
+    return glb.replace(MARK.encode(), b"x" * len(MARK))

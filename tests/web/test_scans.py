@@ -10,7 +10,7 @@ from tests.web import photos
 def test_a_scan_is_kept_rendered_and_recovered(owner, case, examine, finish, tmp_path):
     photo = examine(photos.one_face())["faces"][0]["id"]
     made = finish(owner.post(f"/api/faces/{photo}/recoveries/"))
-    glb = owner.get(f"/api/recoveries/{made['id']}/files/face.glb").getvalue()
+    glb = photos.as_scan(owner.get(f"/api/recoveries/{made['id']}/files/face.glb").getvalue())
     scan = examine(glb, "head.GLB")
     assert (scan["kind"], len(scan["faces"])) == ("scan", 1)
     assert owner.get(f"/api/exhibits/{scan['id']}/original/").getvalue() == glb

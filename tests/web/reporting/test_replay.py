@@ -63,7 +63,8 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
     ):
         with_files[kind] = add_sidecar(owner.user, by_hand, kind, name, io.BytesIO(content)).id
     finish(post(owner, f"cases/{case.id}/recoveries", inputs=[with_files]))
-    scan = examine(owner.get(f"/api/recoveries/{first['id']}/files/face.glb").getvalue(), "head.GLB")
+    glb = owner.get(f"/api/recoveries/{first['id']}/files/face.glb").getvalue()
+    scan = examine(photos.as_scan(glb), "head.GLB")
     finish(owner.post(f"/api/faces/{scan['faces'][0]['id']}/recoveries/"))
 
     report = make(with_bundle=True)
