@@ -1,13 +1,12 @@
 import io
-import json
 
 import trimesh
 
-from frweb.standalone.folders import read_context
+from frweb.core.results import page_context
 from tests.web import photos
 
 
-def test_a_scan_is_kept_rendered_and_recovered(owner, case, examine, finish, tmp_path):
+def test_a_scan_is_kept_rendered_and_recovered(owner, case, examine, finish):
     photo = examine(photos.one_face())["faces"][0]["id"]
     made = finish(owner.post(f"/api/faces/{photo}/recoveries/"))
     glb = photos.as_scan(owner.get(f"/api/recoveries/{made['id']}/files/face.glb").getvalue())
@@ -34,8 +33,7 @@ def test_a_scan_is_kept_rendered_and_recovered(owner, case, examine, finish, tmp
     for page in (owner.get(recovery["page"]).text, owner.get(recovery["page"] + "adjust/").text):
         assert "Frontal render of the scan" in page
         assert "original photo" not in page.lower()
-    (tmp_path / "result.json").write_text(json.dumps(summary))
-    assert read_context(tmp_path, "/1/")["is_scan"]
+    assert page_context(summary, "head", "/1/", "/1/exports/", [])["is_scan"]
 
 
 def test_a_bad_scan_is_kept_and_says_why(owner, case, examine, upload):
