@@ -17,7 +17,7 @@ RefineOption = Annotated[bool, typer.Option(help="Refine the fit against the pix
 DeviceOption = Annotated[
     DeviceChoice, typer.Option(help="Where to compute. 'auto' takes a GPU if there is one.")
 ]
-MatcherOption = Annotated[MatcherName, typer.Option(help="'sface' uses the original photo alone.")]
+MatcherOption = Annotated[MatcherName, typer.Option(help="'default' is by far the most accurate.")]
 JobsOption = Annotated[
     int | None, typer.Option(min=1, max=256, help="Photos at once. By default one a core, in a long batch.")
 ]

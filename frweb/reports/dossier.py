@@ -113,7 +113,8 @@ class Dossier:
 
     @cached_property
     def _unexamined_files(self) -> set[UUID]:
-        copied = {each.reference.exhibit.original_id for each in self.shown if each.reference}
+        taken = [*(each.reference for each in self.shown), *(each.reference for each in self.comparisons)]
+        copied = {face.exhibit.original_id for face in taken if face}
         return copied - {face.exhibit.original_id for each in self.signed for face in each.faces.values()}
 
     def withholds(self, *exhibits: Exhibit) -> bool:
