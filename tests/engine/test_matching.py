@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from recovery_engine.matching.interface import LinearProbe
 from recovery_engine.matching.matchers import calibration_for, load_matcher
 from recovery_engine.matching.reading import sight
 from recovery_engine.matching.search import Gallery, search
+from recovery_engine.perception import store
 from recovery_engine.settings import MatcherName
 from recovery_engine.training.degradations import Harm, degraded
 from recovery_engine.training.matching import learn_fusion
@@ -148,6 +151,19 @@ def test_the_shipped_error_rates_are_of_the_shipped_matcher_in_every_condition(s
     lacking = {Condition.TURNED} if name in SOLVERS else set()
     lacking |= {Condition.SMALL_EYES_HIDDEN} if name is MatcherName.DEFORMATION else set()
     assert set(calibration_for(load_matcher(name, model)).curves) == set(Condition) - lacking
+
+
+def test_a_sites_own_network_gets_its_own_input_keys_and_no_shipped_rates(model, head_shot, monkeypatch):
+    # This one averages blocks of 8 x 8 pixels, and flattens them.
+    monkeypatch.setenv("FRWEB_FACE_NETWORK", str(Path(__file__).parents[1] / "samples" / "blocks.onnx"))
+    matcher = load_matcher(MatcherName.DEFAULT, model)
+    red = matcher.network(np.full((112, 112, 3), (255, 0, 0), np.uint8))
+    assert np.sign(red.reshape(3, -1)).mean(1).tolist() == [1, -1, -1]
+    template = matcher.template(View(head_shot))
+    same, darker = (matcher.probe(View(each)).scores(template) for each in (head_shot, head_shot // 2))
+    assert same > 0.8 > darker
+    assert store.SFACE.sha256[:16] not in matcher.template_key
+    assert calibration_for(matcher) is None
 
 
 def test_a_network_that_is_no_network_is_named(model, head_shot, tmp_path, monkeypatch):

@@ -230,6 +230,14 @@ def test_unexamined_candidates_are_named_and_shown_only_in_the_annex(owner, case
     assert "Saw 2 people in a report's annex" in logged("gallery.people.viewed")
 
 
+def test_a_photo_taken_from_a_comparison_is_withheld_until_it_is_examined(owner, case, make, search):
+    photo = search.candidates.get(is_lead=False).photo
+    searching.take_compared(owner.user, searching.start_comparison(owner.user, search.face, photo, "Tip"))
+    bundle = fetch(owner, make(with_bundle=True)["bundle"])
+    assert json.loads(members(bundle)["manifest.json"])["withheld"] == ["Item 2"]
+    assert b"Never Shown" not in bundle
+
+
 def test_an_annex_needs_access_to_its_gallery_at_the_time_of_download(owner, case, make, search, member):
     address, viewer = make()["annexes"][0]["pdf"]["url"], member("viewer", "viewer")
     tab = f"/cases/{case.id}/reports/"
