@@ -118,6 +118,7 @@ def test_a_case_is_made_edited_in_two_places_found_and_accounted_for(server, hom
 
 def test_the_api_page_and_the_account_menu(home):
     follow(home, "API")
+    home.locator('.opblock-tag[data-tag="cases"]').click()
     expect(home.get_by_text("Create a case that you own")).to_be_visible()
     assert_accessible(home)
     home.get_by_text("Create a case that you own").click()

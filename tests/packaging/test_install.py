@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -66,5 +67,6 @@ def test_an_install_recovers_and_serves(source, request, uv, home, tmp_path):
         with server.api() as api:
             recovery = finished(api, start_recovery(api, photos.one_face()))
             assert recovery["summary"]["yaw"] == pytest.approx(by_command["yaw"], abs=0.5)
-            assert "WebGL" in api.get("/static/frweb/result.js").text
+            chunks = re.findall(r'"\./(assets/[^"]+)"', api.get("/static/frweb/result.js").text)
+            assert any("WebGL" in api.get(f"/static/frweb/{chunk}").text for chunk in chunks)
             assert "/static/frweb/styles.css" in api.get("/accounts/login/").text

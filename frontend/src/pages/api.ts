@@ -30,6 +30,7 @@ SwaggerUIBundle({
   domNode: byId("operations"),
   url: byId("operations").dataset.schema,
   layout: "Embedded",
+  docExpansion: "none", // too many operations for one open list
   plugins: [embedded],
   requestInterceptor: (request: { headers: Record<string, string> }) => {
     request.headers["X-CSRFToken"] = csrfToken();
