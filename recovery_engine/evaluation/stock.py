@@ -10,8 +10,6 @@ from recovery_engine.matching.interface import Matcher
 from recovery_engine.matching.network import required_network
 from recovery_engine.perception import networks
 
-_DETECTOR_SIDE = 256
-
 
 def stock_template(_: Matcher | None, view: View) -> np.ndarray:
     """Of the most central face. The first argument makes it a reading for `Reader.each`."""
@@ -20,5 +18,5 @@ def stock_template(_: Matcher | None, view: View) -> np.ndarray:
     if not (found := networks.detect_with_points(image, frame)):
         raise NoFaceError("The stock matcher finds no face.")
     points = min(found, key=lambda face: np.hypot(face[0].x - frame.x, face[0].y - frame.y))[1]
-    points = points + frame.size / _DETECTOR_SIDE / 2  # the manual takes them for the centres of pixels
+    points = points + frame.size / networks.YUNET_SIDE / 2  # the manual takes them for the centres of pixels
     return required_network()(crops.aligned_window(points).cut(image, crops.SIDE))

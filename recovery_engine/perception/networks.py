@@ -16,7 +16,7 @@ from recovery_engine.perception import store
 
 INPUT_SIDE = 192
 _ANCHORS_ACROSS = 48
-_YUNET_SIDE = _SEGMENTER_SIDE = 256
+YUNET_SIDE = _SEGMENTER_SIDE = 256
 _LOWEST_SCORE = 0.3
 _MOST_THREADS = 2
 
@@ -58,13 +58,13 @@ def detect_degraded(image: np.ndarray, window: Window) -> list[Detection]:
 
 def detect_with_points(image: np.ndarray, window: Window) -> list[tuple[Detection, np.ndarray]]:
     """YuNet's boxes, each with the (5, 2) photo pixels of its eyes, nose and mouth corners."""
-    pixels = window.cut(image, _YUNET_SIDE)[..., ::-1].copy()
+    pixels = window.cut(image, YUNET_SIDE)[..., ::-1].copy()
     with _lock:
         yunet = _yunet()
         rows = yunet.detect(pixels)[1] if yunet else None
     found = []
     for row in [] if rows is None else rows:
-        corner, size, *points = row[:14].reshape(7, 2) / _YUNET_SIDE
+        corner, size, *points = row[:14].reshape(7, 2) / YUNET_SIDE
         roll = roll_of(points[0], points[1], np.mean(points[3:], 0))
         box = _placed(window, corner + size / 2, size.mean(), roll, row[14])
         found.append((box, window.to_photo(np.array(points))))
@@ -125,4 +125,4 @@ def _yunet() -> cv2.FaceDetectorYN | None:
     if path is None:
         return None
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-    return cv2.FaceDetectorYN.create(str(path), "", (_YUNET_SIDE, _YUNET_SIDE), _LOWEST_SCORE)
+    return cv2.FaceDetectorYN.create(str(path), "", (YUNET_SIDE, YUNET_SIDE), _LOWEST_SCORE)
