@@ -22,4 +22,6 @@ urlpatterns = [
     path("", include("frweb.sharing.urls")),
     path("", include("frweb.workspace.urls")),
     path("", include("frweb.workspace.gallery_log")),
+    path("", include("frweb.operations.monitoring.urls")),
+    path("", include("frweb.operations.erasure.urls")),
 ]

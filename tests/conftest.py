@@ -9,6 +9,8 @@ from hypothesis import settings
 from platformdirs import user_cache_path
 from skimage import data
 
+from tests import services
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NETWORKS = user_cache_path("frweb-tests", False) / "networks"
 
@@ -63,3 +65,15 @@ def sface(networks):
 
     if not store.find(store.SFACE):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("SFace could not be downloaded")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with services.PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with services.S3() as server:
+        yield server

@@ -1,6 +1,7 @@
 import pytest
 from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from rest_framework.test import APIClient
 
 from frweb.accounts.models import User
@@ -11,6 +12,12 @@ from frweb.jobs.models import Job
 from frweb.jobs.tasks import run_job
 from tests.web.running import PASSWORD
 from tests.web.walking import ADMINISTRATOR, OWNER, ROLES, VERIFIER, Rows, Walk
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if connection.vendor == "postgresql":
+        connection.settings_dict["PORT"] = request.getfixturevalue("postgresql").port
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,1 @@
+"""Running a site: watching it, backing it up, checking it, and erasing from it."""

@@ -1,0 +1,1 @@
+"""Health, metrics, and the page of workers and queues."""

@@ -1,0 +1,58 @@
+"""The apps, the middleware and the public address."""
+
+import os
+
+from frweb.core import public
+from frweb.core import settings as shared
+
+ROOT_URLCONF = "frweb.urls"
+WSGI_APPLICATION = "frweb.wsgi.application"
+
+INSTALLED_APPS = [
+    "frweb.core",
+    "frweb.accounts",
+    "frweb.files",
+    "frweb.audit",
+    "frweb.notifications",
+    "frweb.cases",
+    "frweb.jobs",
+    "frweb.evidence",
+    "frweb.annotations",
+    "frweb.reviews",
+    "frweb.recoveries",
+    "frweb.galleries",
+    "frweb.searches",
+    "frweb.examinations",
+    "frweb.reports",
+    "frweb.sharing",
+    "frweb.workspace",
+    "frweb.operations",
+    "allauth",
+    "allauth.account",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+
+MIDDLEWARE = [
+    "frweb.core.public.through_the_proxy_alone",
+    *shared.MIDDLEWARE,
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+
+PUBLIC_URL = public.parse(os.environ.get("FRWEB_PUBLIC_URL", ""))
+if PUBLIC_URL:
+    ALLOWED_HOSTS = [*shared.ALLOWED_HOSTS, public.host_name(PUBLIC_URL)]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1  # or one user's wrong passwords would lock out all
