@@ -1,0 +1,64 @@
+"""How a command reaches the database of an install that `frweb serve` has set up."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+import typer
+
+from frweb.core.errors import RefusedError
+
+_AS_THE_SERVER = "Set FRWEB_DATA_DIR and DATABASE_URL as the server has them."
+
+
+def open_install() -> None:
+    """Set Django up, and refuse a database that is absent, empty, or of another version."""
+    from frweb.core.data_folder import DATABASE_FILE
+    from recovery_engine.perception.store import data_dir
+
+    # Before the settings are loaded, as they would make a data folder in the wrong place.
+    if not (os.environ.get("DATABASE_URL") or (data_dir() / DATABASE_FILE).exists()):
+        raise RefusedError(f"{data_dir()} holds no database. {_AS_THE_SERVER} Or start `frweb serve` first.")
+    set_up_django()
+    _check_migrations()
+
+
+def set_up_django() -> None:
+    """For a command that may start from nothing. It makes the data folder."""
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
+    django.setup()
+
+
+@contextlib.contextmanager
+def reporting_refusals(outcome: str) -> Iterator[None]:
+    """Turn an expected failure into one line, which starts with `outcome`, and exit code 1."""
+    from django.db import Error as DatabaseError
+
+    from frweb.cli.console import describe
+
+    try:
+        yield
+    except (RefusedError, OSError, DatabaseError) as error:
+        source = "The database says: " if isinstance(error, DatabaseError) else ""
+        typer.echo(f"{outcome} {source}{describe(error)}", err=True)
+        raise typer.Exit(1) from error
+
+
+def _check_migrations() -> None:
+    from django.db import Error as DatabaseError
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    try:
+        executor = MigrationExecutor(connection)
+    except DatabaseError as error:
+        raise RefusedError(f"The database cannot be opened: {str(error).strip()}") from error
+    applied, graph = executor.loader.applied_migrations, executor.loader.graph
+    if not applied:
+        raise RefusedError(f"The database is empty. {_AS_THE_SERVER} Or start `frweb serve` first.")
+    if applied.keys() - executor.loader.disk_migrations.keys():
+        raise RefusedError("The database is of a newer version of frweb. Upgrade this one.")
+    if executor.migration_plan(graph.leaf_nodes()):
+        raise RefusedError("The database is of an older version. Start `frweb serve` first, to upgrade it.")
