@@ -49,6 +49,17 @@ def retry(owner: JobOwner) -> None:
     owner.save(update_fields=["job"])
 
 
+def cancel(job: Job, cause: str) -> bool:
+    """End a job as failed, and say whether it was still pending. `cause` reads "Cancelled by ...".
+
+    A running attempt stops at its next stage, and its result is never committed.
+    """
+    pending = Job.objects.filter(pk=job.pk, state__in=[State.QUEUED, State.RUNNING])
+    is_cancelled = pending.update(state=State.FAILED, error=cause, finished_at=timezone.now())
+    job.refresh_from_db()
+    return bool(is_cancelled)
+
+
 @transaction.atomic
 def claim(job_id: UUID | str) -> Job | None:
     """Start the next attempt, unless another worker has."""
