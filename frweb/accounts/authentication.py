@@ -3,12 +3,52 @@ from typing import Any, cast
 from allauth.account.adapter import get_adapter
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.urls import ResolverMatch
 from drf_spectacular.authentication import BasicScheme
-from rest_framework.authentication import BasicAuthentication
-from rest_framework.exceptions import AuthenticationFailed, Throttled
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication, BasicAuthentication
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied, Throttled
 from rest_framework.request import Request
 
-from frweb.accounts.models import User
+from frweb.accounts import scopes, tokens
+from frweb.accounts.models import Token, User
+from frweb.core.errors import RefusedError
+
+
+class TokenAuthentication(BaseAuthentication):
+    """`Authorization: Bearer`. It checks the scope too, so that no view's own permissions can forget to."""
+
+    def authenticate(self, request: Request) -> tuple[User, Token] | None:
+        if (secret := _bearer(request)) is None:
+            return None
+        try:
+            token = tokens.use(secret)
+        except RefusedError as error:
+            raise AuthenticationFailed(str(error)) from error
+        needed = scopes.needed(cast(ResolverMatch, request.resolver_match), str(request.method))
+        if needed is None:
+            raise PermissionDenied("No token may do that. Log in, and do it on the page.")
+        if needed not in scopes.granted(token.scopes):
+            raise PermissionDenied(f"This token lacks the scope “{needed}”. Make one that has it.")
+        token.user.acting_through = f"{token.name} ({token.id})"
+        return token.user, token
+
+    def authenticate_header(self, request: Request) -> str | None:
+        return None if _bearer(request) is None else 'Bearer error="invalid_token"'
+
+
+def _bearer(request: Request) -> str | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+class TokenScheme(OpenApiAuthenticationExtension):
+    target_class = TokenAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, Any]:
+        listed = "".join(f"\n- `{name}`: {scope.meaning}" for name, scope in scopes.SCOPES.items())
+        return {"type": "http", "scheme": "bearer", "description": f"An API token. Its scopes:\n{listed}"}
 
 
 class LimitedBasicAuthentication(BasicAuthentication):

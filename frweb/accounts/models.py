@@ -6,6 +6,8 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from frweb.core.models import Record
+
 
 class User(AbstractUser):
     """Administrators are superusers. They manage accounts, and see only the cases they are members of."""
@@ -16,6 +18,9 @@ class User(AbstractUser):
     # The one password link that counts. Clearing these, or giving another, ends it.
     link_given_at = models.DateTimeField(null=True, editable=False)
     link_given_by = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
+
+    # Set on the user of a request that came with a token. `audit.services.record` adds it to each entry.
+    acting_through: str = ""
 
     class Meta:
         ordering = ("username",)
@@ -33,3 +38,32 @@ class User(AbstractUser):
         if self.link_given_at is None or (self.last_login and self.last_login > self.link_given_at):
             return False
         return (timezone.now() - self.link_given_at).total_seconds() < settings.PASSWORD_RESET_TIMEOUT
+
+
+class Tokens(models.QuerySet["Token"]):
+    def live(self) -> "Tokens":
+        return self.filter(revoked_at=None, expires_at__gt=timezone.now())
+
+
+class Token(Record):
+    """Lets a script act as its user, within its scopes. The secret itself is kept nowhere."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField()
+    expires_at = models.DateTimeField()
+    last_used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    objects = Tokens.as_manager()
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_live(self) -> bool:
+        return self.revoked_at is None and self.expires_at > timezone.now()

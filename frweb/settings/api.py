@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
+        "frweb.accounts.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
         "frweb.accounts.authentication.LimitedBasicAuthentication",
     ],

@@ -29,6 +29,8 @@ INSTALLED_APPS = [
     "frweb.operations",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
