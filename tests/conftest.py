@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 from skimage import data
 
 from tests import services
+from tests.installs import Installs
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NETWORKS = user_cache_path("frweb-tests", False) / "networks"
@@ -77,3 +78,9 @@ def postgresql():
 def s3():
     with services.S3() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def installs(request, tmp_path_factory):
+    """`installs("postgresql", NAME=value)` is a new install. PostgreSQL is started only if one needs it."""
+    return Installs(lambda: tmp_path_factory.mktemp("install"), lambda: request.getfixturevalue("postgresql"))

@@ -89,6 +89,7 @@ class PostgreSQL(Service):
 
     def prepare(self):
         options = ["--username=frweb", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync"]
+        options += ["--locale-provider=icu", "--icu-locale=en-US"]  # a site's does not sort by code point
         subprocess.run(
             [program("initdb"), *options, "data"],
             cwd=self.folder,
@@ -116,11 +117,11 @@ class PostgreSQL(Service):
     def url(self, name):
         return f"postgresql://frweb@{LOOPBACK}:{self.port}/{name}"
 
-    def new_database(self):
-        """The DATABASE_URL of an empty database."""
+    def new_database(self, copy_of="/template1"):
+        """The DATABASE_URL of an empty database, or of a copy of the one at that URL."""
         name = f"frweb_{secrets.token_hex(4)}"
         with self.connect() as server:
-            server.execute(f"CREATE DATABASE {name}")
+            server.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return self.url(name)
 
 

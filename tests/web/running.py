@@ -1,6 +1,7 @@
 """The real `frweb` command as a process, for the tests that need more than Django's test client."""
 
 import contextlib
+import functools
 import os
 import re
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import httpx
 
 FRWEB = (sys.executable, "-m", "frweb")
+ADDRESS = r"http://127\.0\.0\.1:\d+"
 PASSWORD = "correct horse battery"
 PATIENCE_SECONDS = 180  # only reached by a failure, or on a very busy machine
 
@@ -28,7 +30,10 @@ class Running:
     def __init__(self, process, log):
         self.process = process
         self.log = log
-        self.address = self.printed(r"http://127\.0\.0\.1:\d+")
+
+    @functools.cached_property
+    def address(self):
+        return self.printed(ADDRESS)
 
     def output(self):
         return self.log.read_text(errors="replace")
@@ -53,12 +58,18 @@ class Running:
             form = {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}
             assert browser.post(self.setup_link, data=form | {"csrfmiddlewaretoken": token}).is_redirect
 
-    def api(self):
-        return self.client(auth=("admin", PASSWORD))
+    def api(self, username="admin"):
+        """A client with a session, since checking a password for each request is slow."""
+        with self.client() as browser:
+            form = {"csrfmiddlewaretoken": browser.get("/accounts/login/").cookies["frweb_csrf"]}
+            reply = browser.post("/accounts/login/", data=form | {"login": username, "password": PASSWORD})
+            assert reply.is_redirect, reply.text
+        return self.client(cookies=browser.cookies, headers={"X-CSRFToken": browser.cookies["frweb_csrf"]})
 
 
 @contextlib.contextmanager
-def running(*arguments, command=FRWEB, **environment):
+def running(*arguments, command=FRWEB, ready=ADDRESS, **environment):
+    """Yields the process once it has printed `ready`, and ends it with the block."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as elsewhere:
         log = Path(elsewhere, "log")
         with log.open("w") as output:
@@ -70,7 +81,9 @@ def running(*arguments, command=FRWEB, **environment):
                 stderr=subprocess.STDOUT,
             )
         try:
-            yield Running(process, log)
+            started = Running(process, log)
+            started.printed(ready)
+            yield started
         finally:
             process.terminate()
             process.wait(PATIENCE_SECONDS)
@@ -88,7 +101,7 @@ def finished(api, path):
         record = api.get(path).raise_for_status().json()
         return record if record["job"]["state"] in ("done", "failed") else None
 
-    record = wait_for(ended, interval=1)  # each request hashes a password, which would slow the worker
+    record = wait_for(ended, interval=0.25)
     assert record["job"]["state"] == "done", record["job"]
     return record
 
