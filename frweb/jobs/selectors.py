@@ -1,4 +1,4 @@
-"""The site's workers. These rows belong to no case, so the caller checks that the user is an administrator."""
+"""The workers. They belong to no case, so the caller checks that the user is an administrator."""
 
 from dataclasses import dataclass
 from datetime import timedelta
