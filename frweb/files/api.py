@@ -1,4 +1,3 @@
-from django.core.files.storage import default_storage
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -7,6 +6,7 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.views import APIView
 
 from frweb.files.models import StoredFile
+from frweb.files.services import open_unverified
 
 OPAQUE = "application/octet-stream"
 
@@ -25,10 +25,10 @@ class FileView(APIView):
 
 def send(stored: StoredFile, name: str) -> FileResponse:
     """Send a file that frweb made, typed by its name."""
-    return FileResponse(default_storage.open(stored.key), filename=name)
+    return FileResponse(open_unverified(stored), filename=name)
 
 
 def send_upload(stored: StoredFile, name: str) -> FileResponse:
     """Send a file that a user gave, in a way that no browser will display or run."""
-    source = default_storage.open(stored.key)
+    source = open_unverified(stored)
     return FileResponse(source, filename=name, as_attachment=True, content_type=OPAQUE)

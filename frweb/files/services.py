@@ -1,15 +1,27 @@
+import contextlib
 import hashlib
 import io
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
 from typing import BinaryIO, cast
 
 from django.core.files.base import ContentFile, File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 
 from frweb.core.errors import RefusedError
+from frweb.files import disk
 from frweb.files.models import StoredFile
 
 CHANGED = "The stored file no longer has its recorded hash. Restore it from a backup."
+MISSING = "The stored file is missing. Restore it from a backup."
+
+_written: ContextVar[list[StoredFile] | None] = ContextVar("written", default=None)
+
+
+class MissingError(RefusedError, FileNotFoundError):
+    """A row's object is not in the storage."""
 
 
 def write(content: bytes) -> StoredFile:
@@ -18,15 +30,45 @@ def write(content: bytes) -> StoredFile:
     A crash in between leaves an object that nothing names, never a row without its object.
     """
     stored = StoredFile(sha256=hashlib.sha256(content).hexdigest(), size=len(content))
-    default_storage.save(stored.key, ContentFile(content))
+    put(stored, ContentFile(content))
     return stored
 
 
 def write_large(source: File) -> StoredFile:
     """As `write`, without holding it in memory. The storage moves a file that has a temporary path."""
     stored = StoredFile(sha256=_sha256(source), size=source.size)
-    default_storage.save(stored.key, source)
+    put(stored, source)
     return stored
+
+
+def put(stored: StoredFile, source: File) -> None:
+    """Write the object of a row. It is on the disk by the time that the row can be committed."""
+    if (written := _written.get()) is not None:
+        written.append(StoredFile(id=stored.id))  # a copy, since deleting a row clears its id
+    default_storage.save(stored.key, source)
+    if isinstance(default_storage, FileSystemStorage):
+        path = Path(default_storage.path(stored.key))
+        path.touch()  # a file that was moved here keeps its age, and an old one with no row is a stray
+        disk.flush(path)
+        disk.flush(path.parent)
+
+
+@contextlib.contextmanager
+def noting_writes() -> Iterator[list[StoredFile]]:
+    """Collects what the block writes or begins to write, for `remove_unsaved`."""
+    written: list[StoredFile] = []
+    token = _written.set(written)
+    try:
+        yield written
+    finally:
+        _written.reset(token)
+
+
+def remove_unsaved(written: Iterable[StoredFile]) -> None:
+    """Delete the objects whose rows were never committed. Call it outside any transaction."""
+    for stored in written:
+        if not StoredFile.objects.filter(pk=stored.pk).exists():
+            default_storage.delete(stored.key)
 
 
 def discard(stored: StoredFile) -> None:
@@ -37,7 +79,7 @@ def discard(stored: StoredFile) -> None:
 
 
 def read_verified(stored: StoredFile) -> io.BytesIO:
-    with default_storage.open(stored.key) as source:
+    with open_unverified(stored) as source:
         content = source.read()
     if hashlib.sha256(content).hexdigest() != stored.sha256:
         raise RefusedError(CHANGED)
@@ -45,12 +87,15 @@ def read_verified(stored: StoredFile) -> io.BytesIO:
 
 
 def open_unverified(stored: StoredFile) -> BinaryIO:
-    return cast(BinaryIO, default_storage.open(stored.key))
+    try:
+        return cast(BinaryIO, default_storage.open(stored.key))
+    except FileNotFoundError as error:
+        raise MissingError(MISSING) from error
 
 
 def verify(stored: StoredFile) -> None:
-    with default_storage.open(stored.key) as source:
-        if _sha256(source) != stored.sha256:
+    with open_unverified(stored) as source:
+        if _sha256(cast(File, source)) != stored.sha256:
             raise RefusedError(CHANGED)
 
 
