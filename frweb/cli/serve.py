@@ -1,9 +1,13 @@
 """`frweb serve`: the workbench, with its database and worker, in one command."""
 
+import contextlib
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from frweb.cli.install import reporting_refusals, set_up_django
+from frweb.core.errors import RefusedError
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")]
 Host = Annotated[
@@ -13,44 +17,66 @@ Proxy = Annotated[
     str | None,
     typer.Option(metavar="IP", help="The address of the HTTPS proxy, if it is not on this computer."),
 ]
+Processes = Annotated[
+    int, typer.Option(min=1, max=64, help="Web processes, of which each uses about a core. More need Redis.")
+]
+WithWorker = Annotated[bool, typer.Option(help="Run a worker too. Without one, run `frweb worker`.")]
 
 
-def serve(port: Port = 8000, host: Host = "127.0.0.1", proxy: Proxy = None) -> None:
+def serve(
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
+    proxy: Proxy = None,
+    processes: Processes = 1,
+    worker: WithWorker = True,
+) -> None:
     """Run the workbench and its worker, until Ctrl-C.
 
     To serve other computers, put an HTTPS proxy in front, and set FRWEB_PUBLIC_URL to its address.
     """
     os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
     from frweb.core import server
-    from frweb.core.errors import RefusedError
 
-    try:
-        with server.until_stopped():
-            _run(port, host, proxy)
-    except (RefusedError, OSError) as error:
-        typer.echo(f"frweb cannot start. {error}", err=True)
-        raise typer.Exit(1) from error
+    with reporting_refusals("frweb cannot start."), server.until_stopped():
+        _run(port, host, proxy, processes, worker)
     typer.echo("Stopped.")
 
 
-def _run(port: int, host: str, proxy: str | None) -> None:
-    import django
+def _run(port: int, host: str, proxy: str | None, processes: int, has_worker: bool) -> None:
     from django.conf import settings
-    from django.core.management import call_command
 
     from frweb.core import data_folder, public, server
-    from frweb.jobs import broker
+    from frweb.core.web_processes import WebProcess
     from frweb.jobs.supervisor import Worker, keep_alive
 
     host, proxy = public.route(settings.PUBLIC_URL, host, proxy)
-    with server.listen(port, host) as listener, data_folder.sole_use():
-        django.setup()
-        call_command("migrate", interactive=False, verbosity=0)
-        broker.prune()
-        with Worker() as worker:
-            _announce(server.start(listener, proxy), proxy)
-            _fetch_networks()
-            keep_alive(worker)
+    if processes > 1 and not settings.SHARED_CACHE_URL:
+        raise RefusedError(
+            "Several web processes must share their counts of wrong passwords. Set CELERY_BROKER_URL to Redis."
+        )
+    with server.listen(port, host) as listener, data_folder.sole_use(), contextlib.ExitStack() as stack:
+        _prepare()
+        children: list[Any] = [WebProcess(listener, proxy) for _ in range(processes - 1)]
+        children += [Worker()] if has_worker else []
+        for child in children:
+            stack.enter_context(child)
+        _announce(server.start(listener, proxy), proxy)
+        _fetch_networks()
+        keep_alive(*children)
+
+
+def _prepare() -> None:
+    set_up_django()
+    from frweb.core.migrating import migrate
+    from frweb.jobs import broker
+    from frweb.operations.monitoring import health
+
+    health.require_database()
+    health.require_storage()
+    migrate()
+    broker.prune()
+    for outage in health.outages():
+        typer.echo(outage, err=True)
 
 
 def _announce(address: str, proxy: str | None) -> None:

@@ -4,3 +4,7 @@ class RefusedError(Exception):
 
 class ConflictError(RefusedError):
     """A change was declined because it would overwrite someone else's."""
+
+
+class StorageError(ConnectionError):
+    """The object store failed, and may work again later. The message is fit to show."""

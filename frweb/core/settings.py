@@ -49,14 +49,19 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # an install then needs no collectstatic step
 WHITENOISE_MAX_AGE = 0  # entry files keep their names across releases
 
+# A site that serves a unit logs every request and job, as JSON. One person's terminal gets only warnings.
+_IS_JSON = os.environ.get("FRWEB_LOG_FORMAT", "json" if os.environ.get("FRWEB_PUBLIC_URL") else "") == "json"
+_WHOLE = {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}
+_WITHOUT_PERSONAL_DATA = {"()": f"frweb.core.logs.{'JsonLines' if _IS_JSON else 'TextLines'}"}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"line": _WHOLE if DEBUG else _WITHOUT_PERSONAL_DATA},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},  # a refused request is the user's news, not the operator's
+        "frweb": {"level": "INFO" if _IS_JSON else "WARNING"},
         "recovery_engine": {"level": "INFO"},  # says when it downloads
         "waitress.queue": {"level": "ERROR"},
     },

@@ -1,28 +1,27 @@
 """Where things are kept: the database, the cache, the files and the broker."""
 
 import os
-from urllib.parse import quote
+import ssl
+from typing import Any
 
-import dj_database_url
-
-from frweb.core import data_folder
+from frweb.core import connections, data_folder
 
 DATA_DIR = data_folder.prepare()
-SECRET_KEY = data_folder.secret_key(DATA_DIR)
+SECRET_KEY = connections.secret_key(os.environ) or data_folder.secret_key(DATA_DIR)
 
-EMBEDDED_DATABASE = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA_DIR / data_folder.DATABASE_FILE,
-    # Without both WAL and IMMEDIATE, the server and the worker meet "database is locked".
-    "OPTIONS": {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 30},
-}
-DATABASES = {"default": dj_database_url.config() if os.environ.get("DATABASE_URL") else EMBEDDED_DATABASE}
+DATABASES = {"default": connections.database(os.environ, DATA_DIR / data_folder.DATABASE_FILE)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# It counts wrong passwords. At Django's 300 entries, a few pages of photos would push those counts out.
+SHARED_CACHE_URL = connections.shared_cache(os.environ)
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "BACKEND": (
+            "frweb.core.shared_cache.SharedCache"
+            if SHARED_CACHE_URL
+            else "django.core.cache.backends.locmem.LocMemCache"
+        ),
+        "LOCATION": SHARED_CACHE_URL,
+        # It counts wrong passwords. At Django's 300 entries, a few pages of photos would push those out.
         "OPTIONS": {"MAX_ENTRIES": 200_000},
     }
 }
@@ -32,17 +31,31 @@ MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
-if bucket := os.environ.get("FRWEB_S3_BUCKET"):
+S3_BUCKET = connections.bucket(os.environ)
+if S3_BUCKET:
     # boto3 reads the address, the region and the keys from its own AWS_ variables.
+    os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
     STORAGES = {
-        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": bucket}},
+        "default": {"BACKEND": "frweb.core.bucket.BucketStorage", "OPTIONS": {"bucket_name": S3_BUCKET}},
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
 
 EMBEDDED_BROKER_FILE = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = (
-    os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{quote(str(EMBEDDED_BROKER_FILE))}"
-)
+CELERY_BROKER_URL = connections.broker(os.environ, EMBEDDED_BROKER_FILE)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# A worker waits for its broker for ever. A page tries once more, since the sweep sends what it could not.
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
+if CELERY_BROKER_URL.startswith(connections.REDIS_SCHEMES):
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
+        "visibility_timeout": 24 * 3600,  # above the longest job
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+    }
+if CELERY_BROKER_URL.startswith("rediss"):
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}  # kombu would accept any certificate
