@@ -52,7 +52,7 @@ def _run(port: int, host: str, proxy: str | None, processes: int, has_worker: bo
     host, proxy = public.route(settings.PUBLIC_URL, host, proxy)
     if processes > 1 and not settings.SHARED_CACHE_URL:
         raise RefusedError(
-            "Several web processes must share their counts of wrong passwords. Set CELERY_BROKER_URL to Redis."
+            "Several web processes need Redis, to count wrong passwords together. Set CELERY_BROKER_URL."
         )
     with server.listen(port, host) as listener, data_folder.sole_use(), contextlib.ExitStack() as stack:
         _prepare()

@@ -15,7 +15,11 @@ from frweb.core.errors import RefusedError
 REDIS_SCHEMES = ("redis", "rediss")
 SHORTEST_SECRET_KEY = 50  # as `check --deploy` asks
 # Without both WAL and IMMEDIATE, the server and the worker meet "database is locked".
-_SQLITE = {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 30}
+_SQLITE = {
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",  # an erased row is overwritten
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 30,
+}
 _POSTGRESQL = {
     "options": "-c jit=off",  # compiling a page's query takes longer than running it
     # Left to itself, the system takes hours to notice that the database's machine has gone.

@@ -25,7 +25,7 @@ _CLIENT = {
 }
 # Django checks and adds in two steps. A count that expired between them would never expire again.
 _ADD_IF_PRESENT = (
-    "if redis.call('exists', KEYS[1]) == 1 then return redis.call('incrby', KEYS[1], ARGV[1]) end"
+    "return redis.call('exists', KEYS[1]) == 1 and redis.call('incrby', KEYS[1], ARGV[1])"
 )
 
 T = TypeVar("T")

@@ -45,10 +45,6 @@ CELERY_BROKER_URL = connections.broker(os.environ, EMBEDDED_BROKER_FILE)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-# A worker waits for its broker for ever. A page tries once more, since the sweep sends what it could not.
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
-CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
 if CELERY_BROKER_URL.startswith(connections.REDIS_SCHEMES):
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
         "visibility_timeout": 24 * 3600,  # above the longest job

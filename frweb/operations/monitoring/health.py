@@ -74,7 +74,7 @@ def check_workers() -> Check:
     problem = ""
     if not any(GENERAL_QUEUE in process.queues for process in alive):
         problem = (
-            "Only GPU workers are running, and they take only recoveries." if alive else "None is running."
+            "No running worker takes the general queue." if alive else "None is running."
         )
     return Check("workers", f"{len(alive)} running", problem)
 
