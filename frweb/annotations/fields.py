@@ -30,7 +30,7 @@ class StrokeSerializer(Strict):
     kind = serializers.ChoiceField(["hidden", "face"], help_text="What the stroke lies on.")
     width = serializers.FloatField(help_text="Pixels of the upright image.")
     points = CappedList(
-        child=serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2),
+        child=CappedList(child=serializers.FloatField(), min_length=2, max_length=2),
         min_length=1,
         max_length=MAX_STROKE_POINTS,
         help_text="(x, y) points. (0, 0) is the centre of the upright image's top-left pixel.",

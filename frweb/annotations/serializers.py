@@ -127,8 +127,8 @@ class MarkedFaceSerializer(Strict):
     x = serializers.FloatField(help_text="Centre of a square box from brow to chin.")
     y = serializers.FloatField()
     size = serializers.FloatField(help_text="Its side, in pixels.")
-    points = serializers.ListField(
-        child=serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2),
+    points = CappedList(
+        child=CappedList(child=serializers.FloatField(), min_length=2, max_length=2),
         min_length=3,
         max_length=3,
         help_text="(x, y) of the outer corner of each eye, and then of the chin.",

@@ -4,6 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+_MOST_NAMED = 20
+
 
 class Strict(serializers.Serializer):
     """Refuses unknown keys, at any depth: a misspelt one must not quietly give the default."""
@@ -11,7 +13,8 @@ class Strict(serializers.Serializer):
     def to_internal_value(self, data: object) -> dict[str, Any]:
         if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
             choices = ", ".join(self.fields)
-            raise serializers.ValidationError({key: [f"Unknown. The keys are {choices}."] for key in unknown})
+            named = sorted(unknown)[:_MOST_NAMED]
+            raise serializers.ValidationError({key: [f"Unknown. The keys are {choices}."] for key in named})
         return super().to_internal_value(data)
 
 

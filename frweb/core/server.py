@@ -4,6 +4,7 @@ import contextlib
 import errno
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from typing import Any, cast
@@ -22,6 +23,9 @@ LOOPBACK = "127.0.0.1"
 # Django caps no upload, so waitress refuses one from its Content-Length. The extra is for form headers.
 MAX_REQUEST_BYTES = MAX_FILE_BYTES + 1_000_000
 THREADS = 8
+# A browser keeps six open while it is idle, so waitress's 100 would stall the seventeenth analyst.
+MAX_CONNECTIONS = 1000
+_FILES_A_CONNECTION = 4  # its socket, two buffers and a file that it sends
 PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
 
 
@@ -59,6 +63,8 @@ def start(listener: socket.socket, proxy: str | None = None) -> str:
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,
+        connection_limit=_make_room_for_connections(),
+        asyncore_use_poll=True,
         max_request_body_size=MAX_REQUEST_BYTES,
         ident="frweb",
         **trust,
@@ -67,6 +73,20 @@ def start(listener: socket.socket, proxy: str | None = None) -> str:
     threading.Thread(target=server.run, name="web server", daemon=True).start()
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _make_room_for_connections() -> int:
+    """How many the system lets this process hold. Most start it with room for 1,024 open files, or 256."""
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS // 2  # it has no poll, and its select takes 512
+    import resource
+
+    wanted = _FILES_A_CONNECTION * MAX_CONNECTIONS
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    soft, hard = (wanted if each == resource.RLIM_INFINITY else min(each, wanted) for each in limits)
+    if soft < hard:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, limits[1]))
+    return hard // _FILES_A_CONNECTION
 
 
 @contextlib.contextmanager

@@ -1,35 +1,24 @@
 """Pinned notes and saved views, as the workbench and `frweb view` both take and give them."""
 
-import math
 from typing import Any
 
 from rest_framework import serializers
 
 from frweb.core.errors import RefusedError
-from frweb.core.fields import Strict
+from frweb.core.fields import CappedList, Strict
 
 MOST_KEPT = 100
 LONGEST_NOTE, LONGEST_NAME = 1000, 80
 _REACH_MM = 200
 
 
-class Bounded(serializers.FloatField):
-    """DRF's bounds let "nan" through, since it compares as neither less nor more."""
-
-    def __init__(self, least: float, most: float, **options: Any) -> None:  # noqa: ANN401
-        super().__init__(min_value=least, max_value=most, **options)
-
-    def to_internal_value(self, data: Any) -> float:  # noqa: ANN401
-        if math.isnan(value := super().to_internal_value(data)):
-            self.fail("invalid")
-        return value
+def _between(least: float, most: float) -> serializers.FloatField:
+    return serializers.FloatField(min_value=least, max_value=most)
 
 
 def _point() -> serializers.ListField:
     words = "x, y and z in millimetres: the person's left, up, and out of the face."
-    return serializers.ListField(
-        child=Bounded(-_REACH_MM, _REACH_MM), min_length=3, max_length=3, help_text=words
-    )
+    return CappedList(child=_between(-_REACH_MM, _REACH_MM), min_length=3, max_length=3, help_text=words)
 
 
 class KeptSerializer(Strict):
@@ -52,11 +41,11 @@ class PinnedNoteSerializer(KeptSerializer, PinnedNoteTextSerializer):
 
 
 class ViewerCameraSerializer(Strict):
-    yaw = Bounded(-180, 180)
-    pitch = Bounded(-90, 90)
-    roll = Bounded(-180, 180)
-    camera_distance_m = Bounded(0.2, 101)
-    zoom = Bounded(0.5, 12)
+    yaw = _between(-180, 180)
+    pitch = _between(-90, 90)
+    roll = _between(-180, 180)
+    camera_distance_m = _between(0.2, 101)
+    zoom = _between(0.5, 12)
     centre = _point()
 
 
@@ -66,8 +55,8 @@ class ViewerLookSerializer(Strict):
     head = serializers.BooleanField()
     relight = serializers.BooleanField()
     shadows = serializers.BooleanField()
-    light_azimuth = Bounded(-90, 90)
-    light_elevation = Bounded(-90, 90)
+    light_azimuth = _between(-90, 90)
+    light_elevation = _between(-90, 90)
 
 
 class SavedViewSerializer(KeptSerializer):

@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from frweb.accounts.authentication import user_of
-from frweb.core.fields import Strict
+from frweb.core.fields import CappedList, Strict
 from frweb.evidence import selectors
 from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Status, Track, Upload
 from frweb.evidence.services import INTAKE
@@ -164,7 +164,7 @@ class PersonSerializer(serializers.ModelSerializer):
 
 
 class ConfirmationSerializer(Strict, serializers.ModelSerializer):
-    faces = serializers.ListField(child=serializers.UUIDField(), min_length=1, max_length=200)
+    faces = CappedList(child=serializers.UUIDField(), min_length=1, max_length=200)
 
     class Meta:
         model = Person
@@ -172,7 +172,7 @@ class ConfirmationSerializer(Strict, serializers.ModelSerializer):
 
 
 class FramesSerializer(Strict):
-    frames = serializers.ListField(
+    frames = CappedList(
         child=serializers.IntegerField(min_value=0), min_length=1, max_length=MAX_FRAMES_AT_ONCE
     )
 

@@ -7,7 +7,7 @@ from frweb.core.fields import CappedList, Strict
 from frweb.core.wording import SWITCHES
 from frweb.evidence.selectors import faces
 from frweb.jobs.serializers import JobSerializer
-from frweb.recoveries.models import Output, Recovery, Sidecar
+from frweb.recoveries.models import MAX_INPUTS, Output, Recovery, Sidecar
 from frweb.recoveries.selectors import sidecars
 from recovery_engine.export.formats import FORMATS
 from recovery_engine.settings import POSE_LIMITS, Settings, Solver
@@ -49,7 +49,12 @@ class InputSerializer(Strict):
 
 
 class NewRecoverySerializer(Strict):
-    inputs = InputSerializer(many=True, help_text="The first gives the expression and the restored photo.")
+    inputs = InputSerializer(
+        many=True,
+        max_length=MAX_INPUTS,  # type: ignore[call-arg]
+        error_messages={"max_length": "One recovery takes from 1 to {max_length} faces."},
+        help_text="The first gives the expression and the restored photo.",
+    )
     settings = SettingsSerializer(required=False)
     same_person = serializers.BooleanField(
         required=False, help_text="Confirms that several faces, not yet recorded as one person, are."

@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from frweb.core.fields import CappedList
 from frweb.jobs.serializers import JobSerializer
 from frweb.reviews.assigning import MOST_FACES
 from frweb.reviews.importing import OUTCOMES
@@ -30,13 +31,13 @@ class TaskFilterSerializer(serializers.Serializer):
 
 
 class AssignmentSerializer(serializers.Serializer):
-    assignees = serializers.ListField(
+    assignees = CappedList(
         child=serializers.CharField(max_length=150),
         allow_empty=False,
         max_length=100,
         help_text="Usernames. The faces are shared out among them in turn.",
     )
-    faces = serializers.ListField(
+    faces = CappedList(
         child=serializers.UUIDField(),
         required=False,
         allow_empty=False,

@@ -44,7 +44,7 @@ def new_comparison_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     """The other face is picked from the case or gallery that `?among=` names, by default this case."""
     context = _asking(user := user_of(request), pk)
     own_cases, own_galleries = list(cases(user)), list(galleries(user))
-    among, words = request.GET.get("among"), request.GET.get("q", "").replace("\0", "")
+    among, words = request.GET.get("among"), request.GET.get("q", "")
     case = next((each for each in own_cases if str(each.id) == among), context["case"])
     if gallery := next((each for each in own_galleries if str(each.id) == among), None):
         found = photos(user).filter(person__in=people_in(user, gallery, words).values("pk"))

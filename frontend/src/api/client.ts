@@ -1,5 +1,6 @@
 import createClient from "openapi-fetch";
 import { describeFailure, UNREACHABLE } from "../model/failures";
+import { patiently } from "./patience";
 import type { paths } from "./schema";
 
 export function csrfToken(): string {
@@ -17,7 +18,7 @@ export class Refusal extends Error {
 }
 
 /** The public API. A failed call throws an Error whose message is fit to show. */
-export const api = createClient<paths>();
+export const api = createClient<paths>({ fetch: patiently });
 
 api.use({
   onRequest({ request }) {

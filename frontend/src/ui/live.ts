@@ -1,4 +1,5 @@
 import { Idiomorph } from "idiomorph";
+import { patiently } from "../api/patience";
 import { UNREACHABLE } from "../model/failures";
 import { showProblem } from "./actions";
 import { byId } from "./elements";
@@ -42,7 +43,7 @@ function refreshIn(delay: number): void {
 
 async function fetchPage(): Promise<Document | null> {
   try {
-    const reply = await fetch(location.href);
+    const reply = await patiently(new Request(location.href));
     return reply.status < 500 ? new DOMParser().parseFromString(await reply.text(), "text/html") : null;
   } catch {
     return null;
