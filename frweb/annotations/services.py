@@ -180,7 +180,7 @@ def close_line(line: Line) -> None:
 
 
 def _take_turn(face: Face) -> None:
-    Face.objects.select_for_update().get(pk=face.pk)
+    Face.objects.select_for_update(no_key=True).get(pk=face.pk)
 
 
 def _writable_head(user: User, face: Face) -> tuple[Revision, Line | None]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from frweb.audit import hashing
-from frweb.audit.models import ERASED, SITE, Chain, Entry
+from frweb.audit.models import CASE_ERASED, ERASED, PERSON_ERASED, SITE, Chain, Entry
 
 MAX_FAULTS = 20
 
@@ -42,7 +42,8 @@ def _faults(end: Chain) -> Iterator[str]:
     """Others may append meanwhile, so this takes no lock, and allows for entries after `end`."""
     rows = Entry.objects.filter(case_id=end.case_id).order_by("number")
     number, sha256 = 0, hashing.ORIGIN
-    erased: dict[UUID | None, int] = {}
+    erased: dict[int, UUID] = {}
+    n_with_text, is_closed = 0, False
     for entry in rows.iterator():
         if entry.number != number + 1:
             yield _missing(number + 1, entry.number - 1)
@@ -53,20 +54,43 @@ def _faults(end: Chain) -> Iterator[str]:
         elif entry.number == end.length and entry.sha256 != end.sha256:
             yield f"Entry {entry.number} is not the one that was written."
         if entry.is_erased:
-            erased[entry.id] = entry.number
+            erased[entry.number] = entry.id
         elif hashing.text_hash(entry) != entry.text_sha256:
             yield f"The text of entry {entry.number} was changed."
-        if entry.action == ERASED:
-            erased.pop(entry.subject_id, None)
+        for explained in _explained_by(entry, erased):
+            erased.pop(explained, None)
+        n_with_text, is_closed = n_with_text + (not entry.is_erased), _closes(entry)
         number, sha256 = entry.number, entry.sha256
-    for unexplained in erased.values():
+    for unexplained in erased:
         yield f"The text of entry {unexplained} was erased, and no entry says by whom."
-    if number < end.length:
-        yield _missing(number + 1, end.length)
-    elif number > _end_of(end.case_id).length:
+    yield from _faults_of_end(end, number)
+    if end.is_closed and not is_closed:
+        yield "The log is closed, and its last entry does not say that the case was erased."
+    elif end.is_closed and n_with_text > 1:
+        yield "The case was erased, and its log still holds text."
+
+
+def _faults_of_end(end: Chain, last_number: int) -> Iterator[str]:
+    if last_number < end.length:
+        yield _missing(last_number + 1, end.length)
+    elif last_number > _end_of(end.case_id).length:
         yield "The log goes on past its recorded end."
-    elif number == 0 and end.case_id != SITE:
+    elif last_number == 0 and end.case_id != SITE:
         yield "The whole log is missing."
+
+
+def _explained_by(entry: Entry, erased: dict[int, UUID]) -> list[int]:
+    """The numbers of the entries whose erasure this one accounts for."""
+    if entry.action == ERASED:
+        return [number for number, entry_id in erased.items() if entry_id == entry.subject_id]
+    if entry.action == PERSON_ERASED:
+        return list(entry.facts.get("erased_entries", []))
+    return [number for number in erased if number < entry.number] if _closes(entry) else []
+
+
+def _closes(entry: Entry) -> bool:
+    """The site's log tells of erased cases too, and goes on."""
+    return entry.action == CASE_ERASED and entry.subject_id == entry.case_id
 
 
 def _missing(first: int, last: int) -> str:

@@ -8,7 +8,8 @@ from frweb.audit.hashing import ORIGIN
 
 # Stands for a case in the log of what belongs to none: accounts and face models.
 SITE = uuid.UUID(int=0)
-ERASED = "log.erased"
+# The entries that account for erased text: of their subject, of those that they list, of all before them.
+ERASED, PERSON_ERASED, CASE_ERASED = "log.erased", "person.erased", "case.erased"
 
 
 class Chain(models.Model):
@@ -17,6 +18,7 @@ class Chain(models.Model):
     case_id = models.UUIDField(primary_key=True)
     length = models.PositiveBigIntegerField(default=0)
     sha256 = models.CharField(max_length=64, default=ORIGIN)
+    is_closed = models.BooleanField(default=False, help_text="Its case was erased. It takes no more entries.")
 
     def __str__(self) -> str:
         return f"{self.length} entries"

@@ -1,17 +1,20 @@
 import json
 import secrets
+from collections.abc import Collection
 from uuid import UUID
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.core.cache import cache
 from django.db import transaction
+from django.http import Http404
 from django.utils import timezone
 
 from frweb.audit import hashing
-from frweb.audit.models import ERASED, SITE, Chain, Entry
+from frweb.audit.models import CASE_ERASED, ERASED, PERSON_ERASED, SITE, Chain, Entry
 from frweb.core.errors import RefusedError
 
 SITTING_SECONDS = 1800
+_NUMBERS_A_QUERY = 500
 
 
 @transaction.atomic
@@ -28,7 +31,7 @@ def record(
 
     `action` is a dotted name such as "exhibit.added". `text` says it without the actor: "Added a.jpg".
     """
-    chain, _ = Chain.objects.select_for_update().get_or_create(case_id=case_id or SITE)
+    chain = hold_end(case_id or SITE)
     entry = Entry(
         case_id=chain.case_id,
         number=chain.length + 1,
@@ -51,6 +54,14 @@ def record(
     return entry
 
 
+def hold_end(log_id: UUID) -> Chain:
+    """Keep other writers out until the transaction ends. The refusal undoes any change to an erased case."""
+    chain, _ = Chain.objects.select_for_update().get_or_create(case_id=log_id)
+    if chain.is_closed:
+        raise Http404
+    return chain
+
+
 def record_once(
     user: AbstractBaseUser, action: str, case_id: UUID | None, subject_id: UUID, text: str, url: str = ""
 ) -> None:
@@ -66,9 +77,29 @@ def record_once(
 @transaction.atomic
 def erase_text(user: AbstractBaseUser, entry: Entry, reason: str) -> Entry:
     """Erase an entry's personal text. Its time, action and ids stay, and the chain still checks."""
-    if entry.action == ERASED:
+    if entry.action in (ERASED, PERSON_ERASED):
         raise RefusedError("The record of an erasure cannot itself be erased.")
     if entry.is_erased:
         raise RefusedError("This entry's text is already erased.")
     Entry.objects.filter(pk=entry.pk).erase_text()
     return record(user, ERASED, entry.case_id, entry.id, f"Erased the text of entry {entry.number}: {reason}")
+
+
+@transaction.atomic
+def erase_person(
+    user: AbstractBaseUser, log_id: UUID, numbers: Collection[int], text: str, **details: object
+) -> Entry:
+    """Erase the text of these entries, which tell of one person, and list them in a new one."""
+    listed = sorted(numbers)
+    for start in range(0, len(listed), _NUMBERS_A_QUERY):
+        Entry.objects.filter(case_id=log_id, number__in=listed[start : start + _NUMBERS_A_QUERY]).erase_text()
+    return record(user, PERSON_ERASED, log_id, None, text, "", **details, erased_entries=listed)
+
+
+@transaction.atomic
+def close(user: AbstractBaseUser, case_id: UUID, text: str, **details: object) -> Entry:
+    """Erase all the text of a case's log, and end it for good. The site's log gets the new entry too."""
+    last = record(user, CASE_ERASED, case_id, case_id, text, "", **details)
+    Entry.objects.filter(case_id=case_id, number__lt=last.number).erase_text()
+    Chain.objects.filter(case_id=case_id).update(is_closed=True)
+    return record(user, CASE_ERASED, None, case_id, text, "", **details, log_sha256=last.sha256)

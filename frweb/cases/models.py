@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from frweb.core.models import Record
 from frweb.core.searching import folded
@@ -24,6 +25,18 @@ class Case(Record):
     search_text = models.TextField(editable=False, default="")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
+    retain_until = models.DateField(
+        null=True, blank=True, db_index=True, help_text="The last day, in UTC. After it the case is due."
+    )
+    reminded_of = models.DateField(null=True, editable=False, help_text="The date whose passing was told.")
+    held_at = models.DateTimeField(null=True, help_text="When its legal hold was placed, if it has one.")
+    held_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    hold_reason = models.CharField(max_length=500, blank=True)
+    erased_at = models.DateTimeField(null=True, db_index=True, help_text="A job is deleting its rows.")
+    erased_numbers = models.JSONField(
+        default=dict, editable=False, help_text="For each kind of row, the highest number that was erased."
+    )
+
     class Meta:
         ordering = ("-created_at",)
 
@@ -40,6 +53,23 @@ class Case(Record):
     @property
     def is_closed(self) -> bool:
         return self.status == Status.CLOSED
+
+    @property
+    def is_held(self) -> bool:
+        return self.held_at is not None
+
+    @property
+    def is_past_retention(self) -> bool:
+        return self.retain_until is not None and self.retain_until < timezone.now().date()
+
+    @property
+    def is_due(self) -> bool:
+        return self.is_past_retention and not self.is_held
+
+    @property
+    def code(self) -> str:
+        """Stands for the case where its reference, which may be a name, must not be shown or kept."""
+        return self.id.hex[:6].upper()
 
     @property
     def tag_names(self) -> list[str]:
@@ -69,7 +99,7 @@ class Role(models.TextChoices):
 
 
 ROLE_MEANINGS = {
-    Role.OWNER: "Also manages members and status",
+    Role.OWNER: "Also manages members, status and erasure",
     Role.EXAMINER: "Also adds evidence, assigns, approves and recovers",
     Role.ANNOTATOR: "Also annotates and comments",
     Role.VIEWER: "Sees and downloads",

@@ -1,9 +1,11 @@
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
+from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Max, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -38,7 +40,7 @@ def create_case(user: User, title: str, tags: Iterable[str] = (), **details: str
 @transaction.atomic
 def change_case(user: User, case: Case, wanted: Mapping[str, Any], seen: Mapping[str, Any]) -> Case:
     """`seen` is what the user took details to be. One that has changed since then is not overwritten."""
-    case = _locked(case)
+    case = lock_case(case.pk)
     current, wanted = _details_of(case), dict(wanted)
     if "tags" in wanted:
         wanted["tags"] = _tidy(wanted["tags"])
@@ -74,7 +76,7 @@ def _details_of(case: Case) -> dict[str, Any]:
 
 def _made_up_reference(case: Case) -> str:
     """Not a serial number, which would tell each user how many cases the others have."""
-    return f"{(case.created_at or timezone.now()).year}-{case.id.hex[:6].upper()}"
+    return f"{(case.created_at or timezone.now()).year}-{case.code}"
 
 
 def _tidy(tags: Iterable[str]) -> list[str]:
@@ -105,7 +107,7 @@ def add_member(user: User, case: Case, username: str, role: str) -> Membership:
 
 @transaction.atomic
 def change_role(user: User, membership: Membership, role: str) -> Membership:
-    case = _locked(membership.case)
+    case = lock_case(membership.case_id)
     membership = get_object_or_404(case.memberships, pk=membership.pk)
     if not (membership.user == user and role == Role.OWNER and may_take_over(membership)):
         require_owner(user, case)
@@ -124,7 +126,7 @@ def change_role(user: User, membership: Membership, role: str) -> Membership:
 
 @transaction.atomic
 def remove_member(user: User, membership: Membership) -> None:
-    case = _locked(membership.case)
+    case = lock_case(membership.case_id)
     require_owner(user, case)
     _keep_an_owner(membership)
     membership.delete()
@@ -136,8 +138,18 @@ def _keep_an_owner(leaving: Membership) -> None:
         raise RefusedError("A case needs an owner. Make another member an owner first.")
 
 
-def _locked(case: Case) -> Case:
-    return Case.objects.select_for_update().get(pk=case.pk)
+def lock_case(case_id: UUID) -> Case:
+    """The case as it is now, which nobody else can lock until the transaction ends.
+
+    A full lock would deadlock with whoever holds the log's end and commits a row that points to the case.
+    """
+    return get_object_or_404(Case.objects.select_for_update(no_key=True), pk=case_id, erased_at=None)
+
+
+def next_number(locked: Case, rows: QuerySet) -> int:
+    """An erased row's number is not used again, since what was disclosed may cite it."""
+    erased = locked.erased_numbers.get(rows.model._meta.label_lower, 0)
+    return 1 + max(erased, rows.aggregate(last=Max("number", default=0))["last"])
 
 
 def require_annotator(user: User, case: Case) -> None:

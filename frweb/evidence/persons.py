@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Max
 
 from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.cases.models import Case
-from frweb.cases.services import require_examiner
+from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit, Face, Person, Status
 
@@ -70,7 +69,7 @@ def check_is_original(exhibit: Exhibit) -> None:
 def confirm_person(user: User, case: Case, faces: Sequence[Face], label: str = "") -> Person:
     """Record that these faces show one person. Persons to whom any already belong become one."""
     require_examiner(user, case)
-    Case.objects.select_for_update().get(pk=case.pk)
+    case = lock_case(case.pk)
     chosen = Face.objects.filter(pk__in=[face.pk for face in faces])
     earlier = list(Person.objects.filter(pk__in=chosen.values("person")))
     members = list((chosen | Face.objects.filter(person__in=earlier)).select_related("exhibit__original"))
@@ -97,7 +96,7 @@ def separate_face(user: User, face: Face) -> Person:
     """Make a face a person of its own, so that recoveries which mixed it with the others say so."""
     case = face.exhibit.case
     require_examiner(user, case)
-    Case.objects.select_for_update().get(pk=case.pk)
+    case = lock_case(case.pk)
     if face.person is None or not face.person.faces.exclude(pk=face.pk).exists():
         raise RefusedError("This face has not been confirmed as one person with any other.")
     text = f"Separated face {face.number} of {face.exhibit} from {face.person}"
@@ -126,8 +125,7 @@ def _check_one_person(case: Case, faces: Sequence[Face]) -> None:
 
 
 def _new_person(case: Case) -> Person:
-    last = case.persons.aggregate(last=Max("number", default=0))["last"]
-    return Person.objects.create(case=case, number=last + 1)
+    return Person.objects.create(case=case, number=next_number(case, case.persons.all()))
 
 
 def _log(user: User, action: str, person: Person, text: str, **details: object) -> None:

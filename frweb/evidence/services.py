@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.cases.models import Case
-from frweb.cases.services import require_examiner
+from frweb.cases.services import lock_case, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.evidence import pictures
 from frweb.evidence.journal import log
@@ -114,7 +114,7 @@ def correct(user: User, exhibit: Exhibit, correction: Correction) -> Exhibit:
 def lock_for_change(user: User, exhibit: Exhibit) -> None:
     """Inside a transaction: one change at a time to a case's evidence, and none to what is withdrawn."""
     require_examiner(user, exhibit.case)
-    Case.objects.select_for_update().get(pk=exhibit.case_id)
+    lock_case(exhibit.case_id)
     exhibit.refresh_from_db(fields=[*INTAKE, "withdrawn_at", "withdrawal_reason", "correction"])
     check_in_use(exhibit)
 

@@ -116,7 +116,7 @@ def _search_photo(exhibit: Exhibit) -> Commit:
         face.quality = face.quality or _quality(image, face)
 
     def commit() -> None:
-        Exhibit.objects.select_for_update().get(pk=exhibit.pk)
+        Exhibit.objects.select_for_update(no_key=True).get(pk=exhibit.pk)
         Face.objects.bulk_update(present, ["quality"])
         meanwhile = list(exhibit.faces.exclude(pk__in=[face.pk for face in present]))
         for face in new:

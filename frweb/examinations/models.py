@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import models
+from django.db.models.deletion import Collector
 from django.urls import reverse
 
 from frweb.audit.hashing import timestamp
@@ -189,11 +190,21 @@ class Examination(Opinion):
         return any(face.exhibit.is_withdrawn for face in self.faces.values())
 
 
+def cascade_unless_held(
+    collector: Collector, field: models.Field, namings: models.QuerySet, using: str
+) -> None:
+    """A legal hold keeps the name. The cases are locked, so that none is put under one meanwhile."""
+    cases = Case.objects.filter(pk__in=namings.values("examination__case")).order_by("pk")
+    held = [case.pk for case in cases.select_for_update(no_key=True) if case.is_held]
+    models.SET_NULL(collector, field, namings.filter(examination__case__in=held), using)
+    models.CASCADE(collector, field, namings.exclude(examination__case__in=held), using)
+
+
 class Naming(Record):
     """What the gallery called an examination's candidate at signing. Removing the person deletes it."""
 
     examination = models.OneToOneField(Examination, models.PROTECT, related_name="+")
-    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    person = models.ForeignKey(Person, cascade_unless_held, null=True, related_name="+")
     name = models.CharField(max_length=200, blank=True)
     reference = models.CharField(max_length=100, blank=True)
 
@@ -202,7 +213,8 @@ class Naming(Record):
 
     @property
     def has_changed(self) -> bool:
-        return (self.name, self.reference) != (self.person.name, self.person.reference)
+        now = self.person or self
+        return (self.name, self.reference) != (now.name, now.reference)
 
 
 class Progress(models.TextChoices):

@@ -8,6 +8,7 @@ from django.utils.text import get_text_list
 
 from frweb.accounts.models import User
 from frweb.cases.models import Case
+from frweb.cases.services import lock_case
 from frweb.core.errors import ConflictError, RefusedError
 from frweb.evidence.models import Face
 from frweb.examinations.models import Opinion
@@ -18,7 +19,7 @@ STALE = "It was changed meanwhile, perhaps in another tab. Read it again first. 
 
 def lock(case: Case, opinion: Opinion) -> None:
     """The lock that evidence takes too, so that no photo is withdrawn while its examination is signed."""
-    Case.objects.select_for_update().get(pk=case.pk)
+    lock_case(case.pk)
     opinion.refresh_from_db()
 
 

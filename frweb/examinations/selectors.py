@@ -8,7 +8,7 @@ from frweb.accounts.models import User
 from frweb.cases.selectors import cases
 from frweb.evidence.models import Face
 from frweb.examinations.models import Examination, Naming, Verification
-from frweb.galleries.selectors import people
+from frweb.galleries.selectors import galleries
 
 PHOTOS = [
     f"{side}__exhibit__{file}" for side in ("questioned", "reference") for file in ("original", "corrected")
@@ -35,7 +35,9 @@ def examinations(user: User) -> QuerySet[Examination]:
 
 def namings(user: User) -> QuerySet[Naming]:
     """They need access to the gallery as well as the case. Whoever shows one must tell `looking.saw`."""
-    visible = Naming.objects.filter(examination__case__in=cases(user), person__in=people(user))
+    visible = Naming.objects.filter(
+        examination__case__in=cases(user), examination__candidate__search__gallery__in=galleries(user)
+    )
     return visible.select_related("person")
 
 
@@ -52,7 +54,8 @@ def verifications(user: User) -> QuerySet[Verification]:
 def assignments(user: User) -> QuerySet[Verification]:
     """The user's own, whether or not they are a member. Nothing of the examination may reach them."""
     related = [f"examination__{each}" for each in ("case", *PHOTOS)]
-    return Verification.objects.filter(author=user).select_related("assigned_by", *related)
+    own = Verification.objects.filter(author=user, examination__case__erased_at=None)
+    return own.select_related("assigned_by", *related)
 
 
 def open_assignments(user: User) -> QuerySet[Verification]:

@@ -5,12 +5,11 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max
 
 from frweb.accounts.models import User
 from frweb.audit.services import record, record_once
 from frweb.cases.models import Case
-from frweb.cases.services import require_examiner
+from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Face
 from frweb.examinations import opinions
@@ -34,7 +33,7 @@ def start(
 ) -> tuple[Examination, bool]:
     """The examination, and whether it is new: the user's draft of the same two faces is used again."""
     require_examiner(user, case)
-    Case.objects.select_for_update().get(pk=case.pk)
+    case = lock_case(case.pk)
     _check_pair(case, questioned, reference)
     pair = {"case": case, "author": user, "questioned": questioned, "reference": reference}
     candidate = _candidate_of(questioned, reference, candidate)
@@ -42,7 +41,7 @@ def start(
         **pair, supersedes=supersedes, signed_at=None, ended_at=None
     ).first():
         return draft, False
-    number = case.examinations.aggregate(last=Max("number", default=0))["last"] + 1
+    number = next_number(case, case.examinations.all())
     examination = Examination(**pair, number=number, candidate=candidate, question=question or QUESTION)
     if supersedes:
         _follow(examination, supersedes, reason)
@@ -142,7 +141,8 @@ def _keep_name(examination: Examination) -> None:
     """A later change in the gallery must not change whom the conclusion names."""
     if not (candidate := examination.candidate):
         return
-    Gallery.objects.select_for_update().get(pk=candidate.search.gallery_id)  # so nobody is removed meanwhile
+    # So that nobody is removed meanwhile.
+    Gallery.objects.select_for_update(no_key=True).get(pk=candidate.search.gallery_id)
     for person in Person.objects.filter(gallery=candidate.search.gallery_id, number=candidate.person_number):
         Naming.objects.create(
             examination=examination, person=person, name=person.name, reference=person.reference

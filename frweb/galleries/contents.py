@@ -21,7 +21,7 @@ VECTOR = np.dtype("<f4")
 def changing(gallery_id: UUID) -> Iterator[Gallery]:
     """A transaction that has the gallery to itself, and saves its row. All below run inside one."""
     with transaction.atomic():
-        gallery = Gallery.objects.select_for_update().get(pk=gallery_id)
+        gallery = Gallery.objects.select_for_update(no_key=True).get(pk=gallery_id)
         yield gallery
         gallery.save()
 

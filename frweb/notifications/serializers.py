@@ -4,7 +4,7 @@ from frweb.notifications.models import Notification
 
 
 class NotificationSerializer(serializers.ModelSerializer):
-    actor = serializers.CharField(read_only=True)
+    actor = serializers.CharField(source="sender", read_only=True)
     text = serializers.CharField(source="deed", read_only=True, help_text="What the actor did.")
     quote = serializers.CharField(read_only=True, help_text="The start of their comment, if there is one.")
     case = serializers.UUIDField(source="case_id", read_only=True, allow_null=True)

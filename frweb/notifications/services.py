@@ -11,14 +11,15 @@ LONGEST_QUOTE = 200
 
 
 def notify(
-    actor: User, users: Iterable[User], case_id: UUID | None, text: str, url: str, quote: str = ""
+    actor: User | None, users: Iterable[User], case_id: UUID | None, text: str, url: str, quote: str = ""
 ) -> None:
     """Tell each user once, and never the actor. `text` follows the actor's name in a sentence."""
     if quote:
         text += "\n" + Truncator(" ".join(quote.split())).chars(LONGEST_QUOTE)
     Notification.objects.bulk_create(
         Notification(user=user, case_id=case_id, actor=actor, text=text, url=url)
-        for user in set(users) - {actor}
+        for user in set(users)
+        if user != actor
     )
 
 

@@ -53,7 +53,7 @@ def remove(user: User, row: PinnedNote | SavedView) -> None:
 
 def _lock(user: User, recovery: Recovery) -> None:
     require_annotator(user, recovery.case)
-    if Recovery.objects.select_for_update().get(pk=recovery.pk).summary is None:
+    if Recovery.objects.select_for_update(no_key=True).get(pk=recovery.pk).summary is None:
         raise RefusedError(f"{recovery} has not finished.")
 
 

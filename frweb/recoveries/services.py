@@ -10,7 +10,7 @@ from frweb.annotations.selectors import head_of, working_line
 from frweb.annotations.services import keep
 from frweb.audit.services import record
 from frweb.cases.models import Case
-from frweb.cases.services import require_examiner
+from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.evidence import persons
 from frweb.evidence.models import Face, Person
@@ -52,7 +52,7 @@ def start_recovery(
         settings = replace(
             settings, find_occlusion=False, even_light=False, refine=False
         )  # as the engine does
-    Case.objects.select_for_update().get(pk=case.pk)  # one at a time takes the next number
+    case = lock_case(case.pk)  # one at a time takes the next number
     model = model_of.model if model_of else face_models.installed_in_use()
     model_sha256 = model.file.sha256 if model else face_models.built_in().sha256
     wanted = (asdict(settings), model_sha256, [(each.face_id, each.marks) for each in inputs])
@@ -64,7 +64,7 @@ def start_recovery(
     recovery = Recovery.objects.create(
         id=recovery_id,
         case=case,
-        number=1 + max(case.recoveries.values_list("number", flat=True), default=0),
+        number=next_number(case, case.recoveries.all()),
         requested_by=user,
         settings=asdict(settings),
         model=model,

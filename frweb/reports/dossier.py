@@ -109,7 +109,7 @@ class Dossier:
     def people(self) -> set[UUID]:
         """All whom the report or an annex names."""
         named: list[Photo | Naming] = [*self.photos.values(), *self.namings.values()]
-        return {each.person_id for each in named}
+        return {each.person_id for each in named if each.person_id}
 
     @cached_property
     def _unexamined_files(self) -> set[UUID]:

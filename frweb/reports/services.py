@@ -2,13 +2,12 @@ import uuid
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max
 from django.utils.text import slugify
 
 from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.cases.models import Case
-from frweb.cases.services import require_examiner
+from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.files import services as files
 from frweb.files.models import StoredFile
@@ -30,7 +29,7 @@ def request_report(
     require_examiner(user, case)
     if is_annotating_independently(user, case):
         raise RefusedError(f"{ANNOTATING} Make it once that round has ended.")
-    Case.objects.select_for_update().get(pk=case.pk)  # one at a time takes the next number
+    case = lock_case(case.pk)  # one at a time takes the next number
     asked = {
         "requested_by": user,
         "unit": unit,
@@ -40,7 +39,7 @@ def request_report(
     }
     if twin := case.reports.filter(job__state=State.QUEUED, **asked).first():
         return twin
-    number = case.reports.aggregate(last=Max("number", default=0))["last"] + 1
+    number = next_number(case, case.reports.all())
     report = Report(id=uuid.uuid4(), case=case, number=number, **asked)
     report.job = jobs.enqueue(MAKE_REPORT, user.id, report=str(report.id))
     report.save()

@@ -49,7 +49,7 @@ def make_report(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
         report.n_people = len(dossier.people)
         report.save()
         report.people.set(Person.objects.filter(pk__in=dossier.people))
-        named = [each.person for each in dossier.namings.values()]
+        named = [each.person for each in dossier.namings.values() if each.person]
         looking.saw(report.requested_by, named, "in a report that they made")
         hashes = {"sha256": main.sha256, "bundle_sha256": bundle and bundle.sha256}
         log(

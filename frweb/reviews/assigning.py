@@ -91,7 +91,9 @@ def _faces(user: User, case: Case, ids: Sequence[UUID] | None) -> list[Face]:
         if not (ids := list(rows.values_list("pk", flat=True)[:MOST_FACES])):
             raise RefusedError("This case has no unassigned face.")
     wanted = annotatable_faces(user).filter(exhibit__case=case, pk__in=ids).order_by(*selectors.FACE_ORDER)
-    found = list(wanted.select_related(None).select_related("exhibit").select_for_update(of=["self"]))
+    found = list(
+        wanted.select_related(None).select_related("exhibit").select_for_update(of=["self"], no_key=True)
+    )
     if missing := set(ids) - {face.id for face in found}:
         raise RefusedError(f"No photo of this case has the face {missing.pop()}. It may have been withdrawn.")
     return found

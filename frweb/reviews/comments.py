@@ -71,7 +71,7 @@ def find_mentions(text: str, usernames: Collection[str]) -> Iterator[tuple[int, 
 
 def _prepare(user: User, face: Face, is_limited: bool = True) -> None:
     require_annotator(user, face.exhibit.case)
-    Face.objects.select_for_update().get(pk=face.pk)
+    Face.objects.select_for_update(no_key=True).get(pk=face.pk)
     if working_line(user, face):
         raise RefusedError("You are annotating this face independently. You can comment when the round ends.")
     if is_limited and face.comments.count() >= MOST_COMMENTS:

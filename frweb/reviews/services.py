@@ -118,7 +118,7 @@ def not_your_own(reviewers: list[User]) -> str:
 
 def lock_tasks(face: Face) -> list[Task]:
     """The face's tasks. No save or other step of review can come between this and the commit."""
-    Face.objects.select_for_update().get(pk=face.pk)
+    Face.objects.select_for_update(no_key=True).get(pk=face.pk)
     return selectors.tasks_of(face)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.text import Truncator
 
 from frweb.accounts.models import User
@@ -14,7 +14,7 @@ from frweb.annotations.selectors import head_of
 from frweb.annotations.services import keep
 from frweb.audit.services import record, record_once
 from frweb.cases.models import Case
-from frweb.cases.services import require_examiner
+from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.evidence.faces import cut_face, save_face
 from frweb.evidence.models import Face, Status
@@ -151,7 +151,7 @@ def _locked_case(user: User, face: Face) -> Case:
     """One request at a time takes the case's next number."""
     require_examiner(user, face.exhibit.case)
     check_probe(face)
-    return Case.objects.select_for_update().get(pk=face.exhibit.case_id)
+    return lock_case(face.exhibit.case_id)
 
 
 def _require_gallery(user: User, gallery_id: uuid.UUID) -> None:
@@ -166,7 +166,7 @@ def _cited_revision(face: Face) -> Revision | None:
 
 
 def _queue(enquiry: Search | Comparison, kind: str, earlier: QuerySet) -> None:
-    enquiry.number = 1 + earlier.aggregate(last=Max("number", default=0))["last"]
+    enquiry.number = next_number(enquiry.case, earlier)
     enquiry.job = jobs.enqueue(kind, enquiry.requested_by_id, enquiry=str(enquiry.id))
     enquiry.save()
 

@@ -57,7 +57,7 @@ def calibrate_site(arguments: dict[str, Any], report_stage: ReportStage) -> Comm
 
 
 def _save_candidates(search: Search, snapshot: matrix.Snapshot, leads: list[Lead]) -> list[Candidate]:
-    Gallery.objects.select_for_update().get(pk=search.gallery_id)  # so that nobody is removed meanwhile
+    Gallery.objects.select_for_update(no_key=True).get(pk=search.gallery_id)  # nobody is removed meanwhile
     photos, rows = snapshot.photos(lead.row for lead in leads), []
     for rank, lead in enumerate(leads, 1):
         assert lead.rate  # a search with no known rates is unsuitable, and lists nobody

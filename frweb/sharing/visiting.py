@@ -80,7 +80,7 @@ def _check_password(link: Link, password: str, visitor: dict[str, str]) -> None:
     if not password:
         raise PermissionDenied("This link needs its password.")
     with transaction.atomic():
-        Link.objects.select_for_update().get(pk=link.pk)
+        Link.objects.select_for_update(no_key=True).get(pk=link.pk)
         earlier = WrongPassword.objects.filter(link=link)
         if (n_earlier := earlier.count()) >= MOST_WRONG_PASSWORDS:
             raise NotFound(DEAD)

@@ -8,6 +8,7 @@ from frweb.searches.models import Candidate
 
 PHOTO_REMOVED = "The photo has since been removed from the gallery."
 _PERSON_REMOVED = "They have since been removed from the gallery, so no name is given."
+_KEPT_BY_HOLD = "They have since been removed from the gallery. A legal hold kept this name."
 _RENAMED = "The gallery has changed this name or reference since the signing."
 
 
@@ -33,7 +34,7 @@ def examined_as(dossier: Dossier, examination: Examination) -> list[Text]:
 def present_name(dossier: Dossier, examination: Examination) -> str:
     """Empty unless it differs from the name at signing."""
     naming = dossier.namings.get(examination.id)
-    return _name(naming.person) if naming and naming.has_changed else ""
+    return _name(naming.person) if naming and naming.person and naming.has_changed else ""
 
 
 def candidate_of(dossier: Dossier, examination: Examination) -> Candidate:
@@ -41,7 +42,8 @@ def candidate_of(dossier: Dossier, examination: Examination) -> Candidate:
 
 
 def _named(dossier: Dossier, candidate: Candidate, naming: Naming) -> list[Text]:
-    cautions = filter(None, (_RENAMED * naming.has_changed, _removal(dossier, candidate)))
+    removal = _removal(dossier, candidate) if naming.person_id else _KEPT_BY_HOLD
+    cautions = filter(None, (_RENAMED * naming.has_changed, removal))
     return [f"\n{_name(naming)}", *(alarm(f"\n{each}") for each in cautions)]
 
 
