@@ -1,3 +1,4 @@
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -25,10 +26,17 @@ class FileView(APIView):
 
 def send(stored: StoredFile, name: str) -> FileResponse:
     """Send a file that frweb made, typed by its name."""
-    return FileResponse(open_unverified(stored), filename=name)
+    return _streamed(FileResponse(open_unverified(stored), filename=name))
 
 
 def send_upload(stored: StoredFile, name: str) -> FileResponse:
     """Send a file that a user gave, in a way that no browser will display or run."""
     source = open_unverified(stored)
-    return FileResponse(source, filename=name, as_attachment=True, content_type=OPAQUE)
+    return _streamed(FileResponse(source, filename=name, as_attachment=True, content_type=OPAQUE))
+
+
+def _streamed(response: FileResponse) -> FileResponse:
+    """waitress would read a bucket's object in its one loop, where every other client would wait for it."""
+    if not isinstance(default_storage, FileSystemStorage):
+        response.file_to_stream, response.block_size = None, 2**18
+    return response

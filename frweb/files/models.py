@@ -16,3 +16,16 @@ class StoredFile(Record):
     def key(self) -> str:
         """The object's name in the storage. No user's text is part of it."""
         return f"{self.id.hex[:2]}/{self.id.hex}"
+
+
+class Discarded(models.Model):
+    """An object whose row is gone, until the storage has deleted it too."""
+
+    id = models.UUIDField(primary_key=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def key(self) -> str:
+        return StoredFile(id=self.id).key

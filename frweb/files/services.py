@@ -1,10 +1,11 @@
 import contextlib
 import hashlib
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO, cast
+from uuid import UUID
 
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -12,11 +13,12 @@ from django.db import transaction
 
 from frweb.core.errors import RefusedError
 from frweb.files import disk
-from frweb.files.models import StoredFile
+from frweb.files.models import Discarded, StoredFile
 
 CHANGED = "The stored file no longer has its recorded hash. Restore it from a backup."
 MISSING = "The stored file is missing. Restore it from a backup."
 
+_DELETED_AT_ONCE = 500
 _written: ContextVar[list[StoredFile] | None] = ContextVar("written", default=None)
 
 
@@ -72,10 +74,30 @@ def remove_unsaved(written: Iterable[StoredFile]) -> None:
 
 
 def discard(stored: StoredFile) -> None:
-    """Delete the row, and the object once that is committed."""
-    key = stored.key
-    stored.delete()
-    transaction.on_commit(lambda: default_storage.delete(key))
+    """Delete the row, and the object once that is committed. If that fails, `delete_discarded` does it."""
+    with transaction.atomic(savepoint=False):
+        (discarded,) = Discarded.objects.bulk_create([Discarded(id=stored.id)], ignore_conflicts=True)
+        stored.delete()
+        transaction.on_commit(lambda: _delete(discarded), robust=True)
+
+
+@transaction.atomic(savepoint=False)
+def discard_later(ids: Collection[UUID]) -> None:
+    """Delete these rows, and leave their objects to `delete_discarded`."""
+    Discarded.objects.bulk_create([Discarded(id=each) for each in ids], ignore_conflicts=True)
+    StoredFile.objects.filter(pk__in=ids).delete()
+
+
+def delete_discarded() -> None:
+    """Call it outside any transaction. Several processes may at once."""
+    while batch := list(Discarded.objects.all()[:_DELETED_AT_ONCE]):
+        _delete(*batch)
+
+
+def _delete(*discarded: Discarded) -> None:
+    for each in discarded:
+        default_storage.delete(each.key)
+    Discarded.objects.filter(pk__in=[each.id for each in discarded]).delete()
 
 
 def read_verified(stored: StoredFile) -> io.BytesIO:
