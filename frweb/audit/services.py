@@ -31,6 +31,8 @@ def record(
 
     `action` is a dotted name such as "exhibit.added". `text` says it without the actor: "Added a.jpg".
     """
+    if token := getattr(user, "acting_through", ""):
+        details["through_token"] = token
     chain = hold_end(case_id or SITE)
     entry = Entry(
         case_id=chain.case_id,
@@ -56,7 +58,7 @@ def record(
 
 def hold_end(log_id: UUID) -> Chain:
     """Keep other writers out until the transaction ends. The refusal undoes any change to an erased case."""
-    chain, _ = Chain.objects.select_for_update().get_or_create(case_id=log_id)
+    chain, _ = Chain.objects.select_for_update(no_key=True).get_or_create(case_id=log_id)
     if chain.is_closed:
         raise Http404
     return chain

@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics
@@ -8,12 +9,13 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from frweb.accounts.authentication import user_of
-from frweb.cases import selectors, services
+from frweb.cases import retention, selectors, services
 from frweb.cases.models import Case, Membership
 from frweb.cases.serializers import (
     CaseChangeSerializer,
     CaseFilterSerializer,
     CaseSerializer,
+    HoldReasonSerializer,
     MemberSerializer,
     RoleSerializer,
 )
@@ -43,13 +45,36 @@ class CaseList(CaseView, generics.ListCreateAPIView):
 @extend_schema_view(get=extend_schema(summary="Read a case"))
 class CaseDetail(CaseView, generics.RetrieveAPIView):
     @extend_schema(
-        summary="Change a case's details, or its status (owners only)", request=CaseChangeSerializer
+        summary="Change a case's details, or its status or retention date (owners only)",
+        request=CaseChangeSerializer,
     )
     def patch(self, request: Request, pk: UUID) -> Response:
-        case = self.get_object()
+        user, case = user_of(request), self.get_object()
         wanted = valid(CaseChangeSerializer, request.data)
         seen = wanted.pop("seen", {})
-        return Response(CaseSerializer(services.change_case(user_of(request), case, wanted, seen)).data)
+        with transaction.atomic():
+            if wanted.get("retain_until", case.retain_until) != case.retain_until:
+                case = retention.set_date(user, case, wanted["retain_until"])
+            if wanted.keys() != {"retain_until"}:
+                wanted.pop("retain_until", None)
+                case = services.change_case(user, case, wanted, seen)
+        return Response(CaseSerializer(case).data)
+
+
+class HoldPlacing(CaseView):
+    @extend_schema(
+        summary="Place a legal hold, which blocks all erasure (owners only)", request=HoldReasonSerializer
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        case, reason = self.get_object(), valid(HoldReasonSerializer, request.data)["reason"]
+        return Response(CaseSerializer(retention.place_hold(user_of(request), case, reason)).data)
+
+
+class HoldLifting(CaseView):
+    @extend_schema(summary="Lift the legal hold (owners only)", request=HoldReasonSerializer)
+    def post(self, request: Request, pk: UUID) -> Response:
+        case, reason = self.get_object(), valid(HoldReasonSerializer, request.data)["reason"]
+        return Response(CaseSerializer(retention.lift_hold(user_of(request), case, reason)).data)
 
 
 class WithinCase(generics.GenericAPIView):

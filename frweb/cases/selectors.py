@@ -3,6 +3,7 @@ from uuid import UUID
 from django.db.models import Exists, F, OrderBy, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Lower
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.audit.selectors import last_change
@@ -20,7 +21,7 @@ ORDERS: dict[str, Lower | OrderBy] = {
 def cases(user: User) -> QuerySet[Case]:
     """The one rule of visibility. Every other selector narrows its rows through this."""
     joined = Case.objects.filter(memberships__user=user)
-    return joined.exclude(pk__in=user.blindings.values("case")).select_related("created_by")
+    return joined.exclude(pk__in=user.blindings.values("case")).select_related("created_by", "held_by")
 
 
 def is_blind(user: User) -> bool:
@@ -51,7 +52,13 @@ def note_visit(user: User, case_id: UUID) -> None:
 
 
 def search(
-    user: User, q: str = "", status: str = "", tag: str = "", role: str = "", order: str = "created"
+    user: User,
+    q: str = "",
+    status: str = "",
+    tag: str = "",
+    role: str = "",
+    retention: str = "",
+    order: str = "created",
 ) -> QuerySet[Case]:
     """The user's cases that fit, each with `own_role` and `changed_at`."""
     own = Membership.objects.filter(case=OuterRef("pk"), user=user)
@@ -67,6 +74,10 @@ def search(
         rows = rows.filter(Exists(tags.filter(search_text=folded(tag))))
     if role:
         rows = rows.filter(own_role=role)
+    if retention == "due":
+        rows = rows.filter(retain_until__lt=timezone.now().date(), held_at=None)
+    if retention == "held":
+        rows = rows.exclude(held_at=None)
     return rows.prefetch_related("tags").order_by(ORDERS[order], "id")
 
 
@@ -89,6 +100,18 @@ def active_owners(case: Case) -> QuerySet[Membership]:
 def may_take_over(membership: Membership) -> bool:
     """An administrator cannot see a case, so one whose owners have all left falls to its examiners."""
     return membership.role == Role.EXAMINER and not active_owners(membership.case).exists()
+
+
+def past_retention() -> QuerySet[Case]:
+    """Whoever's they are, the longest overdue first. Those under a legal hold are not due."""
+    rows = Case.objects.filter(retain_until__lt=timezone.now().date(), erased_at=None)
+    return rows.order_by("retain_until", "id")
+
+
+def due(user: User) -> QuerySet[Case]:
+    """Those that the user, as an owner, should erase or keep longer."""
+    owned = user.memberships.filter(role=Role.OWNER).values("case")
+    return past_retention().filter(held_at=None, pk__in=owned).filter(pk__in=cases(user))
 
 
 def outsiders(case: Case) -> QuerySet[User]:

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from frweb.cases.models import Case, Membership, Role, Status
 from frweb.cases.selectors import ORDERS
+from frweb.core.fields import Strict
 
 MAX_TAGS = 20
 
@@ -24,6 +25,19 @@ class TagsField(serializers.ListField):
         return instance.tag_names
 
 
+class HoldSerializer(serializers.Serializer):
+    placed_at = serializers.DateTimeField(source="held_at")
+    placed_by = serializers.CharField(source="held_by")
+    reason = serializers.CharField(source="hold_reason")
+
+    def get_attribute(self, instance: Case) -> Case | None:
+        return instance if instance.is_held else None
+
+
+class HoldReasonSerializer(Strict):
+    reason = serializers.CharField(max_length=500, help_text="Every member of the case can read it.")
+
+
 class CaseSerializer(serializers.ModelSerializer):
     tags = TagsField(
         required=False,
@@ -31,13 +45,15 @@ class CaseSerializer(serializers.ModelSerializer):
         error_messages={"max_length": "A case may have at most {max_length} tags."},
     )
     created_by = serializers.CharField(read_only=True)
+    legal_hold = HoldSerializer(read_only=True, allow_null=True)
+    is_due = serializers.BooleanField(read_only=True, help_text="Past its date, and under no legal hold.")
     page = serializers.CharField(source="get_absolute_url", read_only=True)
 
     class Meta:
         model = Case
         fields: tuple[str, ...] = (
             *("id", "reference", "title", "purpose", "status", "tags", "notes"),
-            *("created_at", "created_by", "page"),
+            *("retain_until", "legal_hold", "is_due", "created_at", "created_by", "page"),
         )
 
 
@@ -66,6 +82,7 @@ class CaseFilterSerializer(serializers.Serializer):
     status = serializers.ChoiceField(Status.choices, required=False)
     tag = serializers.CharField(required=False, max_length=40)
     role = serializers.ChoiceField(Role.choices, required=False, help_text="Your own role in the case.")
+    retention = serializers.ChoiceField(["due", "held"], required=False)
     order = serializers.ChoiceField(list(ORDERS), required=False)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -15,6 +15,7 @@ from frweb.audit.services import record
 from frweb.cases.models import Case, Membership, Role, Status, Tag
 from frweb.cases.selectors import active_owners, is_blind, may_take_over, own_membership
 from frweb.core.errors import ConflictError, RefusedError
+from frweb.core.locks import lock
 from frweb.core.searching import folded
 
 DETAILS = ("reference", "title", "purpose", "status", "tags", "notes")
@@ -26,13 +27,14 @@ STATUS_CHANGES: dict[str, str] = {
 
 
 @transaction.atomic
-def create_case(user: User, title: str, tags: Iterable[str] = (), **details: str) -> Case:
+def create_case(user: User, title: str, tags: Iterable[str] = (), **details: Any) -> Case:  # noqa: ANN401
     case = Case(title=title, created_by=user, **details)
     case.reference = case.reference or _made_up_reference(case)
     case.save()
     _set_tags(case, _tidy(tags))
     Membership.objects.create(case=case, user=user, role=Role.OWNER)
-    given = {name: value for name, value in _details_of(case).items() if value}
+    shown = _details_of(case) | {"retain_until": case.retain_until}
+    given = {name: value for name, value in shown.items() if value}
     record(user, "case.created", case.id, case.id, "Created the case", **given)
     return case
 
@@ -139,10 +141,7 @@ def _keep_an_owner(leaving: Membership) -> None:
 
 
 def lock_case(case_id: UUID) -> Case:
-    """The case as it is now, which nobody else can lock until the transaction ends.
-
-    A full lock would deadlock with whoever holds the log's end and commits a row that points to the case.
-    """
+    """The case as it is now. Its other writers wait until the transaction ends."""
     return get_object_or_404(Case.objects.select_for_update(no_key=True), pk=case_id, erased_at=None)
 
 
@@ -165,7 +164,7 @@ def require_examiner(user: User, case: Case) -> None:
 
 
 def require_owner(user: User, case: Case) -> None:
-    if not own_membership(user, case).can_manage:
+    if not _membership(user, case).can_manage:
         raise PermissionDenied("Only an owner of the case can do that.")
 
 
@@ -177,8 +176,15 @@ def require_site_log_reader(user: User) -> None:
         )
 
 
+def _membership(user: User, case: Case) -> Membership:
+    """In a transaction it first waits for the case's other writers, so the answer holds until the commit."""
+    if connection.in_atomic_block:
+        lock(case)
+    return own_membership(user, case)
+
+
 def _membership_of_open(user: User, case: Case) -> Membership:
-    membership = own_membership(user, case)
+    membership = _membership(user, case)
     if membership.case.is_closed:
         raise PermissionDenied("This case is closed. An owner can reopen it in its settings.")
     return membership

@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -16,6 +15,7 @@ from frweb.accounts.authentication import user_of
 from frweb.audit import checking, exports, selectors, serializers, services
 from frweb.audit.models import SITE, Entry
 from frweb.cases.api import WithinCase
+from frweb.cases.retention import erase_entry
 from frweb.cases.selectors import case_or_404
 from frweb.cases.services import require_owner, require_site_log_reader
 from frweb.core.api import valid
@@ -83,8 +83,6 @@ class LogErasure(WithinCase):
     )
     def post(self, request: Request, pk: UUID, number: int) -> Response:
         require_owner(user_of(request), self.case)
-        entry = get_object_or_404(selectors.entries(self.case.id), number=number)
         reason = valid(serializers.ErasureSerializer, request.data)["reason"]
-        return Response(
-            serializers.EntrySerializer(services.erase_text(user_of(request), entry, reason)).data
-        )
+        entry = erase_entry(user_of(request), self.case, number, reason)
+        return Response(serializers.EntrySerializer(entry).data)
