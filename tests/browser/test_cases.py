@@ -19,7 +19,6 @@ def server(tmp_path_factory, chromium_path):
 
 @pytest.fixture
 def home(server, page):
-    page.on("dialog", lambda question: question.accept())
     page.goto(server.address)
     log_in(page)
     page.wait_for_url(server.address + "/")
@@ -53,8 +52,9 @@ def test_a_colleague_is_invited_joins_the_sample_case_and_is_deactivated(server,
     press(colleague, "Add member")
     with colleague.expect_response("**/api/members/*/"):
         colleague.get_by_label("Role of admin").select_option("annotator")
-    colleague.on("dialog", lambda question: question.accept())
     colleague.get_by_label("Role of ben").select_option("viewer")
+    assert_accessible(colleague)
+    press(colleague, "Change role")
     expect(colleague.get_by_role("alert")).to_contain_text("needs an owner")
     expect(colleague.get_by_label("Role of ben")).to_have_value("owner")
     assert_accessible(colleague)
@@ -63,6 +63,9 @@ def test_a_colleague_is_invited_joins_the_sample_case_and_is_deactivated(server,
 
     follow(home, "Users")
     press(home, "Deactivate ben")
+    home.keyboard.press("Escape")
+    press(home, "Deactivate ben")
+    press(home, "Deactivate")
     expect(home.get_by_role("button", name="Reactivate ben")).to_be_visible()
     assert_accessible(home)
     colleague.reload()

@@ -178,8 +178,8 @@ def test_a_note_stays_on_its_cheek_and_a_view_comes_back(viewer):
     assert np.abs(canvas(viewer) - as_saved).mean() < 0.5
 
     viewer.get_by_role("radio", name="Notes").check()
-    viewer.on("dialog", lambda dialog: dialog.accept())
     press(viewer, "Delete note 1")
+    press(viewer, "Delete")
     expect(pin).to_have_count(0)
 
 

@@ -1,6 +1,7 @@
 import { api, withId } from "../api/client";
 import { onClick, onDialog } from "../team/dialogs";
 import { onAction } from "../ui/actions";
+import { confirmed } from "../ui/confirming";
 import { byId } from "../ui/elements";
 import { textsOf } from "./fields";
 
@@ -24,7 +25,8 @@ export function wirePerson(gallery: string, person: string): void {
     return api.PATCH("/api/gallery-photos/{id}/", { ...withId(photo), body: { source } }).then(reload);
   });
   onAction("remove-photo", async (photo) => {
-    if (!confirm("The photo and its template will be deleted for good.")) return;
+    const consequence = "The photo and its template will be deleted for good.";
+    if (!(await confirmed({ question: "Remove this photo?", consequence, verb: "Remove for good" }))) return;
     await api.DELETE("/api/gallery-photos/{id}/", withId(photo)).then(reload);
   });
 }

@@ -1,11 +1,23 @@
 import { api, withId } from "../api/client";
 import { onDialog } from "../team/dialogs";
 import { inTurn, onAction, onSubmit } from "../ui/actions";
+import { confirmed } from "../ui/confirming";
 import { byId } from "../ui/elements";
 import { refresh } from "../ui/live";
 import { textsOf } from "./fields";
 
 type Role = "manager" | "searcher";
+
+const LEAVING = {
+  question: "End your own access?",
+  consequence: "You will no longer see this gallery.",
+  verb: "End access",
+};
+const STEPPING_DOWN = {
+  question: "Change your own role?",
+  consequence: "You will no longer manage this gallery.",
+  verb: "Change role",
+};
 
 export function wireList(): void {
   onDialog("new-gallery", async (fields) => {
@@ -65,7 +77,7 @@ function wireAccess(gallery: string): void {
   });
   onAction("end-access", async (id) => {
     const isOwn = "self" in byId(`access-${id}`).dataset;
-    if (isOwn && !confirm("You will no longer see this gallery.")) return;
+    if (isOwn && !(await confirmed(LEAVING))) return;
     await api.DELETE("/api/gallery-access/{id}/", withId(id));
     if (isOwn) location.assign("/galleries/");
     else await refresh();
@@ -76,7 +88,7 @@ function wireAccess(gallery: string): void {
     const body = { role: menu.value as Role };
     inTurn(async () => {
       try {
-        if (self !== undefined && !confirm("You will no longer manage this gallery.")) return;
+        if (self !== undefined && !(await confirmed(STEPPING_DOWN))) return;
         await api.PATCH("/api/gallery-access/{id}/", { ...withId(id!), body });
       } finally {
         await refresh(); // a menu whose change was refused goes back

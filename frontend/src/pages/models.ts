@@ -1,11 +1,13 @@
 import { api, multipart, withId } from "../api/client";
 import { onAction, onSubmit } from "../ui/actions";
+import { confirmed } from "../ui/confirming";
 import { byId } from "../ui/elements";
 import { refresh } from "../ui/live";
 
 onAction("use-model", (id) => api.PUT("/api/models/in-use/", { body: { model: id || null } }).then(refresh));
 onAction("remove-model", async (id) => {
-  if (!confirm("Remove this face model? No recovery has used it.")) return;
+  const asked = { question: "Remove this face model?", consequence: "No recovery uses it.", verb: "Remove" };
+  if (!(await confirmed(asked))) return;
   await api.DELETE("/api/models/{id}/", withId(id));
   await refresh();
 });

@@ -1,13 +1,10 @@
 import { onAction } from "../ui/actions";
+import { confirmSubmissions } from "../ui/confirming";
 import { byId } from "../ui/elements";
 import { applyAsTheyChange } from "../ui/filters";
 
 applyAsTheyChange(document.getElementById("filters"));
-
-document.addEventListener("submit", (event) => {
-  const consequence = event.submitter?.dataset.confirm;
-  if (consequence && !confirm(consequence)) event.preventDefault();
-});
+confirmSubmissions();
 
 onAction("copy-link", async () => {
   await navigator.clipboard.writeText(byId("password-link").textContent);

@@ -1,5 +1,6 @@
 import type { Point } from "../model/view";
 import { attempt, onSubmit, showProblem } from "../ui/actions";
+import { confirmed } from "../ui/confirming";
 import { byId, within } from "../ui/elements";
 import { Kept, type Row } from "./kept";
 import type { Pin } from "./picture";
@@ -119,10 +120,12 @@ export class Notes {
     const [edit, remove] = [within(item, ".kept-edit"), within(item, ".kept-remove")];
     [edit.ariaLabel, remove.ariaLabel] = [`Edit note ${note.number}`, `Delete note ${note.number}`];
     edit.addEventListener("click", () => this.edit(note, note.text));
-    remove.addEventListener("click", () => {
-      if (confirm(`Delete note ${note.number}?`))
-        attempt(() => this.kept.remove(note).then(() => this.showPins()));
-    });
+    const asked = { question: `Delete note ${note.number}?`, consequence: note.text, verb: "Delete" };
+    remove.addEventListener("click", () =>
+      attempt(async () => {
+        if (await confirmed(asked)) await this.kept.remove(note).then(() => this.showPins());
+      }),
+    );
   }
 
   private choose(note: Note): void {
