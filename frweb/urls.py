@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularAPIView
 from frweb.core.views import health
 
 handler400 = "frweb.core.refusals.bad_request"
+handler500 = "frweb.core.outages.answer_fault"
 urlpatterns = [
     path("healthz", health, name="health"),
     path("api/", TemplateView.as_view(template_name="core/api.html"), name="api-page"),

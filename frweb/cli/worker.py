@@ -2,26 +2,29 @@
 
 import contextlib
 import os
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
 from frweb.cli import options
+from frweb.cli.install import open_install, reporting_refusals
+from frweb.core.errors import RefusedError
 from recovery_engine.errors import DeviceError
 from recovery_engine.settings import DeviceChoice
 
+Queues = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Take only this queue's jobs: celery, gpu or search. Repeatable."),
+]
 
-def worker(device: options.DeviceOption = DeviceChoice.AUTO) -> None:
+
+def worker(device: options.DeviceOption = DeviceChoice.AUTO, queue: Queues = None) -> None:
     """Run a worker, or one for each GPU, until Ctrl-C. It needs the environment of `frweb serve`."""
-    os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
     from frweb.core import server
-    from frweb.core.errors import RefusedError
 
-    try:
-        with server.until_stopped():
-            _run(_gpus(device))
-    except (DeviceError, RefusedError, OSError) as error:
-        typer.echo(f"The worker cannot start. {error}", err=True)
-        raise typer.Exit(1) from error
+    with reporting_refusals("The worker cannot start."), server.until_stopped():
+        _run(_gpus(device), queue or [])
     typer.echo("Stopped.")
 
 
@@ -29,29 +32,31 @@ def _gpus(device: DeviceChoice) -> list[str]:
     """Each as CUDA_VISIBLE_DEVICES would name it."""
     from recovery_engine.solvers.devices import count_gpus, find_device
 
-    if find_device(device).is_host:
-        return []
+    try:
+        if find_device(device).is_host:
+            return []
+    except DeviceError as error:
+        raise RefusedError(str(error)) from error
     chosen = os.environ.get("CUDA_VISIBLE_DEVICES")
     return chosen.split(",")[: count_gpus()] if chosen else [str(index) for index in range(count_gpus())]
 
 
-def _run(gpus: list[str]) -> None:
-    import django
-    from django.conf import settings
+def _run(gpus: list[str], queues: Sequence[str]) -> None:
     from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
 
-    from frweb.core.errors import RefusedError
+    from frweb.jobs.celery import QUEUES
     from frweb.jobs.supervisor import Worker, keep_alive
 
-    django.setup()
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise RefusedError(
-            f"Its database is empty or of an older version. Start `frweb serve` first, with the same "
-            f"FRWEB_DATA_DIR ({settings.DATA_DIR}) and DATABASE_URL."
-        )
-    workers = [Worker.for_gpu(gpu) for gpu in gpus] or [Worker("--device", DeviceChoice.CPU)]
+    if unknown := [name for name in queues if name not in QUEUES]:
+        raise RefusedError(f"There is no queue {unknown[0]}. The queues are {', '.join(QUEUES)}.")
+    open_install()
+    from frweb.operations.monitoring import health
+
+    health.require_the_sites_files()
+    for outage in health.outages():
+        typer.echo(outage, err=True)
+    connection.close()
+    workers = [Worker.for_gpu(gpu, queues) for gpu in gpus] or [Worker.for_cpu(queues)]
     with contextlib.ExitStack() as stack:
         for each in workers:
             stack.enter_context(each)

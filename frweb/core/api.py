@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import exception_handler
 
-from frweb.core.errors import ConflictError, RefusedError
+from frweb.core.errors import ConflictError, NoRoomError, RefusedError
 from recovery_engine.errors import InputError
 
 
@@ -14,6 +14,8 @@ def answer_exception(exception: Exception, context: dict[str, Any]) -> Response 
     """A refusal by a service or by the engine is a 400 whose `detail` names the cause."""
     if isinstance(exception, ConflictError):
         return Response({"detail": str(exception)}, status.HTTP_409_CONFLICT)
+    if isinstance(exception, NoRoomError):
+        return Response({"detail": str(exception)}, status.HTTP_507_INSUFFICIENT_STORAGE)
     if isinstance(exception, RefusedError | InputError):
         exception = ParseError(str(exception))
     return exception_handler(exception, context)

@@ -1,3 +1,6 @@
+NO_ROOM = "The server's disk is full. Ask an administrator to make room, then try again."
+
+
 class RefusedError(Exception):
     """A request was declined. The message names the cause and is fit to show."""
 
@@ -8,3 +11,7 @@ class ConflictError(RefusedError):
 
 class StorageError(ConnectionError):
     """The object store failed, and may work again later. The message is fit to show."""
+
+
+class NoRoomError(RefusedError):
+    """A file was declined because it would fill the server's disk."""

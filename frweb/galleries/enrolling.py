@@ -14,7 +14,7 @@ from frweb.files.models import StoredFile
 from frweb.galleries import contents
 from frweb.galleries.models import Enrolment, Gallery, Item, Outcome, Person, Photo
 from frweb.galleries.sorting import going_on
-from recovery_engine.errors import InputError, ModelError, NoFaceError
+from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.inputs import View
 from recovery_engine.io.images import decode_image
 from recovery_engine.io.mark import has_label, is_marked
@@ -22,9 +22,8 @@ from recovery_engine.matching.interface import Matcher
 from recovery_engine.matching.reading import refuse_reconstruction
 from recovery_engine.perception.detection import Detection, find_faces
 
-MOST_TRIES = 2  # fewer than a job's attempts, so that one file cannot stop the rest for good
+MOST_TRIES = 2  # fewer than a job's crashes, so that one file cannot stop the rest for good
 STOPS_THE_WORKER = "The worker stopped each time that it read this file. It may need too much memory."
-MISSING = "The stored file is missing."
 _BOX = ("x", "y", "size", "roll")
 
 
@@ -61,27 +60,24 @@ def template_again(photo: Photo, matcher: Matcher) -> np.ndarray | str:
         return _template(image, faces, photo.box, matcher)
     except (InputError, RefusedError) as error:
         return str(error)
-    except FileNotFoundError:
-        return MISSING
 
 
 def _try_to_read(gallery: Gallery, item: Item, matcher: Matcher) -> Reading | str | None:
     """What is in the photo; or why it cannot be enrolled; or None if there is no need to look."""
-    if item.tries >= MOST_TRIES:
+    if item.tries >= MOST_TRIES and _job_has_crashed(item):
         return STOPS_THE_WORKER
     if _has_it(_person_of(gallery, item), item):
         return None
-    own = Item.objects.filter(pk=item.pk)
-    own.update(tries=F("tries") + 1)
+    Item.objects.filter(pk=item.pk).update(tries=F("tries") + 1)
     try:
         return _read(item, matcher)
     except (InputError, RefusedError) as error:
         return str(error)
-    except FileNotFoundError:  # as when its person has just been removed
-        return MISSING
-    except ModelError:
-        own.update(tries=item.tries)
-        raise
+
+
+def _job_has_crashed(item: Item) -> bool:
+    """A restart or an outage leaves a try behind too, and that says nothing about the file."""
+    return Enrolment.objects.filter(pk=item.enrolment_id, job__crashes__gte=MOST_TRIES).exists()
 
 
 def _read(item: Item, matcher: Matcher) -> Reading:
@@ -181,7 +177,7 @@ def _photo(item: Item, person: Person, reading: Reading) -> Photo:
 
 def _file_of(item: Item) -> StoredFile:
     if item.file is None:
-        raise RefusedError(MISSING)
+        raise RefusedError(files.MISSING)
     return item.file
 
 

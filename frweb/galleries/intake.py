@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from frweb.accounts.models import User
-from frweb.core.errors import RefusedError
+from frweb.core.errors import NoRoomError, RefusedError
 from frweb.files import services as files
 from frweb.galleries import contents
 from frweb.galleries.models import Enrolment, Item, Outcome, Piece
@@ -270,4 +270,4 @@ def _why_no_photos(enrolment: Enrolment, archive: PhotoArchive | None) -> str:
 
 def _require_room(size: int) -> None:
     if shutil.disk_usage(settings.DATA_DIR).free < size + _SPARE_BYTES:
-        raise RefusedError("The server's disk has no room for these photos. Tell an administrator.")
+        raise NoRoomError("The server's disk has no room for these photos. Tell an administrator.")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from django.db.models import Max
 
+from frweb.core.outages import outage_behind
 from frweb.galleries import contents
 from frweb.galleries.intake import is_table, keep, rows_of
 from frweb.galleries.models import Enrolment, Gallery, Item, Outcome
@@ -48,6 +49,8 @@ def _unpack_one(enrolment: Enrolment, archive: PhotoArchive, entry: Entry) -> No
         if not problem or is_table(entry.path):
             content = archive.read(entry)
     except InputError as error:
+        if outage_behind(error):  # the file is not to blame
+            raise
         problem = str(error)
     if enrolment.table and enrolment.table.sha256 == hashlib.sha256(content).hexdigest():
         return

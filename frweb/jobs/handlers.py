@@ -1,10 +1,15 @@
 """The kinds of job. An app registers its own in its tasks.py."""
 
+import threading
+import time
+import uuid
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
 from frweb.jobs.celery import QUEUES
+from frweb.jobs.models import Job
 from recovery_engine.solvers.devices import HOST, Device
 
 ReportStage = Callable[[str], None]
@@ -18,10 +23,20 @@ HANDLERS: dict[str, Handler] = {}
 class Station:
     """What this worker process has to work with."""
 
+    id: uuid.UUID = field(default_factory=uuid.uuid4)
     queues: Sequence[str] = QUEUES
     device: Device = HOST
     warm_ups: list[Callable[[], object]] = field(default_factory=list)
     """They run before the first job, so that no analyst waits for a model to load."""
+    chores: list[Callable[[], object]] = field(default_factory=list)
+    """Every worker does them at its start and then each minute, on another thread than its jobs."""
+    hands: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1, "job"))
+    """The one thread that does jobs, whether a message named them or the worker found them itself."""
+    claiming: threading.Lock = field(default_factory=threading.Lock)
+    """A worker that is stopping keeps it, and so takes no further job."""
+    held: list[Job] = field(default_factory=list)
+    """The job in hand, after the bulk one that gave way to it, if any."""
+    progressed_at: float = field(default_factory=time.monotonic)
 
 
 station = Station()

@@ -57,7 +57,7 @@ class JobOwner(Record):
 
 
 class WorkerProcess(Record):
-    """A worker, from its start until it is stopped. One that died stays listed for a day."""
+    """A worker, from its start until it is stopped. One whose machine died stays listed for a day."""
 
     host = models.CharField(max_length=255)
     pid = models.PositiveIntegerField()

@@ -1,24 +1,32 @@
 """Changes to job rows. Each is a conditional update, so that any number of processes may race."""
 
+import logging
 from collections.abc import Collection
 from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
+from frweb.accounts.models import User
 from frweb.core.errors import RefusedError
-from frweb.jobs.celery import GENERAL_QUEUE, RUN_JOB, app
+from frweb.jobs import broker
+from frweb.jobs.celery import GENERAL_QUEUE
 from frweb.jobs.handlers import Commit
-from frweb.jobs.models import Job, JobOwner, State
+from frweb.jobs.models import CANCELLED, Job, JobOwner, State, WorkerProcess
+from frweb.jobs.selectors import is_silent
 
-HEARTBEAT_SECONDS = 5
-STALE_AFTER = timedelta(seconds=8 * HEARTBEAT_SECONDS)
-RESEND_AFTER = timedelta(minutes=5)
-MAX_ATTEMPTS = 3
+logger = logging.getLogger(__name__)
+
+MAX_CRASHES = 3
+MAX_ATTEMPTS = 10
+"""Whatever broke them off, so that every job ends."""
 BULK_AFTER = 3
-GAVE_UP = f"The worker stopped during each of {MAX_ATTEMPTS} attempts. It may have run out of memory."
+DEAD_WORKER_LISTED_FOR = timedelta(days=1)
+GAVE_UP = f"The worker stopped during each of {MAX_CRASHES} attempts. It may have run out of memory."
+BROKEN_OFF = f"This work was broken off {MAX_ATTEMPTS} times, by restarts or outages of the server."
 
 
 def enqueue(
@@ -34,6 +42,7 @@ def enqueue(
     job = Job.objects.create(
         kind=kind, arguments=arguments, requester=requester, queue=queue, is_bulk=is_bulk
     )
+    logger.info("Queued job %s", job.id)
     _wake_worker(job.id, queue)
     return job
 
@@ -41,7 +50,7 @@ def enqueue(
 @transaction.atomic
 def retry(owner: JobOwner) -> None:
     """Queue a failed job's work again. The failed row stays, as the record of what happened."""
-    owner.refresh_from_db(from_queryset=type(owner)._default_manager.select_for_update())
+    owner.refresh_from_db(from_queryset=type(owner)._default_manager.select_for_update(no_key=True))
     if owner.job.state != State.FAILED:
         raise RefusedError(f"Only failed work can be tried again, and this is {owner.job.state}.")
     failed = owner.job
@@ -54,60 +63,105 @@ def cancel(job: Job, cause: str) -> bool:
 
     A running attempt stops at its next stage, and its result is never committed.
     """
-    pending = Job.objects.filter(pk=job.pk, state__in=[State.QUEUED, State.RUNNING])
-    is_cancelled = pending.update(state=State.FAILED, error=cause, finished_at=timezone.now())
+    is_cancelled = _fail(Job.objects.filter(pk=job.pk, state__in=[State.QUEUED, State.RUNNING]), cause)
     job.refresh_from_db()
-    return bool(is_cancelled)
+    return is_cancelled
+
+
+def cancel_for(user: User, owner: JobOwner) -> None:
+    """The caller checks the role, and logs it. It must hold no lock yet, as a job's comes first."""
+    if not cancel(owner.job, f"{CANCELLED} by {user}."):
+        raise RefusedError("This work has already ended, so it cannot be cancelled.")
 
 
 @transaction.atomic
-def claim(job_id: UUID | str) -> Job | None:
+def claim(job_id: UUID | str, worker: UUID) -> Job | None:
     """Start the next attempt, unless another worker has."""
-    queued = Job.objects.filter(pk=job_id, state=State.QUEUED)
-    claimed = queued.update(state=State.RUNNING, attempt=F("attempt") + 1, seen_at=timezone.now())
-    return Job.objects.get(pk=job_id) if claimed else None
+    if not Job.objects.filter(pk=job_id, state=State.QUEUED).update(
+        state=State.RUNNING,
+        attempt=F("attempt") + 1,
+        worker=worker,
+        is_giving_way=False,
+        started_at=timezone.now(),
+        seen_at=Now(),
+    ):
+        return None
+    # A worker does one job at a time, so any other that it holds is not to blame if it dies now.
+    _running_on(worker).exclude(pk=job_id).update(is_giving_way=True)
+    return Job.objects.get(pk=job_id)
 
 
-def claim_urgent(queues: Collection[str]) -> Job | None:
-    """The oldest job that somebody is waiting for. Its own message will later find nothing to do."""
-    urgent = Job.objects.filter(state=State.QUEUED, is_bulk=False, queue__in=queues).order_by("created_at")
-    return next(filter(None, map(claim, urgent.values_list("id", flat=True))), None)
+def claim_next(queues: Collection[str], worker: UUID, is_urgent: bool = False) -> Job | None:
+    """The oldest job that somebody is waiting for, or else the oldest bulk one."""
+    queued = Job.objects.filter(state=State.QUEUED, queue__in=queues).order_by("is_bulk", "created_at")
+    ids = (queued.filter(is_bulk=False) if is_urgent else queued).values_list("id", flat=True)
+    while job_id := ids.first():
+        if job := claim(job_id, worker):
+            return job
+    return None
 
 
-def beat(job: Job, **changes: str) -> bool:
-    """Say that the attempt is alive. False if it is no longer the current one."""
-    return bool(_current(job).update(seen_at=timezone.now(), **changes))
+def beat(job: Job) -> None:
+    _current(job).update(seen_at=Now())
+
+
+def enter_stage(job: Job, stage: str) -> bool:
+    """False if the attempt is no longer the current one."""
+    return bool(_current(job).update(seen_at=Now(), stage=stage, is_giving_way=False))
 
 
 @transaction.atomic
-def finish(job: Job, commit: Commit) -> None:
-    if _current(job).update(state=State.DONE, finished_at=timezone.now()):
+def finish(job: Job, commit: Commit) -> bool:
+    if is_current := bool(_current(job).update(state=State.DONE, finished_at=timezone.now())):
         commit()
+    return is_current
 
 
-def fail(job: Job, message: str) -> None:
-    _current(job).update(state=State.FAILED, error=message, finished_at=timezone.now())
+def fail(job: Job, cause: str) -> bool:
+    return _fail(_current(job), cause)
 
 
-def sweep(resend_after: timedelta = RESEND_AFTER) -> None:
-    """Queue again the jobs whose worker died, and resend those whose message may have been lost."""
-    now = timezone.now()
-    stale = Job.objects.filter(state=State.RUNNING, seen_at__lt=now - STALE_AFTER)
-    stale.filter(attempt__gte=MAX_ATTEMPTS).update(state=State.FAILED, error=GAVE_UP, finished_at=now)
-    forgotten = Job.objects.filter(state=State.QUEUED, seen_at__lte=now - resend_after)
-    due = stale | forgotten
-    for job_id, queue in due.order_by("created_at").values_list("id", "queue"):
-        if due.filter(pk=job_id).update(state=State.QUEUED, stage="", seen_at=now):
-            _wake_worker(job_id, queue)
+def put_back(job: Job) -> None:
+    """Queue again an attempt that was broken off through no fault of its own."""
+    _queue_again(_current(job), has_crashed=False)
+
+
+def retire_worker(worker: UUID, has_crashed: bool) -> None:
+    """Its process has ended, or is about to."""
+    _queue_again(_running_on(worker), has_crashed)
+    WorkerProcess.objects.filter(pk=worker).delete()
+
+
+def sweep() -> None:
+    """Queue again the jobs of workers that have fallen silent."""
+    _queue_again(Job.objects.filter(is_silent(), state=State.RUNNING), has_crashed=True)
+    if forgotten := WorkerProcess.objects.filter(seen_at__lt=Now() - DEAD_WORKER_LISTED_FOR):
+        forgotten.delete()
+
+
+def _queue_again(attempts: QuerySet[Job], has_crashed: bool) -> None:
+    for job in attempts.order_by("created_at"):
+        same = attempts.filter(pk=job.pk, attempt=job.attempt)
+        crashes = job.crashes + (has_crashed and not job.is_giving_way)
+        if crashes >= MAX_CRASHES:
+            _fail(same, GAVE_UP, crashes=crashes)
+        elif job.attempt >= MAX_ATTEMPTS and not job.is_giving_way:
+            _fail(same, BROKEN_OFF)
+        elif same.update(state=State.QUEUED, stage="", crashes=crashes, is_giving_way=False):
+            _wake_worker(job.id, job.queue)
+
+
+def _fail(jobs: QuerySet[Job], cause: str, **changes: int) -> bool:
+    return bool(jobs.update(state=State.FAILED, error=cause, finished_at=timezone.now(), **changes))
 
 
 def _current(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
 
 
-def _wake_worker(job_id: UUID, queue: str) -> None:
-    def send() -> None:
-        app.send_task(RUN_JOB, args=[str(job_id)], queue=queue, ignore_result=True)
+def _running_on(worker: UUID) -> QuerySet[Job]:
+    return Job.objects.filter(state=State.RUNNING, worker=worker)
 
-    # Robust: if the broker is down the row still stands, and the sweep sends it later.
-    transaction.on_commit(send, robust=True)
+
+def _wake_worker(job_id: UUID, queue: str) -> None:
+    transaction.on_commit(lambda: broker.wake_worker(job_id, queue))

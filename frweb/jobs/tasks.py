@@ -1,11 +1,19 @@
-import contextlib
+"""One attempt at a job, from its claim to its end."""
+
 import logging
-import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
+from typing import TypeVar
 
-from django.db import connection
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import close_old_connections, connection
 
+from frweb.core import logs
 from frweb.core.errors import RefusedError
+from frweb.core.outages import Outage, outage_behind
+from frweb.files import services as files
+from frweb.files.models import StoredFile
 from frweb.jobs import services
 from frweb.jobs.celery import RUN_JOB, app
 from frweb.jobs.handlers import HANDLERS, station
@@ -14,61 +22,122 @@ from recovery_engine.errors import EngineError
 
 logger = logging.getLogger(__name__)
 
+OUT_OF_MEMORY = "The worker ran out of memory."
+Result = TypeVar("Result")
+
 
 class SupersededError(Exception):
-    """The job was given to another attempt while this one ran."""
+    """The job was cancelled, or given to another attempt, while this one ran."""
 
 
 @app.task(name=RUN_JOB)
+def wake(job_id: str) -> None:
+    """It waits for the job, so that the worker takes no message that an idle one could have."""
+    in_turn(lambda: run_job(job_id))
+
+
+def in_turn(work: Callable[[], Result]) -> Result:
+    """Do it on the thread for jobs, after whatever is there already."""
+    station.hands.submit(close_old_connections)
+    return station.hands.submit(persistently, work).result()
+
+
+def persistently(action: Callable[[], Result]) -> Result:
+    """Call it until the database can carry it out."""
+    while True:
+        try:
+            return action()
+        except DatabaseError as error:
+            if not outage_behind(error):
+                raise
+        connection.close()
+        station.progressed_at = time.monotonic()
+        time.sleep(settings.JOB_HEARTBEAT_SECONDS)
+
+
 def run_job(job_id: str) -> None:
-    if Job.objects.filter(pk=job_id, is_bulk=True).exists():
-        _run_urgent()
-    if job := services.claim(job_id):
-        _run(job)
-
-
-def _run_urgent() -> None:
     """Brokers differ in what they do with priorities, so the rows decide."""
-    while job := services.claim_urgent(station.queues):
+    if Job.objects.filter(pk=job_id, is_bulk=True).exists():
+        while run_next(is_urgent=True):
+            pass
+    with station.claiming:
+        job = services.claim(job_id, station.id)
+    if job:
         _run(job)
+
+
+def run_next(is_urgent: bool = False) -> bool:
+    """Whether there was a job to do. Its own message will later find nothing."""
+    with station.claiming:
+        job = services.claim_next(station.queues, station.id, is_urgent)
+    if job:
+        _run(job)
+    return job is not None
 
 
 def _run(job: Job) -> None:
-    def report_stage(stage: str) -> None:
-        if job.is_bulk:
-            _run_urgent()
-        if not services.beat(job, stage=stage):
-            raise SupersededError
-
+    station.progressed_at = time.monotonic()
+    station.held.append(job)
     try:
-        with repeating(lambda: services.beat(job), services.HEARTBEAT_SECONDS):
-            commit = HANDLERS[job.kind](job.arguments, report_stage)
-        services.finish(job, commit)
-    except SupersededError:
-        logger.warning("Attempt %s of job %s was superseded", job.attempt, job.id)
-    except (EngineError, RefusedError) as error:
-        services.fail(job, str(error))
-    except Exception:
-        logger.exception("Job %s failed", job.id)
-        services.fail(job, f"An unexpected fault stopped this work. The server's log has it under {job.id}.")
-
-
-@contextlib.contextmanager
-def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
-    """Call `action` at intervals, on a thread of its own, while the block runs."""
-    stopped = threading.Event()
-
-    def repeat() -> None:
-        while not stopped.wait(seconds):
-            try:
-                action()
-            except Exception:
-                logger.exception("A periodic action failed, and will be tried again")
-            finally:
-                connection.close()
-
-    threading.Thread(target=repeat, daemon=True).start()
-    try:
-        yield
+        with logs.about(job=job.id, kind=job.kind, attempt=job.attempt), files.noting_writes() as written:
+            logger.info("Job started")
+            is_done = _attempt(job, written)
+            logger.info("Job done" if is_done else "Job ended without a result")
     finally:
-        stopped.set()
+        station.held.pop()
+    if not is_done:
+        _tidy(written)
+
+
+def _attempt(job: Job, written: list[StoredFile]) -> bool:
+    try:
+        if job.kind not in HANDLERS:
+            raise RefusedError("This worker does not know this kind of work. It may be of an older version.")
+        commit = HANDLERS[job.kind](job.arguments, lambda stage: _enter_stage(job, stage))
+        return services.finish(job, commit)
+    except SupersededError:
+        logger.info("Job was cancelled or superseded")
+    except Exception as error:
+        if outage_behind(error) is Outage.DISK_FULL:
+            _tidy(written)  # first, or there may be no room to record the failure
+        _settle(job, error)
+    return False
+
+
+def _enter_stage(job: Job, stage: str) -> None:
+    while True:
+        station.progressed_at = time.monotonic()
+        if not services.enter_stage(job, stage):
+            raise SupersededError
+        if not (job.is_bulk and run_next(is_urgent=True)):
+            return
+
+
+def _settle(job: Job, error: Exception) -> None:
+    if outage := outage_behind(error):
+        logger.warning("Job %s was broken off by %s", job.id, outage)
+    if outage is Outage.DISK_FULL:
+        persistently(lambda: services.fail(job, outage.message))
+    elif outage:
+        # Longer each time, so that a short outage of the file store does not use up the attempts.
+        time.sleep(job.attempt * settings.JOB_HEARTBEAT_SECONDS)
+        persistently(lambda: services.put_back(job))
+    elif isinstance(error, EngineError | RefusedError):
+        persistently(lambda: services.fail(job, str(error)))
+    elif persistently(lambda: services.fail(job, _unexpected(job, error))):
+        # Otherwise it was cancelled, and its rows may have been erased under it.
+        logger.error("Job %s failed", job.id, exc_info=error)
+
+
+def _unexpected(job: Job, error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
+    return f"An unexpected fault stopped this work. The server's log has it under {job.id}."
+
+
+def _tidy(written: list[StoredFile]) -> None:
+    """What an attempt wrote and no row names holds faces, which erasing the case would never find."""
+    try:
+        persistently(lambda: files.remove_unsaved(written))
+    except Exception:
+        logger.exception("The files of an unfinished attempt could not be deleted")

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from frweb.audit.models import Entry
 from frweb.core.errors import RefusedError
+from frweb.core.errors import StorageError
 from frweb.files.models import StoredFile
 from frweb.galleries import enrolling, matrix, tasks
 from frweb.galleries.models import Enrolment, Item, Person, Photo, Template
@@ -257,6 +258,26 @@ def test_a_file_that_kills_each_worker_is_rejected(owner, send, settle, matcher)
     matcher.before_each = lambda: None
     settle()
     assert (rejects(owner, address), enrolled()) == ({"a.jpg": enrolling.STOPS_THE_WORKER}, [("b", "", 1)])
+
+
+def test_outages_get_no_photo_rejected(owner, send, settle, matcher, settings, monkeypatch):
+    settings.JOB_HEARTBEAT_SECONDS = 0
+    outages = {"unpacking": 1, "enrolling": enrolling.MOST_TRIES}
+
+    def go_out(step):
+        if outages[step]:
+            outages[step] -= 1
+            raise StorageError
+
+    def open_entry(*arguments):
+        go_out("unpacking")
+        return real_open(*arguments)
+
+    address, real_open = send(zipped({"a.jpg": portrait()})), zipfile.ZipFile.open
+    monkeypatch.setattr(zipfile.ZipFile, "open", open_entry)
+    matcher.before_each = lambda: go_out("enrolling")
+    settle()
+    assert (rejects(owner, address), enrolled(), sum(outages.values())) == ({}, [("a", "", 1)], 0)
 
 
 def test_cancelling_keeps_the_enrolled_and_deletes_the_rest(owner, gallery, send, settle, work, monkeypatch):
