@@ -45,6 +45,7 @@ MIDDLEWARE = [
     "frweb.operations.monitoring.traffic.observe",
     "frweb.core.public.through_the_proxy_alone",
     *shared.MIDDLEWARE,
+    "frweb.files.middleware.remove_unsaved_files",
     "frweb.core.refusals.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

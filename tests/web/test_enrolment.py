@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import io
+import zipfile
 from datetime import timedelta
 
 import numpy as np
@@ -12,8 +13,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from frweb.audit.models import Entry
-from frweb.core.errors import RefusedError
-from frweb.core.errors import StorageError
+from frweb.core.errors import RefusedError, StorageError
 from frweb.files.models import StoredFile
 from frweb.galleries import enrolling, matrix, tasks
 from frweb.galleries.models import Enrolment, Item, Person, Photo, Template
