@@ -5,26 +5,24 @@ import re
 import stat
 import unicodedata
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from recovery_engine.errors import InputError
+from recovery_engine.io import zips
 from recovery_engine.io.images import MAX_FILE_BYTES
 from recovery_engine.io.sidecars import PHOTO_SUFFIXES, is_sidecar
 
 MAX_ARCHIVE_BYTES = 20 * 10**9
 MAX_UNPACKED_BYTES = 40 * 10**9
-MAX_ENTRIES = 200_000
+MAX_ENTRIES = zips.MAX_ENTRIES
 MAX_SWELLING = 50  # a bitmap of a face packs to about a half, and a bomb to a thousandth
 LONGEST_PATH = 500
 TOO_LARGE = f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB."
 NOT_A_PHOTO = "It is not a photo, to judge by its name."
 
-_TOO_MANY = f"The ZIP has over {MAX_ENTRIES:,} entries. Split it."
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
-_HAS_PASSWORD, _IS_UTF8 = 0x1, 0x800
+_IS_UTF8 = 0x800
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -40,13 +38,8 @@ class Entry:
 class PhotoArchive:
     def __init__(self, file: BinaryIO) -> None:
         packed = file.seek(0, io.SEEK_END)
-        try:
-            self._zip = zipfile.ZipFile(cast(BinaryIO, _Sparing(file)))
-        except _DAMAGE as error:
-            raise InputError("The file is not a ZIP, or is cut short or damaged.") from error
+        self._zip = zips.open_zip(file)
         members = self._zip.infolist()
-        if len(members) > MAX_ENTRIES:
-            raise InputError(_TOO_MANY)
         named = [(number, tidy_path(_name_of(member)), member) for number, member in enumerate(members)]
         self.entries = [
             Entry(number, path[:LONGEST_PATH], member.file_size, _problem_of(member) or why_not_a_photo(path))
@@ -63,11 +56,7 @@ class PhotoArchive:
     def read(self, entry: Entry) -> bytes:
         if entry.problem not in ("", NOT_A_PHOTO):
             raise InputError(entry.problem)
-        try:
-            with self._zip.open(self._zip.infolist()[entry.number]) as member:
-                return member.read(entry.size)  # unbounded, it would inflate past the size that it states
-        except _DAMAGE as error:
-            raise InputError("This file is damaged in the ZIP.") from error
+        return zips.unpack(self._zip, self._zip.infolist()[entry.number])
 
 
 def tidy_path(path: str) -> str:
@@ -94,13 +83,12 @@ def why_not_a_photo(path: str) -> str:
 
 
 def _problem_of(member: zipfile.ZipInfo) -> str:
-    if member.flag_bits & _HAS_PASSWORD:
-        raise InputError("The ZIP has a password. Pack it again without one.")
+    if zips.has_password(member):
+        raise InputError(zips.HAS_PASSWORD)
     if stat.S_ISLNK(member.external_attr >> 16):
         return "It is a link, not a file."
-    # zipfile cannot bound what the other methods unpack to.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "It is packed by an unusual method. Pack it again with Deflate."
+    if not zips.has_usual_method(member):
+        return zips.UNUSUAL_METHOD
     return TOO_LARGE if member.file_size > MAX_FILE_BYTES else ""
 
 
@@ -119,15 +107,3 @@ def _name_of(member: zipfile.ZipInfo) -> str:
             f"The ZIP does not say how its names are encoded, and one reads as “{member.filename}”. "
             "Enrol the folder itself, or pack it again with UTF-8 names."
         ) from error
-
-
-class _Sparing:
-    """zipfile reads the whole list of entries at once, however long the file says that it is."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self.seek, self.tell, self.seekable = file, file.seek, file.tell, file.seekable
-
-    def read(self, size: int = -1) -> bytes:
-        if size > MAX_FILE_BYTES:
-            raise InputError(_TOO_MANY)
-        return self._file.read(size)

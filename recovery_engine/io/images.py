@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 100_000_000
 MAX_PIXELS = 100_000_000
 
 # Pillow reads more, but some of its other decoders start outside programs.
-_FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM"]
+FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM"]
 _HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1")
 _TOO_MANY_PIXELS = f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels."
 
@@ -24,20 +24,22 @@ with contextlib.suppress(ImportError):
     import pillow_heif
 
     pillow_heif.register_heif_opener()
-    _FORMATS.append("HEIF")
+    FORMATS.append("HEIF")
 
 # Pillow warns from 89 megapixels, which is inside the limit that is enforced here.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
-def read_bytes(source: Path | BinaryIO) -> bytes:
+def read_bytes(source: Path | BinaryIO, most: int = MAX_FILE_BYTES) -> bytes:
     """The content of an input file. One over the size limit is refused unread."""
     try:
         with source.open("rb") if isinstance(source, Path) else contextlib.nullcontext(source) as file:
-            if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
-                raise InputError(f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+            if file.seek(0, io.SEEK_END) > most:
+                raise InputError(f"The file is over the limit of {most // 10**6} MB.")
             file.seek(0)
             return file.read()
+    except ConnectionError:
+        raise  # a storage that is away says nothing about the file
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror or error}.") from error
 
@@ -51,7 +53,7 @@ def decode_image(content: bytes) -> np.ndarray:
     if not content:
         raise InputError("The file is empty.")
     try:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        image = Image.open(io.BytesIO(content), formats=FORMATS)
         if image.width * image.height > MAX_PIXELS:
             raise InputError(_TOO_MANY_PIXELS)
         ImageOps.exif_transpose(image, in_place=True)
@@ -59,7 +61,7 @@ def decode_image(content: bytes) -> np.ndarray:
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_MANY_PIXELS) from error
     except UnidentifiedImageError as error:
-        if content[4:12] in _HEIC_BRANDS and "HEIF" not in _FORMATS:
+        if content[4:12] in _HEIC_BRANDS and "HEIF" not in FORMATS:
             raise InputError("HEIC photos need the 'heic' extra: install frweb[heic].") from error
         raise InputError(
             "The file is not an image in a supported format (JPEG, PNG, WebP, AVIF, TIFF, BMP, GIF or PNM)."

@@ -2,23 +2,23 @@
 
 import hashlib
 import io
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import trimesh
+from PIL import Image
+from trimesh.visual import TextureVisuals
 
 from recovery_engine.errors import InputError
-from recovery_engine.io.images import MAX_FILE_BYTES, read_bytes
+from recovery_engine.io import mesh_limits, zips
+from recovery_engine.io.images import read_bytes
 from recovery_engine.io.mark import is_marked
 
 MESH_SUFFIXES = frozenset({".obj", ".ply", ".stl", ".glb"})
 SCAN_SUFFIXES = MESH_SUFFIXES | {".zip"}
-MAX_TRIANGLES = 3_000_000
-_MAX_UNPACKED_BYTES, _MAX_ZIP_ENTRIES = 3 * MAX_FILE_BYTES, 100
+MAX_ZIP_FILES = 100
 _TEXTURE_SIDE = 4096
 
 
@@ -50,35 +50,105 @@ def read_scan(source: Path | BinaryIO, name: str = "") -> Scan:
     if suffix not in SCAN_SUFFIXES:
         raise InputError("A scan is an OBJ, PLY, STL or GLB file, or a ZIP of one with its texture.")
     digest, marked = hashlib.sha256(content).hexdigest(), is_marked(content)
-    companions: trimesh.resolvers.Resolver = trimesh.resolvers.ZipResolver({})
+    files: dict[str, bytes] = {}
     if suffix == ".zip":
         content, suffix, files = _unzipped(content)
-        companions, marked = trimesh.resolvers.ZipResolver(files), any(map(is_marked, files.values()))
-    elif isinstance(source, Path):
-        companions = trimesh.resolvers.FilePathResolver(str(source))
+        marked, source = any(map(is_marked, files.values())), io.BytesIO()
+    companions = _Companions(files, source if isinstance(source, Path) else None)
     try:
-        scene = trimesh.load_scene(io.BytesIO(content), suffix[1:], companions, process=False)
-        mesh = scene.to_mesh()
+        vetted = io.BytesIO(mesh_limits.vetted(content, suffix))
+        try:
+            scene = trimesh.load_scene(vetted, suffix[1:], companions, process=False)
+        finally:
+            companions.raise_refusal()
+        mesh = _joined(scene)
         if suffix == ".stl":  # each of its triangles has corners of its own
             mesh.merge_vertices()
         vertices, triangles = np.array(mesh.vertices, float), np.array(mesh.faces, np.int32).reshape(-1, 3)
         appearance = _appearance(mesh.visual)
+    except InputError:
+        raise
     except Exception as error:  # trimesh's parsers raise whatever NumPy, JSON or Pillow do
         raise InputError(f"The file is not a readable {suffix[1:].upper()} mesh.") from error
     if not len(triangles):
         raise InputError(
             "The file holds no triangles: it is not a mesh, or is a point cloud that must be meshed first."
         )
-    if len(triangles) > MAX_TRIANGLES:
-        raise InputError(f"The scan is over the limit of {MAX_TRIANGLES // 10**6} million triangles.")
     if not (np.isfinite(vertices).all() and 0 <= triangles.min() <= triangles.max() < len(vertices)):
         raise InputError("The scan is damaged: some of its vertices are missing or not numbers.")
     return Scan(vertices, triangles, digest, *appearance, marked)
 
 
+class _Companions(trimesh.resolvers.ZipResolver):
+    """The files that a mesh names: those of its ZIP, or those in or under its own folder, and no others."""
+
+    def __init__(self, files: dict[str, bytes], mesh: Path | None) -> None:
+        super().__init__(files)
+        self._folder = mesh.absolute().parent.resolve() if mesh else None
+        self._n_bytes = 0
+        self._refusal: InputError | None = None
+
+    def get(self, name: str) -> bytes:
+        self.raise_refusal()
+        try:
+            content = self._on_disk(self._folder, name.strip()) if self._folder else super().get(name)
+            self._n_bytes += len(content)
+            mesh_limits.check_size(n_bytes=self._n_bytes)
+            mesh_limits.check_texture(content)
+        except InputError as error:
+            self._refusal = error
+            raise
+        return content
+
+    def raise_refusal(self) -> None:
+        """trimesh takes any error of `get` to mean that the file is missing."""
+        if self._refusal:
+            raise self._refusal
+
+    @staticmethod
+    def _on_disk(folder: Path, name: str) -> bytes:
+        # A path from the computer that made the mesh often means a file that now lies beside it.
+        named = PurePosixPath(name.replace("\\", "/").lstrip("/"))
+        for path in ((folder / each).resolve() for each in (named, named.name)):
+            if path.is_relative_to(folder) and path.is_file():
+                return read_bytes(path, mesh_limits.MAX_UNPACKED_BYTES)
+        raise FileNotFoundError(name)
+
+
+def _joined(scene: trimesh.Scene) -> trimesh.Trimesh:
+    """As `Scene.to_mesh`, which would copy each part's textures, and count nothing first."""
+    placed = [(scene.geometry[name], move) for move, name in map(scene.graph.get, scene.graph.nodes_geometry)]
+    parts = [(mesh, move) for mesh, move in placed if isinstance(mesh, trimesh.Trimesh)]
+    sizes = np.sum([(len(mesh.faces), len(mesh.vertices), 1) for mesh, _ in parts] or [(0, 0, 0)], axis=0)
+    mesh_limits.check_size(*sizes)
+    _shrink_textures([getattr(mesh.visual, "material", None) for mesh, _ in parts])
+    moved = []
+    for mesh, move in parts:
+        own: Any = mesh.visual
+        visual = TextureVisuals(own.uv, own.material) if isinstance(own, TextureVisuals) else own.copy()
+        moved.append(trimesh.Trimesh(mesh.vertices, mesh.faces, visual=visual, process=False))
+        moved[-1].apply_transform(move)
+    return trimesh.util.concatenate(moved)
+
+
+def _shrink_textures(materials: list[object]) -> None:
+    images = [image for each in {id(m): m for m in materials}.values() if (image := _texture_of(each))]
+    if sum(image.width * image.height for image in images) > mesh_limits.MAX_TEXTURE_PIXELS:
+        most = mesh_limits.MAX_TEXTURE_PIXELS // 10**6
+        raise InputError(f"The scan's textures are over the limit of {most} megapixels together.")
+    for image in images:
+        # trimesh opens any format, and Pillow decodes some by starting another program.
+        if image.format not in (None, "MPO", *mesh_limits.TEXTURE_FORMATS):
+            raise InputError(f"A texture is in {image.format} format. Save it as JPEG or PNG.")
+        image.thumbnail((_TEXTURE_SIDE, _TEXTURE_SIDE))
+
+
+def _texture_of(material: object) -> Image.Image | None:
+    return getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+
+
 def _appearance(visual: object) -> tuple[np.ndarray | None, np.ndarray | None, np.ndarray | None]:
-    material, uv = getattr(visual, "material", None), getattr(visual, "uv", None)
-    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    image, uv = _texture_of(getattr(visual, "material", None)), getattr(visual, "uv", None)
     # trimesh stands a tiny picture in for a texture that it cannot find.
     if image is not None and uv is not None and min(image.size) > 8:
         image.thumbnail((_TEXTURE_SIDE, _TEXTURE_SIDE))
@@ -90,20 +160,14 @@ def _appearance(visual: object) -> tuple[np.ndarray | None, np.ndarray | None, n
 
 def _unzipped(content: bytes) -> tuple[bytes, str, dict[str, bytes]]:
     """The one mesh of a ZIP, its suffix, and all the files by their bare names."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            entries = [
-                e for e in archive.infolist() if not e.is_dir() and PurePosixPath(e.filename).name[0] != "."
-            ]
-            if len(entries) > _MAX_ZIP_ENTRIES or sum(e.file_size for e in entries) > _MAX_UNPACKED_BYTES:
-                raise InputError(
-                    f"The ZIP is over the limit of {_MAX_ZIP_ENTRIES} files "
-                    f"or {_MAX_UNPACKED_BYTES // 10**6} MB unpacked."
-                )
-            files = {PurePosixPath(entry.filename).name: archive.read(entry) for entry in entries}
-    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise InputError("The ZIP is damaged or has a password.") from error
-    meshes = [name for name in files if Path(name).suffix.lower() in MESH_SUFFIXES]
+    archive = zips.open_zip(io.BytesIO(content))
+    named = [(PurePosixPath(entry.filename.replace("\\", "/")).name, entry) for entry in archive.infolist()]
+    entries = [(name, entry) for name, entry in named if name[:1] not in ("", ".") and not entry.is_dir()]
+    if len(entries) > MAX_ZIP_FILES:
+        raise InputError(f"A scan's ZIP is over the limit of {MAX_ZIP_FILES} files.")
+    mesh_limits.check_size(n_bytes=sum(entry.file_size for _, entry in entries))
+    files = {name: zips.unpack(archive, entry) for name, entry in entries}
+    meshes = [name for name, _ in entries if Path(name).suffix.lower() in MESH_SUFFIXES]
     if len(meshes) != 1:
         raise InputError(f"The ZIP must hold one OBJ, PLY, STL or GLB file, and holds {len(meshes)}.")
     return files[meshes[0]], Path(meshes[0]).suffix.lower(), files

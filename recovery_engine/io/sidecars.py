@@ -17,6 +17,7 @@ PHOTO_SUFFIXES = frozenset(
 HIDDEN, FACE = 1, 2
 """In scribbles: a stroke over what hides the face, and one over the face itself. 0 is no stroke."""
 
+MAX_POINTS_BYTES = 1_000_000
 _MASK, _SCRIBBLES = ".mask.png", ".scribbles.png"
 
 
@@ -64,7 +65,7 @@ def read_scribbles(source: Path | BinaryIO) -> np.ndarray:
 
 def read_points(source: Path | BinaryIO) -> np.ndarray:
     """(68, 2) pixels from iBUG's .pts format, in which the top-left pixel is (1, 1)."""
-    text = read_bytes(source).decode("utf-8-sig", "replace")
+    text = read_bytes(source, MAX_POINTS_BYTES).decode("utf-8-sig", "replace")
     rows = [line.split() for line in text.partition("{")[2].partition("}")[0].splitlines() if line.strip()]
     if len(rows) != 68:
         raise InputError(f"It must hold 68 points between braces, one a line, and holds {len(rows)}.")
@@ -98,7 +99,9 @@ def _point(row: list[str], number: int) -> tuple[float, float]:
     try:
         x, y = np.asarray_chkfinite(row, float)
     except ValueError as error:
-        raise InputError(f"Point {number} is '{' '.join(row)}', not two numbers like '12.5 40'.") from error
+        raise InputError(
+            f"Point {number} is {' '.join(row)[:50]!r}, not two numbers like '12.5 40'."
+        ) from error
     return x, y
 
 

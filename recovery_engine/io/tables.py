@@ -1,6 +1,8 @@
 """The text and rows of a CSV file that a user saved."""
 
 import csv
+import functools
+import io
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +12,17 @@ from typing import BinaryIO
 from recovery_engine.errors import InputError
 from recovery_engine.io.images import read_bytes
 
+MAX_LINES = 2_000_000  # a spreadsheet may save all of its 1,048,576 rows
+MAX_TITLE_LINES = 100
+_LONGEST_HEADERS = 100_000
+
 
 @dataclass(frozen=True)
 class Table:
     headers: list[str]
     """In lower case."""
     rows: list[tuple[int, list[str]]]
-    """Each one's line number and stripped cells."""
+    """The line number and stripped cells of each that is not empty."""
 
 
 def read_table_text(table: Path | BinaryIO, name: str = "") -> str:
@@ -30,13 +36,18 @@ def read_table_text(table: Path | BinaryIO, name: str = "") -> str:
 
 def find_table(text: str, name: str, are_headers: Callable[[list[str]], bool]) -> Table | None:
     """The rows under the first line that passes for headers. Lines above it are a title."""
-    lines = text.splitlines(keepends=True)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InputError(f"{name} is over the limit of {MAX_LINES:,} lines.")
+    lines = io.StringIO(text, newline="")  # `splitlines` would also break at characters that a cell may hold
     try:
-        for (number, line), separator in itertools.product(enumerate(lines, 1), ",;\t|"):
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            if are_headers(headers := [cell.strip().casefold() for cell in cells]):
-                rows = csv.reader(lines[number:], delimiter=separator, skipinitialspace=True)
-                return Table(headers, [(number + rows.line_num, [*map(str.strip, row)]) for row in rows])
+        for number, line in enumerate(itertools.islice(lines, MAX_TITLE_LINES + 1), 1):
+            for separator in ",;\t|":
+                reader = functools.partial(csv.reader, delimiter=separator, skipinitialspace=True)
+                cells = next(reader([line[:_LONGEST_HEADERS]]))
+                if are_headers(headers := [cell.strip().casefold() for cell in cells]):
+                    rows = reader(lines)
+                    numbered = ((number + rows.line_num, [*map(str.strip, row)]) for row in rows)
+                    return Table(headers, [row for row in numbered if any(row[1])])
     except csv.Error as error:
         raise InputError(f"{name} is not a CSV file: {error}.") from error
     return None

@@ -4,11 +4,13 @@ FFmpeg's seeking is approximate. So a video is first decoded from end to end, wh
 index, its time and a checksum. A frame that is reached by seeking counts only if it has that checksum.
 """
 
+import contextlib
 import io
 import os
 import re
+import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, cast
 
@@ -22,6 +24,7 @@ from recovery_engine.io.correction import TURNS, Correction
 # OpenCV hands a stream only the low 32 bits of an offset, with a sign. Under this size they are enough.
 MAX_VIDEO_BYTES = 2**32
 MAX_FRAME_PIXELS = 36_000_000  # 8K
+MAX_FRAMES = 3_000_000  # 27 hours at 30 a second. Time costs nothing, and a recorder may pause for days.
 SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264")
 NOT_A_VIDEO = (
     "The file is not a video in a supported format (MP4, AVI, MOV, MKV or raw H.264). "
@@ -65,6 +68,8 @@ class Header:
 
 def read_header(source: BinaryIO) -> Header:
     capture = _open(source)
+    if capture.get(cv2.CAP_PROP_FRAME_COUNT) > MAX_FRAMES:
+        _check_length(source)
     turn = round(capture.get(cv2.CAP_PROP_ORIENTATION_META)) % 360
     aspect = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
     # OpenCV does not tell of interlacing. MediaInfo misses it in a file that fits in one buffer.
@@ -88,13 +93,17 @@ def first_frame(source: BinaryIO) -> np.ndarray:
 def index_video(source: BinaryIO, on_progress: Callable[[float], None] = lambda _: None) -> np.ndarray:
     """Decode every frame once, and return the `INDEX`. `on_progress` is told the share that is done."""
     size, is_raw = source.seek(0, io.SEEK_END), _is_raw(source)
-    capture, rows = _open(source), []
-    while (frame := _next(capture)) is not None:
-        rows.append((capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, zlib.crc32(frame.data), source.tell()))
-        on_progress(source.tell() / size)
+    with _Stream(source).watched() as watched:
+        capture, rows = _open(watched), bytearray()
+        while (frame := _next(capture)) is not None:
+            if len(rows) == MAX_FRAMES * INDEX.itemsize:
+                raise _too_long()
+            seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            rows += struct.pack("<dIQ", seconds, zlib.crc32(frame.data), source.tell())
+            on_progress(source.tell() / size)
     if not rows:
         raise InputError("No frame of the video can be decoded.")
-    index = np.array(rows, INDEX)
+    index = np.frombuffer(rows, INDEX)
     index["seconds"] = np.nan if is_raw else _from_first(index["seconds"], capture.get(cv2.CAP_PROP_FPS))
     return index
 
@@ -103,7 +112,8 @@ class Video:
     """Not for two threads at once. Reading forwards is fast, and any other frame costs a seek."""
 
     def __init__(self, source: BinaryIO, index: np.ndarray) -> None:
-        self._source, self._index, self._is_raw = source, index, _is_raw(source)
+        self._file, self._stream = source, _Stream(source)
+        self._source, self._index, self._is_raw = cast(BinaryIO, self._stream), index, _is_raw(source)
         self._checksums = np.ascontiguousarray(index["checksum"])
         self._capture: cv2.VideoCapture | None = None
         self._frame: np.ndarray | None = None
@@ -121,6 +131,12 @@ class Video:
         """(height, width, 3) as it is coded: not turned, stretched or deinterlaced."""
         if not 0 <= number < len(self):
             raise InputError(f"There is no frame {number}: the video has frames 0 to {len(self) - 1}.")
+        with self._stream.watched(on_failure=self._release):
+            self._go_to(number)
+        self._position = number
+        return cv2.cvtColor(cast(np.ndarray, self._frame), cv2.COLOR_BGR2RGB)
+
+    def _go_to(self, number: int) -> None:
         is_near = self._capture is not None and 0 <= number - self._position <= _WALK
         if not ((is_near and self._walk_to(number)) or self._seek_to(number)):
             # The start of the file, a damaged stretch, or a decoder that rounds otherwise than the indexer's.
@@ -129,8 +145,6 @@ class Video:
                 self._is_counting = True
             if not self._walk_to(number):
                 raise InputError(f"Frame {number} can no longer be decoded.")
-        self._position = number
-        return cv2.cvtColor(cast(np.ndarray, self._frame), cv2.COLOR_BGR2RGB)
 
     def is_as_indexed(self) -> bool:
         """Whether the last frame has the very pixels that it had when the video was indexed."""
@@ -138,7 +152,7 @@ class Video:
 
     def close(self) -> None:
         self._release()
-        self._source.close()
+        self._file.close()
 
     def _seek_to(self, number: int) -> bool:
         for aim in (number - lead for lead in (_RAW_LEADS if self._is_raw else _LEADS)):
@@ -191,11 +205,24 @@ class _Stream(io.BufferedIOBase):
 
     def __init__(self, source: BinaryIO) -> None:
         self._source = source
+        self._failure: Exception | None = None
+
+    @contextlib.contextmanager
+    def watched(self, on_failure: Callable[[], None] = lambda: None) -> Iterator[BinaryIO]:
+        """Raises afterwards what a read could not, or a failing disk would pass for the video's end."""
+        self._failure = None
+        try:
+            yield cast(BinaryIO, self)
+        finally:
+            if self._failure:
+                on_failure()
+                raise self._failure
 
     def read(self, size: int | None = -1) -> bytes:
         try:
             return self._source.read(size or 0)
-        except (OSError, ValueError):
+        except (OSError, ValueError) as error:
+            self._failure = error
             return b""
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
@@ -238,16 +265,27 @@ def _is_raw(source: BinaryIO) -> bool:
     return not _CONTAINED.match(_start_of(source))
 
 
-def _open(source: BinaryIO) -> cv2.VideoCapture:
+def _open(source: BinaryIO, *options: int) -> cv2.VideoCapture:
     if not is_video(source):
         raise InputError(NOT_A_VIDEO)
-    capture = cv2.VideoCapture(cast(cv2.IStreamReader, _Stream(source)), cv2.CAP_FFMPEG, [])
+    capture = cv2.VideoCapture(cast(cv2.IStreamReader, _Stream(source)), cv2.CAP_FFMPEG, options)
     if not capture.isOpened():
         raise InputError("The video is truncated or damaged, holds no picture, or has an unsupported codec.")
     if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_PIXELS:
         raise InputError(f"The video's frames are over the limit of {MAX_FRAME_PIXELS // 10**6} megapixels.")
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)  # fields lie along the coded rows, so the turn comes last
     return capture
+
+
+def _check_length(source: BinaryIO) -> None:
+    """A recorder's header is often wrong, so the frames are counted, without being decoded."""
+    packets = _open(source, cv2.CAP_PROP_FORMAT, -1)
+    if all(packets.grab() for _ in range(MAX_FRAMES + 1)):
+        raise _too_long()
+
+
+def _too_long() -> InputError:
+    return InputError(f"The video is over the limit of {MAX_FRAMES:,} frames. Export a part of it.")
 
 
 def _next(capture: cv2.VideoCapture) -> np.ndarray | None:

@@ -7,13 +7,14 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
-from zipfile import BadZipFile, ZipFile
-from zlib import error as ZlibError
 
 import numpy as np
+from numpy.lib.format import read_array
 
-from recovery_engine.errors import ModelError
+from recovery_engine.errors import InputError, ModelError
+from recovery_engine.io import zips
 from recovery_engine.model.colour import TextureModel
 from recovery_engine.model.schemes import N_LANDMARKS
 from recovery_engine.model.shape import DRIFT_PITCHES, DRIFT_YAWS, Drift, Modes, ShapeModel
@@ -21,7 +22,8 @@ from recovery_engine.model.template import N_LEVELS, SIDE, Template
 from recovery_engine.solvers.devices import Device
 
 FORMAT, FORMAT_VERSION = "frweb face model", 1
-_MAX_UNPACKED_BYTES = 300_000_000
+MAX_UNPACKED_BYTES = 300_000_000
+_DAMAGE = (*zips.DAMAGE, InputError, LookupError, MemoryError, SyntaxError, TokenError, TypeError)
 DEFAULT_MODEL_FILE = Path(__file__).with_name("default.npz")
 
 
@@ -67,17 +69,21 @@ def load_model(path: Path) -> FaceModel:
 
 def decode_model(content: bytes, name: str = "The file") -> FaceModel:
     try:
-        with ZipFile(io.BytesIO(content)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise ModelError(f"{name} is over the limit of {_MAX_UNPACKED_BYTES // 10**6} MB unpacked.")
-        with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            manifest = json.loads(file["manifest"].item())
-            if manifest["format"] != FORMAT or manifest["format_version"] > FORMAT_VERSION:
-                raise ModelError(f"{name} was made by a later version of frweb. Upgrade to open it.")
-            shape, texture = _read_shape(file, manifest), _read_texture(file)
+        archive = zips.open_zip(io.BytesIO(content))
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise ModelError(f"{name} is over the limit of {MAX_UNPACKED_BYTES // 10**6} MB unpacked.")
+        file = {
+            entry.filename.removesuffix(".npy"): read_array(io.BytesIO(zips.unpack(archive, entry)))
+            for entry in archive.infolist()
+            if entry.filename.endswith(".npy")
+        }
+        manifest = json.loads(file["manifest"].item())
+        if manifest["format"] != FORMAT or manifest["format_version"] > FORMAT_VERSION:
+            raise ModelError(f"{name} was made by a later version of frweb. Upgrade to open it.")
+        shape, texture = _read_shape(file, manifest), _read_texture(file)
         _check(shape, texture)
         return FaceModel(shape, texture, manifest, hashlib.sha256(content).hexdigest())
-    except (BadZipFile, ZlibError, EOFError, LookupError, MemoryError, TypeError, ValueError) as error:
+    except _DAMAGE as error:
         raise ModelError(f"{name} is not a face model, or is damaged.") from error
 
 
@@ -157,4 +163,5 @@ def _quantised(name: str, rows: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _restored(file: Mapping[str, np.ndarray], name: str) -> np.ndarray:
-    return file[name] * file[f"{name}_scale"]
+    rows = file[name]
+    return rows.reshape(len(rows), -1) * file[f"{name}_scale"].reshape(len(rows), 1)

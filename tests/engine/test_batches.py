@@ -74,7 +74,7 @@ def test_links_odd_methods_and_damage_are_named():
 
 
 def test_the_limits_hold(monkeypatch):
-    monkeypatch.setattr(archives, "MAX_ENTRIES", 3)
+    monkeypatch.setattr("recovery_engine.io.zips.MAX_ENTRIES", 3)
     monkeypatch.setattr(archives, "MAX_FILE_BYTES", 100_000)
     with pytest.raises(InputError, match="entries"):
         opened(zipped({f"{number}.jpg": b"" for number in range(4)}))

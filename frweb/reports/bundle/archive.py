@@ -5,16 +5,16 @@ import io
 import json
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import IO, Any, BinaryIO
 
 from frweb.core.errors import RefusedError
+from recovery_engine.errors import InputError
+from recovery_engine.io import zips
 
 FORMAT, FORMAT_VERSION = "frweb disclosure bundle", 1
 MANIFEST, LOG, REPLAYS = "manifest.json", "log.jsonl", "replay.json"
-MAX_FILES = 200_000
 MAX_READ_BYTES = 500_000_000
 """The most that is held in memory of any one file."""
 # frweb compresses nothing, so this is room only for a bundle that someone has zipped anew.
@@ -23,8 +23,6 @@ MAX_UNPACKING, _UNPACKING_GRACE_BYTES = 4, 100_000_000
 # The ZIP's comment is this and the SHA-256 of all that comes before that hash.
 _SEAL, _HASH_LENGTH = b"frweb sha256 ", 64
 _CHUNK = 2**20
-# What zipfile raises for a damaged header or body.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
 
 
 class Writer:
@@ -66,9 +64,9 @@ class Bundle:
     def __init__(self, source: BinaryIO, name: str) -> None:
         self._source, self.name = source, name
         try:
-            self._zip = zipfile.ZipFile(source)
-        except _DAMAGE as error:
-            raise RefusedError(f"{name} is not a ZIP, or is damaged or cut short.") from error
+            self._zip = zips.open_zip(source)
+        except InputError as error:
+            raise RefusedError(f"{name}: {error}") from error
         self._refuse_hostile_entries()
         self.manifest = self._read_manifest()
         self._intact: set[str] = set()
@@ -108,13 +106,12 @@ class Bundle:
     def _refuse_hostile_entries(self) -> None:
         entries = self._zip.infolist()
         room = MAX_UNPACKING * self._source.seek(0, io.SEEK_END) + _UNPACKING_GRACE_BYTES
-        if len(entries) > MAX_FILES or sum(each.file_size for each in entries) > room:
-            raise RefusedError(f"{self.name} holds more files, or unpacks to more, than any bundle does.")
+        if sum(each.file_size for each in entries) > room:
+            raise RefusedError(f"{self.name} unpacks to more than any bundle does.")
         for each in entries:
             if re.search(r"^/|^.:|\\|(^|/)\.\.(/|$)|[\x00-\x1f]", each.orig_filename):
                 raise RefusedError(f"{self.name} holds a file with an unsafe path: {each.orig_filename}")
-            # zipfile unpacks other methods without a bound.
-            if each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            if not zips.has_usual_method(each):
                 raise RefusedError(
                     f"{each.filename} in {self.name} is damaged, or packed by an unknown method."
                 )
@@ -136,23 +133,23 @@ class Bundle:
                 each.keys() >= {"sha256", "size"} for each in manifest["files"].values()
             ):
                 raise ValueError
-        except (*_DAMAGE, LookupError, TypeError, AttributeError) as error:
+        except (*zips.DAMAGE, LookupError, TypeError, AttributeError) as error:
             raise RefusedError(f"{MANIFEST} in {self.name} was changed, or is not a bundle's.") from error
         return manifest
 
     def _whole(self, member: IO[bytes], path: str) -> bytes:
-        if self._zip.getinfo(path).file_size > MAX_READ_BYTES:
+        if (size := self._zip.getinfo(path).file_size) > MAX_READ_BYTES:
             raise RefusedError(f"{path} is over the limit of {MAX_READ_BYTES // 10**6} MB.")
-        return member.read(MAX_READ_BYTES)
+        return member.read(size)
 
     def _has_its_hash(self, path: str) -> bool:
         listed = self.manifest["files"][path]
-        if self._zip.getinfo(path).file_size != listed["size"]:
+        if (size := self._zip.getinfo(path).file_size) != listed["size"]:
             return False
         try:
             with self._zip.open(path) as member:
-                return _sha256(member, listed["size"]) == listed["sha256"]
-        except _DAMAGE:
+                return _sha256(member, size) == listed["sha256"]
+        except zips.DAMAGE:
             return False
 
 

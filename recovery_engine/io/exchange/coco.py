@@ -83,7 +83,8 @@ def write_coco(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray]]) -> bytes
 
 def _picture(image: dict[str, Any]) -> Picture:
     stated = image.get("width") and image.get("height")
-    return Picture(str(image["file_name"]), (int(image["width"]), int(image["height"])) if stated else None)
+    size = (int(image["width"]), int(image["height"])) if stated else None
+    return Picture.stated(str(image["file_name"]), size)
 
 
 def _keypoints(entry: dict[str, Any], names: list[object]) -> np.ndarray | None:

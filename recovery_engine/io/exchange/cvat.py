@@ -24,6 +24,7 @@ from recovery_engine.io.exchange.marks import (
 )
 
 FACE_LABEL, HIDDEN_LABEL = "face", "hidden"
+MAX_SHAPES = 1000
 _HIDDEN_LABELS = (HIDDEN_LABEL, "hidden area", "occlusion", "occluder")
 _CORNER = 0.5
 _FRACTION_BITS = 4
@@ -88,14 +89,16 @@ def _means_hidden(label: str | None) -> bool:
 
 def _faces_in(image: Element, has_label: bool, others: Counter[str]) -> list[Marks]:
     size = int(image.attrib["width"]), int(image.attrib["height"])
-    picture, found, areas = Picture(image.attrib["name"], size), [], []
+    picture, found, areas = Picture.stated(image.attrib["name"], size), [], []
     for shape in image:
         if shape.tag in ("mask", "polygon") and _means_hidden(shape.get("label")):
             areas.append(shape)
         elif (landmarks := _landmarks(shape)) is not None:
             found.append((shape.get("group_id"), *landmarks))
         else:
-            others[f"the label “{shape.get('label', shape.tag)}”"] += 1
+            others[f"the label “{shape.get('label', shape.tag)[:100]}”"] += 1
+    if max(len(areas), len(found)) > MAX_SHAPES:
+        raise InputError(f"“{picture.name}” is over the limit of {MAX_SHAPES:,} faces or hidden areas.")
     if areas and not found:
         return [Marks(mask=functools.partial(_paint, areas, size), picture=picture)]
     faces, groups = [], {group for group, _, _ in found} - {None}

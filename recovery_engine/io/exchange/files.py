@@ -2,8 +2,7 @@
 
 import io
 import json
-import zipfile
-import zlib
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
@@ -11,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from recovery_engine.errors import InputError
-from recovery_engine.io import sidecars
+from recovery_engine.io import sidecars, zips
 from recovery_engine.io.exchange.coco import read_coco
 from recovery_engine.io.exchange.cvat import read_cvat
 from recovery_engine.io.exchange.ljson import read_ljson
@@ -19,6 +18,7 @@ from recovery_engine.io.exchange.marks import N_POINTS, Marks, Reading
 from recovery_engine.io.images import read_bytes, read_image
 
 MAX_DOCUMENT_BYTES = 30_000_000
+MAX_ELEMENTS = 1_000_000  # a face has 68, and each costs far more memory than its bytes
 _DOCUMENTS = (".json", ".ljson", ".xml")
 _TOO_LARGE = f"An annotation file may be {MAX_DOCUMENT_BYTES // 10**6} MB at most."
 
@@ -80,9 +80,15 @@ def _check_is_mask(image: np.ndarray) -> None:
     )
 
 
+def _check_elements(contents: Iterable[bytes]) -> None:
+    if sum(content.count(opening) for content in contents for opening in b"<[{") > MAX_ELEMENTS:
+        raise InputError(f"The file is over the limit of {MAX_ELEMENTS:,} tags, lists and objects. Split it.")
+
+
 def _read_document(content: bytes, suffix: str) -> Reading:
     if len(content) > MAX_DOCUMENT_BYTES:
         raise InputError(_TOO_LARGE)
+    _check_elements([content])
     if suffix == ".xml":
         return read_cvat(content)
     try:
@@ -97,14 +103,12 @@ def _read_document(content: bytes, suffix: str) -> Reading:
 
 
 def _read_archive(source: BinaryIO) -> Reading:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            members = [each for each in archive.infolist() if _is_document(PurePosixPath(each.filename))]
-            if sum(member.file_size for member in members) > MAX_DOCUMENT_BYTES:
-                raise InputError(_TOO_LARGE)
-            contents = {member.filename: archive.read(member) for member in members}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError("The ZIP file is damaged or has a password.") from error
+    archive = zips.open_zip(source)
+    members = [each for each in archive.infolist() if _is_document(PurePosixPath(each.filename))]
+    if sum(member.file_size for member in members) > MAX_DOCUMENT_BYTES:
+        raise InputError(_TOO_LARGE)
+    contents = {member.filename: zips.unpack(archive, member) for member in members}
+    _check_elements(contents.values())
     if not contents:
         raise InputError("The ZIP file holds no COCO or CVAT file.")
     found = [

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from recovery_engine.errors import InputError
+from recovery_engine.io.images import MAX_PIXELS
 
 N_POINTS = 68
 # Named as Menpo names them, in which left is the picture's and not the person's.
@@ -27,6 +29,8 @@ EDGES = [
     edge for path in [*_LINES, *([*ring, ring[0]] for ring in _RINGS)] for edge in itertools.pairwise(path)
 ]
 POINT_NAMES = [str(number) for number in range(1, N_POINTS + 1)]
+_LONGEST_NAME, _LONGEST_QUOTE = 1000, 200
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,15 @@ class Picture:
     name: str
     size: tuple[int, int] | None
     """Width and height, where the file states them."""
+
+    @classmethod
+    def stated(cls, name: str, size: tuple[int, int] | None) -> "Picture":
+        """As a file gives it. Its name is stored, and a mask of its size may be made."""
+        if len(name) > _LONGEST_NAME or _NOT_TEXT.search(name):
+            raise ValueError(f"a picture's name is not text of at most {_LONGEST_NAME:,} characters")
+        if size and (min(size) < 0 or max(*size, size[0] * size[1]) > MAX_PIXELS):
+            raise ValueError(f"a picture's size is negative, or over {MAX_PIXELS // 10**6} megapixels")
+        return cls(name, size)
 
 
 @dataclass(frozen=True)
@@ -63,8 +76,9 @@ def reading(part: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise InputError(f"{part} lacks {error}.") from error
-    except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
-        raise InputError(f"{part} is malformed: {error}.") from error
+    except (AttributeError, IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
+        cause = _NOT_TEXT.sub("\ufffd", str(error)[:_LONGEST_QUOTE])  # it may quote the file
+        raise InputError(f"{part} is malformed: {cause}.") from error
 
 
 def numbers(values: Any) -> np.ndarray:  # noqa: ANN401
