@@ -1,3 +1,5 @@
+import contextlib
+import functools
 import os
 import shutil
 import subprocess
@@ -7,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.doing import log_in
 from tests.web import photos
-from tests.web.running import FRWEB, PATIENCE_SECONDS, serving
+from tests.web.running import FRWEB, PATIENCE_SECONDS
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 
@@ -23,16 +25,24 @@ def chromium_path():
 
 # Not for the session: Django refuses database calls while Playwright's event loop runs.
 @pytest.fixture(scope="module")
-def playwright(chromium_path):
-    with sync_playwright() as playwright:
+def browser_with(chromium_path):
+    """One Chromium for each set of flags."""
+    with sync_playwright() as playwright, contextlib.ExitStack() as browsers:
         expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-        yield playwright
+
+        @functools.cache
+        def launch(*flags):
+            return browsers.enter_context(
+                playwright.chromium.launch(executable_path=chromium_path, args=flags)
+            )
+
+        yield launch
 
 
 @pytest.fixture
-def open_page(playwright, chromium_path):
+def open_page(browser_with):
     """Opens a page with cookies of its own. A script error, a breach of the CSP or an outside call fails."""
-    browsers, faults = {}, []
+    contexts, faults = [], []
 
     def check_message(message):
         if "Content Security Policy" in message.text or "THREE." in message.text:
@@ -43,9 +53,10 @@ def open_page(playwright, chromium_path):
             faults.append(request.url)
 
     def open_page(*flags, **device):
-        if flags not in browsers:
-            browsers[flags] = playwright.chromium.launch(executable_path=chromium_path, args=flags)
-        page = browsers[flags].new_page(**{"viewport": {"width": 1366, "height": 768}} | device)
+        contexts.append(
+            browser_with(*flags).new_context(**{"viewport": {"width": 1366, "height": 768}} | device)
+        )
+        page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("pageerror", faults.append)
         page.on("console", check_message)
@@ -53,8 +64,8 @@ def open_page(playwright, chromium_path):
         return page
 
     yield open_page
-    for browser in browsers.values():
-        browser.close()
+    for context in contexts:
+        context.close()
     assert faults == []
 
 
@@ -63,15 +74,23 @@ def page(open_page):
     return open_page()
 
 
-@pytest.fixture
-def server(tmp_path, chromium_path):
-    with serving(tmp_path / "data") as server:
+@pytest.fixture(scope="module")
+def install(request, installs, chromium_path):
+    """A file's tests share it. It has the administrator, and the file's USERS."""
+    install = installs()
+    if users := getattr(request.module, "USERS", ()):
+        install.add_users(*users)
+    return install
+
+
+@pytest.fixture(scope="module")
+def server(install):
+    with install.serving() as server:
         yield server
 
 
 @pytest.fixture
 def home(server, page):
-    server.set_up_administrator()
     page.goto(server.address)
     log_in(page)
     page.wait_for_url(server.address + "/")

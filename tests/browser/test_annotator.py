@@ -1,11 +1,7 @@
 """The annotator in Chromium: its tools, and the work that it must not lose."""
 
 import io
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,34 +13,14 @@ from tests.browser.annotating import Photo, expect_saved, nudge
 from tests.browser.doing import press
 from tests.browser.looking import assert_accessible
 from tests.web import photos
-from tests.web.running import PASSWORD, serving, wait_for
+from tests.web.running import PASSWORD, wait_for
 
-ADD_USERS = f"""
-from frweb.accounts.models import User
-for name in ("anna", "ben"):
-    User.objects.create_user(name, password={PASSWORD!r})
-"""
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, chromium_path):
-    folder = tmp_path_factory.mktemp("annotator")
-    with serving(folder) as server:
-        command = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-c", ADD_USERS]
-        settings = {"FRWEB_DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "frweb.settings"}
-        subprocess.run(command, env=os.environ | settings, check=True)
-        yield server
+USERS = ("anna", "ben")
 
 
 @pytest.fixture(scope="module")
 def api(server):
-    """Anna's script, with a session, since checking a password for each request is slow."""
-    with server.client() as client:
-        token = client.get("/accounts/login/").cookies["frweb_csrf"]
-        client.post(
-            "/accounts/login/", data={"login": "anna", "password": PASSWORD, "csrfmiddlewaretoken": token}
-        )
-        client.headers["X-CSRFToken"] = client.cookies["frweb_csrf"]
+    with server.api("anna") as client:
         yield client
 
 

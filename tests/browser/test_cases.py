@@ -2,27 +2,11 @@
 
 import csv
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.doing import follow, log_in, press
+from tests.browser.doing import follow, press
 from tests.browser.looking import assert_accessible
-from tests.web.running import PASSWORD, serving
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, chromium_path):
-    with serving(tmp_path_factory.mktemp("cases")) as server:
-        server.set_up_administrator()
-        yield server
-
-
-@pytest.fixture
-def home(server, page):
-    page.goto(server.address)
-    log_in(page)
-    page.wait_for_url(server.address + "/")
-    return page
+from tests.web.running import PASSWORD
 
 
 def test_a_colleague_is_invited_joins_the_sample_case_and_is_deactivated(server, home, open_page):

@@ -1,29 +1,12 @@
 import re
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from tests import clips
-from tests.browser.doing import add_photos, create_case, log_in, press
+from tests.browser.doing import add_photos, create_case, press
 from tests.browser.looking import assert_accessible, canvas, outline
 from tests.web import photos
-from tests.web.running import serving
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, chromium_path):
-    with serving(tmp_path_factory.mktemp("data")) as server:
-        server.set_up_administrator()
-        yield server
-
-
-@pytest.fixture
-def home(server, page):
-    page.goto(server.address)
-    log_in(page)
-    page.wait_for_url(server.address + "/")
-    return page
 
 
 def open_link(page, name):

@@ -1,36 +1,20 @@
 """An examiner's work survives two tabs and an ended login, and a colleague verifies it blind."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.doing import log_in, press
 from tests.browser.looking import assert_accessible
-from tests.web.running import PASSWORD, serving
+from tests.web.running import PASSWORD
 
-ROOT = Path(__file__).parents[2]
-ADD_CASE = f"""
+USERS = ("vera",)
+ADD_CASE = """
 from frweb.accounts.models import User
 from frweb.cases.services import create_case
 from tests.web.examining import add_face
-admin, _ = (User.objects.create_user(name, password={PASSWORD!r}) for name in ("admin", "vera"))
-case = create_case(admin, "Harbour")
+case = create_case(User.objects.get(username="admin"), "Harbour")
 add_face(case, "quay.png", status="questioned")
 add_face(case, "quill.png", status="known")
 """
-
-
-@pytest.fixture
-def server(tmp_path, chromium_path):
-    with serving(tmp_path) as server:
-        command = [sys.executable, "manage.py", "shell", "-c", ADD_CASE]
-        settings = {"FRWEB_DATA_DIR": str(tmp_path), "DJANGO_SETTINGS_MODULE": "frweb.settings"}
-        subprocess.run(command, env=os.environ | settings, cwd=ROOT, check=True)
-        yield server
 
 
 def follow(page, name):
@@ -74,7 +58,8 @@ def mark_a_pair(page, x):
         page.get_by_role("application", name=f"The {side} photo").click(position={"x": x, "y": 250})
 
 
-def test_work_is_never_lost_and_a_disagreement_is_shown(server, open_page):
+def test_work_is_never_lost_and_a_disagreement_is_shown(install, server, open_page):
+    install.python(ADD_CASE)
     first, page = open_page(), open_page()
     first.goto(server.address)
     log_in(first)

@@ -1,11 +1,7 @@
 """Three people take a face from assignment to recovery, each in a browser of their own."""
 
 import json
-import os
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,33 +13,18 @@ from tests.browser.annotating import Photo, expect_saved, nudge
 from tests.browser.doing import add_photos, create_case, press
 from tests.browser.looking import assert_accessible
 from tests.web import photos
-from tests.web.running import PASSWORD, serving
+from tests.web.running import PASSWORD
 
-NAMES = ("olga", "anna", "ravi")
-ADD_USERS = f"""
-from frweb.accounts.models import User
-for name in {NAMES}:
-    User.objects.create_user(name, password={PASSWORD!r})
-"""
+USERS = ("olga", "anna", "ravi")
 CHIN = 9
 WOULD_ASK_TO_STAY = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, chromium_path):
-    folder = tmp_path_factory.mktemp("team")
-    with serving(folder) as server:
-        command = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-c", ADD_USERS]
-        settings = {"FRWEB_DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "frweb.settings"}
-        subprocess.run(command, env=os.environ | settings, check=True)
-        yield server
 
 
 @pytest.fixture
 def team(server, open_page):
     """The pages of a new case's owner, annotator and examiner. The owner's is on the Tasks tab."""
-    pages = [open_page() for _ in NAMES]
-    for page, name in zip(pages, NAMES, strict=True):
+    pages = [open_page() for _ in USERS]
+    for page, name in zip(pages, USERS, strict=True):
         page.goto(server.address)
         page.get_by_label("Username").fill(name)
         page.get_by_label("Password").fill(PASSWORD)

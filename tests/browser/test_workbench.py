@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.doing import add_photos, create_case, press
@@ -28,8 +29,14 @@ def drop(page, content):
     page.get_by_text("Drop questioned files").dispatch_event("drop", {"dataTransfer": dragged})
 
 
-def test_from_first_login_to_a_face_that_turns(server, page):
-    page.goto(server.setup_link)
+@pytest.fixture
+def first_start(installs, chromium_path):
+    with installs.empty().serving() as server:
+        yield server
+
+
+def test_from_first_login_to_a_face_that_turns(first_start, page):
+    page.goto(first_start.setup_link)
     choose_password(page)
     assert_accessible(page)
     create_case(page)

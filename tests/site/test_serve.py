@@ -88,8 +88,8 @@ def test_a_job_whose_worker_is_killed_runs_again_once(server, folder):
 
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_stopping_it_leaves_no_process(tmp_path, name):
-    with serving(tmp_path) as server:
+def test_stopping_it_leaves_no_process(installs, name):
+    with installs().serving() as server:
         workers = wait_for(lambda: children_of(server))
         server.process.send_signal(getattr(signal, name))
         status = server.process.wait(PATIENCE_SECONDS)
@@ -98,12 +98,12 @@ def test_stopping_it_leaves_no_process(tmp_path, name):
         assert "Traceback" not in server.output()
 
 
-def test_it_starts_without_the_networks_and_keeps_its_data(tmp_path):
+def test_it_starts_without_the_networks_and_keeps_its_data(installs, tmp_path):
+    install = installs()
     offline = {"FRWEB_MODEL_DIR": "", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path)}
-    with serving(tmp_path, **offline) as server:
+    with install.serving(**offline) as server:
         server.printed("could not be downloaded")
-        server.set_up_administrator()
         server.api().post("/api/cases/", json={"title": "Kept"})
-    with serving(tmp_path) as server:
+    with install.serving() as server:
         assert server.api().get("/api/cases/").json()["results"][0]["title"] == "Kept"
         assert "/setup/" not in server.output()
