@@ -17,6 +17,7 @@ from frweb.annotations.models import Line, Mask, Origin, Revision
 from frweb.audit.services import record
 from frweb.cases.services import require_annotator
 from frweb.core.errors import ConflictError, RefusedError
+from frweb.core.locks import lock
 from frweb.evidence.models import Face
 from frweb.evidence.persons import check_in_use
 
@@ -51,7 +52,7 @@ def automatic_revision(face: Face) -> Revision:
 
 @transaction.atomic
 def store_automatic(face: Face, content: Content) -> Revision:
-    _take_turn(face)
+    lock(face)
     return face.revisions.filter(origin=Origin.AUTOMATIC).first() or Revision.objects.create(
         face=face,
         number=1,
@@ -127,7 +128,7 @@ def restore(user: User, earlier: Revision) -> Revision:
 def mark_checked(user: User, revision: Revision) -> None:
     """Record that this person has looked over all the landmarks and the hidden area. The first one stays."""
     require_annotator(user, revision.face.exhibit.case)
-    _take_turn(revision.face)
+    lock(revision.face)
     revision.refresh_from_db(fields=["returned_by"])
     if revision.returned_by:
         raise RefusedError(f"{revision.returned_by} returned this revision. Correct it, or have it approved.")
@@ -179,14 +180,10 @@ def close_line(line: Line) -> None:
     line.save(update_fields=["is_open"])
 
 
-def _take_turn(face: Face) -> None:
-    Face.objects.select_for_update(no_key=True).get(pk=face.pk)
-
-
 def _writable_head(user: User, face: Face) -> tuple[Revision, Line | None]:
     require_annotator(user, face.exhibit.case)
     check_in_use(face.exhibit)
-    _take_turn(face)
+    lock(face)
     line = selectors.working_line(user, face)
     if line and line.is_locked:
         raise RefusedError(selectors.HANDED_IN)

@@ -24,9 +24,7 @@ _CLIENT = {
     "retry": Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
 }
 # Django checks and adds in two steps. A count that expired between them would never expire again.
-_ADD_IF_PRESENT = (
-    "return redis.call('exists', KEYS[1]) == 1 and redis.call('incrby', KEYS[1], ARGV[1])"
-)
+_ADD_IF_PRESENT = "return redis.call('exists', KEYS[1]) == 1 and redis.call('incrby', KEYS[1], ARGV[1])"
 
 T = TypeVar("T")
 

@@ -36,6 +36,7 @@ def add_drawn_face(user: User, exhibit: Exhibit, x: float, y: float, size: float
     face = cut_face(exhibit, read_image(files.read_verified(exhibit.working_file)), Window(x, y, size, roll))
     face.drawn_by = user
     with transaction.atomic():
+        require_annotator(user, exhibit.case)
         check_in_use(Exhibit.objects.select_for_update(no_key=True).get(pk=exhibit.pk))
         face.measuring = jobs.enqueue(MEASURE_FACE, user.id, is_bulk=True, face=str(face.id))
         save_face(face)

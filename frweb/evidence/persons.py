@@ -97,6 +97,7 @@ def separate_face(user: User, face: Face) -> Person:
     case = face.exhibit.case
     require_examiner(user, case)
     case = lock_case(case.pk)
+    face.refresh_from_db(fields=["person"])
     if face.person is None or not face.person.faces.exclude(pk=face.pk).exists():
         raise RefusedError("This face has not been confirmed as one person with any other.")
     text = f"Separated face {face.number} of {face.exhibit} from {face.person}"

@@ -9,6 +9,7 @@ from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.services import lock_case, require_examiner
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock
 from frweb.evidence import pictures
 from frweb.evidence.journal import log
 from frweb.evidence.models import FIND_FACES, INDEX_VIDEO, Exhibit, ExhibitKind, Face, Person, Status
@@ -41,6 +42,7 @@ def add_exhibit(user: User, case: Case, name: str, file: BinaryIO, **intake: obj
     else:
         _take_in_still(exhibit, file)
     with transaction.atomic():
+        require_examiner(user, case)  # again, since storing a large file takes minutes
         save_new(exhibit)
         details = {"sha256": exhibit.original.sha256, **intake_of(exhibit), **exhibit.correction}
         log(user, "exhibit.added", exhibit, f"Added {name}", **details)
@@ -121,6 +123,7 @@ def lock_for_change(user: User, exhibit: Exhibit) -> None:
 
 def retire(user: User, exhibit: Exhibit, reason: str) -> None:
     family = Exhibit.objects.filter(Q(pk=exhibit.pk) | Q(video=exhibit), withdrawn_at=None)
+    lock(*family)  # a worker's search for faces holds the exhibit, and then writes its faces
     Face.objects.filter(exhibit__in=family).update(person=None)
     family.update(withdrawn_at=timezone.now(), withdrawn_by=user, withdrawal_reason=reason)
     exhibit.refresh_from_db()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock
 from frweb.evidence import videos
 from frweb.evidence.faces import cut_face, face_at, save_face
 from frweb.evidence.models import FIND_FACES, FOLLOW_FACE, INDEX_VIDEO, MEASURE_FACE, Exhibit, Face, Track
@@ -116,7 +117,7 @@ def _search_photo(exhibit: Exhibit) -> Commit:
         face.quality = face.quality or _quality(image, face)
 
     def commit() -> None:
-        Exhibit.objects.select_for_update(no_key=True).get(pk=exhibit.pk)
+        lock(exhibit)
         Face.objects.bulk_update(present, ["quality"])
         meanwhile = list(exhibit.faces.exclude(pk__in=[face.pk for face in present]))
         for face in new:

@@ -11,11 +11,12 @@ from frweb.audit.services import record, record_once
 from frweb.cases.models import Case
 from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock
 from frweb.evidence.models import Face
 from frweb.examinations import opinions
 from frweb.examinations.models import Examination, Naming
 from frweb.examinations.worksheet import QUESTION
-from frweb.galleries.models import Gallery, Person
+from frweb.galleries.models import Person
 from frweb.notifications.services import notify
 from frweb.searches.models import Candidate
 
@@ -142,7 +143,7 @@ def _keep_name(examination: Examination) -> None:
     if not (candidate := examination.candidate):
         return
     # So that nobody is removed meanwhile.
-    Gallery.objects.select_for_update(no_key=True).get(pk=candidate.search.gallery_id)
+    lock(candidate.search.gallery)
     for person in Person.objects.filter(gallery=candidate.search.gallery_id, number=candidate.person_number):
         Naming.objects.create(
             examination=examination, person=person, name=person.name, reference=person.reference

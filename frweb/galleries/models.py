@@ -149,7 +149,11 @@ class Photo(Record):
 
 
 class Template(models.Model):
-    """What one matcher made of a photo. Ids only rise, so a cache can read just the newer rows."""
+    """What one matcher made of a photo.
+
+    A gallery's are made under its lock, so they commit in the order of their ids, and a cache can read
+    just the newer rows.
+    """
 
     gallery = models.ForeignKey(Gallery, models.PROTECT, related_name="templates")
     photo = models.OneToOneField(Photo, models.CASCADE, related_name="template")

@@ -16,6 +16,7 @@ from django.db.models import Exists, OuterRef
 from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock_name
 from frweb.files import services as files
 from frweb.recoveries.models import BUILT_IN, InstalledModel, Recovery
 from recovery_engine.errors import ModelError
@@ -116,6 +117,7 @@ def install(user: User, name: str, source: BinaryIO) -> Listing:
 def put_in_use(user: User, model: InstalledModel | None) -> None:
     """Choose the model of new recoveries. None is the built-in one."""
     require_administrator(user)
+    lock_name("face models")
     InstalledModel.objects.update(in_use=False)
     if model:
         InstalledModel.objects.filter(pk=model.pk).update(in_use=True)
@@ -131,7 +133,8 @@ def put_in_use(user: User, model: InstalledModel | None) -> None:
 @transaction.atomic
 def remove(user: User, model: InstalledModel) -> None:
     require_administrator(user)
-    model.refresh_from_db(from_queryset=InstalledModel.objects.select_for_update())
+    lock_name("face models")
+    model.refresh_from_db()
     if model.recoveries.exists():
         raise RefusedError(f"A recovery has used “{model}”, so it is kept.")
     if model.in_use:

@@ -3,6 +3,7 @@ from typing import Any, BinaryIO, cast
 
 from django.core.files import File
 
+from frweb.core.locks import lock
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.galleries import looking
@@ -35,6 +36,8 @@ def make_report(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
     main = files.write(pdf)
 
     def commit() -> None:
+        # So that nobody is removed between the look for their row and the commit.
+        lock(*dossier.annexes, *Gallery.objects.filter(people__in=dossier.people))
         for stored in filter(None, [main, bundle, *annexes.values()]):
             stored.save()
         for number, (gallery, stored) in enumerate(annexes.items(), 1):
@@ -49,8 +52,6 @@ def make_report(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
         report.n_people = len(dossier.people)
         report.save()
         report.people.set(Person.objects.filter(pk__in=dossier.people))
-        named = [each.person for each in dossier.namings.values() if each.person]
-        looking.saw(report.requested_by, named, "in a report that they made")
         hashes = {"sha256": main.sha256, "bundle_sha256": bundle and bundle.sha256}
         log(
             None,
@@ -60,6 +61,8 @@ def make_report(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
             **hashes,
             annexes=[each.sha256 for each in annexes.values()],
         )
+        named = [each.person for each in dossier.namings.values() if each.person]
+        looking.saw(report.requested_by, named, "in a report that they made")
 
     return commit
 

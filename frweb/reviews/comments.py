@@ -10,6 +10,7 @@ from frweb.annotations.selectors import working_line
 from frweb.audit.services import record
 from frweb.cases.services import require_annotator
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock
 from frweb.evidence.models import Face
 from frweb.notifications.services import notify
 from frweb.reviews.models import Comment, name_of, page_of_team
@@ -71,7 +72,7 @@ def find_mentions(text: str, usernames: Collection[str]) -> Iterator[tuple[int, 
 
 def _prepare(user: User, face: Face, is_limited: bool = True) -> None:
     require_annotator(user, face.exhibit.case)
-    Face.objects.select_for_update(no_key=True).get(pk=face.pk)
+    lock(face)
     if working_line(user, face):
         raise RefusedError("You are annotating this face independently. You can comment when the round ends.")
     if is_limited and face.comments.count() >= MOST_COMMENTS:

@@ -15,6 +15,7 @@ from frweb.audit.services import record
 from frweb.cases.models import EXAMINING_ROLES
 from frweb.cases.services import require_annotator, require_examiner
 from frweb.core.errors import ConflictError, RefusedError
+from frweb.core.locks import lock
 from frweb.evidence.models import Face
 from frweb.notifications.services import notify
 from frweb.reviews import selectors
@@ -118,7 +119,7 @@ def not_your_own(reviewers: list[User]) -> str:
 
 def lock_tasks(face: Face) -> list[Task]:
     """The face's tasks. No save or other step of review can come between this and the commit."""
-    Face.objects.select_for_update(no_key=True).get(pk=face.pk)
+    lock(face)
     return selectors.tasks_of(face)
 
 

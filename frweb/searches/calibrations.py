@@ -13,6 +13,7 @@ from django.db.models import Max, QuerySet
 from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock_name
 from frweb.galleries.matcher import site_matcher
 from frweb.galleries.models import Gallery
 from frweb.galleries.state import is_enrolling
@@ -78,12 +79,13 @@ def start(user: User, gallery: Gallery, description: str) -> SiteCalibration:
     """Queue a measurement of a gallery that the caller has fetched for this user."""
     require_administrator(user)
     check_measurable(gallery)
+    lock_name("calibrations")
     number = 1 + SiteCalibration.objects.aggregate(last=Max("number", default=0))["last"]
     row = SiteCalibration(number=number, gallery=gallery, description=description, requested_by=user)
     row.job = jobs.enqueue(CALIBRATE, user.id, is_bulk=True, calibration=str(row.id))
     row.save()
-    record(user, "calibration.started", None, row.id, f"Started {row}: {description}", gallery=gallery.id)
     record(user, "gallery.calibrated", gallery.id, row.id, f"Used the gallery's photos for {row}")
+    record(user, "calibration.started", None, row.id, f"Started {row}: {description}", gallery=gallery.id)
     return row
 
 
@@ -93,6 +95,7 @@ def put_in_use(user: User, row: SiteCalibration | None) -> None:
     require_administrator(user)
     if row and not row.curves:
         raise RefusedError(f"{row} has measured nothing.")
+    lock_name("calibrations")
     SiteCalibration.objects.update(in_use=False)
     if row:
         _check_holds(row, site_matcher())

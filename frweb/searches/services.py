@@ -16,6 +16,7 @@ from frweb.audit.services import record, record_once
 from frweb.cases.models import Case
 from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock
 from frweb.evidence.faces import cut_face, save_face
 from frweb.evidence.models import Face, Status
 from frweb.evidence.persons import check_in_use, check_is_original
@@ -57,15 +58,18 @@ def start_search(user: User, face: Face, gallery: Gallery, basis: str) -> Search
 @transaction.atomic
 def start_comparison(user: User, face: Face, other: Face | Photo, basis: str) -> Comparison:
     """Queue a comparison with a face or a gallery's photo that the caller has fetched for this user."""
+    lock(*(each.exhibit.case for each in (face, other) if isinstance(each, Face)))
     case = _locked_case(user, face)
     if other == face:
         raise RefusedError("Choose two different faces.")
-    asked: dict[str, object] = {"face": face, "revision": _cited_revision(face), "basis": basis}
+    asked: dict[str, object] = {"face": face, "basis": basis}
     if isinstance(other, Face):
         check_probe(other)
         asked |= {"other_face": other, "other_revision": _cited_revision(other)}
     else:
+        _keep_enrolled(other)
         asked |= {"other_photo": other, "gallery": other.gallery, "person_number": other.person.number}
+    asked["revision"] = _cited_revision(face)
     if twin := case.comparisons.filter(job__state__in=_PENDING, requested_by=user, **asked).first():
         return twin
     comparison = Comparison(case=case, requested_by=user, **asked)
@@ -159,6 +163,15 @@ def _require_gallery(user: User, gallery_id: uuid.UUID) -> None:
         raise PermissionDenied("That needs access to the gallery. One of its managers can give it.")
 
 
+def _keep_enrolled(photo: Photo | None) -> Photo:
+    """Until the transaction ends, so that a person's removal cannot miss what is made of their photo."""
+    if photo:
+        lock(photo.gallery)
+    if photo is None or not Photo.objects.filter(pk=photo.pk).exists():
+        raise RefusedError("This photo is no longer in the gallery.")
+    return photo
+
+
 def _cited_revision(face: Face) -> Revision | None:
     if revision := head_of(face, None):
         keep(revision)
@@ -183,8 +196,8 @@ def _take(
     if not enquiry.gallery_id:
         raise RefusedError(f"{enquiry} is not with a gallery's photo.")
     _require_gallery(user, enquiry.gallery_id)
-    if photo is None:
-        raise RefusedError("This photo is no longer in the gallery.")
+    photo = _keep_enrolled(photo)
+    lock(enquiry)  # its worker writes it before the log
     found = Candidate.objects.filter(search__case=case, photo=photo).values("reference")
     compared = case.comparisons.filter(other_photo=photo).values("reference")
     copies = Face.objects.filter(Q(pk__in=found) | Q(pk__in=compared), exhibit__withdrawn_at=None)

@@ -1,8 +1,8 @@
 from typing import Any
 
 from frweb.audit.services import record
+from frweb.core.locks import lock
 from frweb.galleries import matrix
-from frweb.galleries.models import Gallery
 from frweb.jobs.handlers import Commit, ReportStage, handles
 from frweb.searches import scoring
 from frweb.searches.measuring import measure
@@ -57,7 +57,7 @@ def calibrate_site(arguments: dict[str, Any], report_stage: ReportStage) -> Comm
 
 
 def _save_candidates(search: Search, snapshot: matrix.Snapshot, leads: list[Lead]) -> list[Candidate]:
-    Gallery.objects.select_for_update(no_key=True).get(pk=search.gallery_id)  # nobody is removed meanwhile
+    lock(search.gallery)  # so that nobody is removed meanwhile
     photos, rows = snapshot.photos(lead.row for lead in leads), []
     for rank, lead in enumerate(leads, 1):
         assert lead.rate  # a search with no known rates is unsuitable, and lists nobody

@@ -41,7 +41,7 @@ def create_link(
         **options,
     )
     with transaction.atomic():
-        Recovery.objects.select_for_update(no_key=True).get(pk=recovery.pk)
+        require_examiner(user, recovery.case)  # again, to wait for the case's other writers
         link.number = Link.objects.filter(recovery=recovery).count() + 1
         link.save()
         text = f"Made {link}" + (f", for {link.recipient}" if link.recipient else "")

@@ -14,6 +14,7 @@ from django.db.models import F
 from django.utils import timezone
 from rest_framework.exceptions import NotFound, PermissionDenied, Throttled
 
+from frweb.core.locks import lock
 from frweb.core.results import STILLS
 from frweb.recoveries.models import Recovery
 from frweb.recoveries.selectors import textured_face
@@ -80,7 +81,7 @@ def _check_password(link: Link, password: str, visitor: dict[str, str]) -> None:
     if not password:
         raise PermissionDenied("This link needs its password.")
     with transaction.atomic():
-        Link.objects.select_for_update(no_key=True).get(pk=link.pk)
+        lock(link)
         earlier = WrongPassword.objects.filter(link=link)
         if (n_earlier := earlier.count()) >= MOST_WRONG_PASSWORDS:
             raise NotFound(DEAD)

@@ -73,9 +73,7 @@ def check_workers() -> Check:
     alive = [each.process for each in workers() if each.is_alive]
     problem = ""
     if not any(GENERAL_QUEUE in process.queues for process in alive):
-        problem = (
-            "No running worker takes the general queue." if alive else "None is running."
-        )
+        problem = "No running worker takes the general queue." if alive else "None is running."
     return Check("workers", f"{len(alive)} running", problem)
 
 
