@@ -1,17 +1,24 @@
-"""pytest-django loads settings before any conftest, so this keeps them off the user's own data."""
+"""pytest-django loads settings before any conftest, so this keeps them off the user's own install."""
 
 import os
 import tempfile
 
+_OF_AN_INSTALL = ("FRWEB_", "AWS_", "CELERY_", "DATABASE_URL")
+_OF_THE_TESTS = ("FRWEB_TEST_", "FRWEB_CHROMIUM")
+
+for _name in list(os.environ):
+    if _name.startswith(_OF_AN_INSTALL) and not _name.startswith(_OF_THE_TESTS):
+        del os.environ[_name]
 _scratch = tempfile.TemporaryDirectory(prefix="frweb-settings-", ignore_cleanup_errors=True)
 os.environ["FRWEB_DATA_DIR"] = _scratch.name
-for _name in ("DATABASE_URL", "CELERY_BROKER_URL", "FRWEB_S3_BUCKET"):
-    os.environ.pop(_name, None)
 
+from frweb.core import connections  # noqa: E402
 from frweb.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
 CELERY_BROKER_URL = "memory://"
 
 if os.environ.get("FRWEB_TEST_DATABASE") == "postgresql":
-    DATABASES = {"default": dj_database_url.parse("postgresql://frweb@127.0.0.1/frweb")}  # noqa: F405
+    # conftest.py adds the port of the server that it starts.
+    _database = {"DATABASE_URL": "postgresql://frweb@127.0.0.1/frweb"}
+    DATABASES = {"default": connections.database(_database, embedded=None)}
