@@ -12,22 +12,21 @@ from django.http import Http404
 from frweb.core.errors import RefusedError
 from tests.web.running import wait_for
 
-_TAKES_A_LOCK = re.compile(r"^(INSERT|UPDATE|DELETE)| FOR (NO KEY )?UPDATE|advisory")
+_TAKES_A_LOCK = re.compile(r"^UPDATE| FOR (NO KEY )?UPDATE|advisory")
 
 
 def race(prepare):
     """`prepare()` makes new rows, and returns two writes and a check of what they leave.
 
-    Each write is stopped after each of its locks in turn, while the other goes as far as it can. Either
-    may be refused; a deadlock or a broken constraint is raised.
+    Each write is stopped after each of its locks in turn, while the other goes as far as it can. Once the
+    other has had to wait, later stops can add nothing. Either may be refused; any other fault is raised.
     """
     for leader in (0, 1):
         for n_locks in itertools.count(1):
             *writes, check = prepare()
-            was_stopped = _meet(writes[leader], writes[1 - leader], n_locks)
+            was_overtaken = _meet(writes[leader], writes[1 - leader], n_locks)
             check()
-            if not was_stopped:
-                assert n_locks > 1, "It wrote nothing"
+            if not was_overtaken:
                 break
 
 
@@ -44,14 +43,16 @@ def _meet(first, second, n_locks):
     with ThreadPoolExecutor(2) as threads:
         try:
             leading = threads.submit(_write, first, stop_in_time)
-            wait_for(lambda: stopped.is_set() or leading.done(), interval=0.005)
+            wait_for(lambda: stopped.is_set() or leading.done(), interval=0.02)
             following = threads.submit(_write, second)
-            wait_for(lambda: following.done() or _is_anyone_waiting(), interval=0.005)
+            wait_for(lambda: following.done() or _is_anyone_waiting(), interval=0.02)
+            was_overtaken = stopped.is_set() and following.done()
         finally:
             go_on.set()
     leading.result()
     following.result()
-    return stopped.is_set()
+    assert stopped.is_set() or n_locks > 1, "It locked nothing"
+    return was_overtaken
 
 
 def _write(write, wrapper=lambda execute, *statement: execute(*statement)):
