@@ -3,6 +3,7 @@
 import contextlib
 import io
 from collections.abc import Iterator
+from datetime import datetime
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from botocore.config import Config
@@ -53,6 +54,10 @@ class BucketStorage(S3Storage):
     def exists(self, name: str) -> bool:
         with _as_os_errors():
             return super().exists(name)
+
+    def get_modified_time(self, name: str) -> datetime:
+        with _as_os_errors():
+            return super().get_modified_time(name)
 
     def listdir(self, name: str) -> tuple[list[str], list[str]]:
         with _as_os_errors():
@@ -135,7 +140,7 @@ def _as_os_errors() -> Iterator[None]:
         raise StorageError("The file store needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.") from error
     except ClientError as error:
         code = error.response.get("Error", {}).get("Code")
-        if code == "NoSuchKey":
+        if code in ("NoSuchKey", "404"):
             raise FileNotFoundError("The file store has no such file.") from error
         raise StorageError(f"The file store answered “{code}”.") from error
     except BotoCoreError as error:

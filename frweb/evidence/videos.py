@@ -5,6 +5,7 @@ import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
+from typing import BinaryIO, cast
 
 import numpy as np
 from django.core.cache import cache
@@ -14,9 +15,11 @@ from django.db.models import F, Max
 from frweb.accounts.models import User
 from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
+from frweb.core.locks import lock
 from frweb.evidence import faces, persons, pictures, services
 from frweb.evidence.journal import log
 from frweb.evidence.models import FOLLOW_FACE, Exhibit, ExhibitKind, Face, Person, Status, Track
+from frweb.evidence.video_files import VideoFile
 from frweb.files import services as files
 from frweb.jobs import services as jobs
 from recovery_engine.errors import NoFaceError
@@ -26,7 +29,7 @@ from recovery_engine.io.video import INDEX, Video
 MAX_FRAMES_AT_ONCE = 16
 _READERS_KEPT = 4
 _TRUSTED_SECONDS = 600
-_idle: dict[uuid.UUID, Video] = {}
+_idle: dict[uuid.UUID, tuple[Video, VideoFile]] = {}
 _idle_lock = threading.Lock()
 
 
@@ -36,18 +39,20 @@ def reading(video: Exhibit) -> Iterator[Video]:
     if video.index is None:
         raise RefusedError(f"{video} has not been indexed yet. Wait until its job is done.")
     with _idle_lock:
-        reader = _idle.pop(video.id, None)
-    if reader is None:
+        reader, file = _idle.pop(video.id, (None, None))
+    if reader is None or file is None:
         index = np.frombuffer(files.read_verified(video.index).getvalue(), INDEX)
-        reader = Video(files.open_unverified(video.original), index)
+        file = VideoFile(video.original)
+        reader = Video(cast(BinaryIO, file), index)
     try:
-        yield reader
+        with file.watched():
+            yield reader
     finally:
         with _idle_lock:
-            if _idle.setdefault(video.id, reader) is not reader:
+            if file.failure or _idle.setdefault(video.id, (reader, file))[0] is not reader:
                 reader.close()
             if len(_idle) > _READERS_KEPT:
-                _idle.pop(next(iter(_idle))).close()
+                _idle.pop(next(iter(_idle)))[0].close()
 
 
 def look_at(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
@@ -146,7 +151,7 @@ def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]
 
 @transaction.atomic
 def _face_in(frame: Exhibit, image: np.ndarray, box: Window, score: float) -> Face:
-    Exhibit.objects.select_for_update().get(pk=frame.pk)
+    lock(frame)
     if (face := faces.face_at(frame.faces.all(), box)) is None:
         face = faces.cut_face(frame, image, box, score)
         faces.save_face(face)

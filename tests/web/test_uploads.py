@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from frweb.cases.models import Membership
+from frweb.evidence import uploads
 from frweb.evidence.models import Exhibit, Upload
 from tests import clips
 from tests.web import photos
@@ -27,7 +28,7 @@ def put(client, address, offset, piece):
 
 
 def staged(settings):
-    return [path for path in (settings.MEDIA_ROOT / "incoming").iterdir() if path.suffix != ".lock"]
+    return list(settings.MEDIA_ROOT.glob("incoming/*"))
 
 
 def test_a_broken_upload_resumes_and_is_added_once(owner, case, begin, settings):
@@ -104,3 +105,26 @@ def test_an_upload_is_its_senders_alone_and_is_cleared_in_time(owner, case, begi
     Upload.objects.update(created_at=timezone.now() - timedelta(days=8))
     begin(9)
     assert (owner.get(address).status_code, staged(settings)) == (404, [])
+
+
+def test_a_finish_that_was_cut_short_or_raced_makes_no_second_exhibit(owner, begin, settings, monkeypatch):
+    content = photos.one_face()
+    address = begin(len(content), "a.jpg")
+    put(owner, address, 0, content)
+    with monkeypatch.context() as killed:
+        killed.setattr(uploads, "_remove_spent_pieces", lambda: None)
+        first = owner.post(address + "finish/").json()
+        Upload.objects.update(exhibit=None)
+    stored = set(settings.MEDIA_ROOT.glob("??/*"))
+    assert str(uploads._add_once(Upload.objects.get()).id) == first["id"]  # a request that began earlier
+    assert owner.post(address + "finish/").json()["id"] == first["id"]
+    assert (Exhibit.objects.count(), staged(settings)) == (1, [])
+    assert set(settings.MEDIA_ROOT.glob("??/*")) == stored
+
+
+def test_an_upload_whose_pieces_are_gone_says_so_at_the_next(owner, begin, settings):
+    address = begin(9)
+    put(owner, address, 0, b"x")
+    staged(settings)[0].unlink()
+    assert "lost part" in refusal(put(owner, address, 1, b"y"))
+    assert put(owner, address, 0, b"x").json()["received"] == 1
