@@ -68,13 +68,11 @@ def _run(port: int, host: str, proxy: str | None, processes: int, has_worker: bo
 def _prepare() -> None:
     set_up_django()
     from frweb.core.migrating import migrate
-    from frweb.jobs import broker
     from frweb.operations.monitoring import health
 
     health.require_database()
     health.require_storage()
     migrate()
-    broker.prune()
     for outage in health.outages():
         typer.echo(outage, err=True)
 

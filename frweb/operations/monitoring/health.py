@@ -12,7 +12,7 @@ from django.db import connection
 
 from frweb.core.errors import RefusedError, StorageError
 from frweb.files.models import StoredFile
-from frweb.jobs.celery import GENERAL_QUEUE, app
+from frweb.jobs.celery import QUEUES, app
 from frweb.jobs.selectors import workers
 
 _PROBE = "probe"
@@ -72,8 +72,8 @@ def check_storage() -> Check:
 def check_workers() -> Check:
     alive = [each.process for each in workers() if each.is_alive]
     problem = ""
-    if not any(GENERAL_QUEUE in process.queues for process in alive):
-        problem = "No running worker takes the general queue." if alive else "None is running."
+    if untaken := [name for name in QUEUES if not any(name in process.queues for process in alive)]:
+        problem = f"None takes the queue {untaken[0]}." if alive else "None is running."
     return Check("workers", f"{len(alive)} running", problem)
 
 
