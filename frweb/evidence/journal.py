@@ -2,6 +2,7 @@ from django.core.cache import cache
 
 from frweb.accounts.models import User
 from frweb.audit.services import record
+from frweb.core.once import once_in
 from frweb.evidence.models import Exhibit
 
 VIEW_SECONDS = 1800
@@ -25,12 +26,7 @@ def log_preview(user: User, exhibit: Exhibit) -> None:
 
 def _log_once(user: User, action: str, exhibit: Exhibit, text: str) -> None:
     """Once in a while for each person, since one look fetches many pictures, some at the same moment."""
-    if cache.add(key := _key(user, action, exhibit), True, VIEW_SECONDS):
-        try:
-            log(user, action, exhibit, text)
-        except Exception:
-            cache.delete(key)  # or the next half hour's views would go unlogged
-            raise
+    once_in(VIEW_SECONDS, _key(user, action, exhibit), lambda: log(user, action, exhibit, text))
 
 
 def _key(user: User, action: str, exhibit: Exhibit) -> str:

@@ -10,7 +10,7 @@ from frweb.cases.models import Case
 from frweb.cases.services import lock_case, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.core.locks import lock
-from frweb.evidence import pictures
+from frweb.evidence import pictures, video_files
 from frweb.evidence.journal import log
 from frweb.evidence.models import FIND_FACES, INDEX_VIDEO, Exhibit, ExhibitKind, Face, Person, Status
 from frweb.evidence.persons import check_in_use
@@ -176,7 +176,7 @@ def _correct_photo(user: User, earlier: Exhibit, correction: Correction) -> Exhi
 
 
 def _correct_video(user: User, exhibit: Exhibit, correction: Correction) -> Exhibit:
-    with files.open_unverified(exhibit.original) as file:
+    with video_files.opened(exhibit.original) as file:
         image = video.first_frame(file)
     with transaction.atomic():
         lock_for_change(user, exhibit)

@@ -7,7 +7,7 @@ import numpy as np
 
 from frweb.core.errors import RefusedError
 from frweb.core.locks import lock
-from frweb.evidence import videos
+from frweb.evidence import video_files, videos
 from frweb.evidence.faces import cut_face, face_at, save_face
 from frweb.evidence.models import FIND_FACES, FOLLOW_FACE, INDEX_VIDEO, MEASURE_FACE, Exhibit, Face, Track
 from frweb.files import services as files
@@ -49,7 +49,7 @@ def index_exhibit(arguments: dict[str, Any], report_stage: ReportStage) -> Commi
     video, report = Exhibit.objects.get(pk=arguments["exhibit"]), _each_second(report_stage)
     report_stage("index 0%")
     files.verify(video.original)
-    with files.open_unverified(video.original) as source:
+    with video_files.opened(video.original) as source:
         index = index_video(source, lambda share: report(f"index {share:.0%}"))
     last = float(index["seconds"][-1])
     video.frame_count, video.duration = len(index), None if math.isnan(last) else last

@@ -56,7 +56,7 @@ def begin(user: User, case: Case, size: int, **intake: object) -> Upload:
     if size >= MAX_VIDEO_BYTES:
         raise RefusedError(f"The file is over the limit of {MAX_VIDEO_BYTES // 2**30} GB.")
     if Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()[0]:
-        _remove_spent_pieces()
+        remove_spent_pieces()
     # The pieces are joined on this disk. Without a bucket they wait on it too.
     if shutil.disk_usage(_scratch()).free < size * (1 if settings.S3_BUCKET else 2) + _SPARE_BYTES:
         raise NoRoomError("The server's disk has no room for this file. Tell an administrator.")
@@ -86,7 +86,7 @@ def append(upload: Upload, offset: int, piece: IO[bytes], length: int) -> None:
             upload.pieces.append({"size": length, "sha256": sha256})
             upload.save(update_fields=["pieces"])
             return
-    _remove_spent_pieces()
+    remove_spent_pieces()
     raise RefusedError("This upload was cancelled.")
 
 
@@ -100,13 +100,13 @@ def finish(upload: Upload) -> Exhibit:
         with _restarting_if_lost(upload):
             exhibit = _add_once(upload)
     Upload.objects.filter(pk=upload.pk).update(exhibit=exhibit)
-    _remove_spent_pieces()
+    remove_spent_pieces()
     return exhibit
 
 
 def abandon(upload: Upload) -> None:
     Upload.objects.filter(pk=upload.pk).delete()
-    _remove_spent_pieces()
+    remove_spent_pieces()
 
 
 def _check_turn(upload: Upload, offset: int, length: int) -> None:
@@ -221,7 +221,7 @@ def _restarting_if_lost(upload: Upload) -> Iterator[None]:
         raise RefusedError("The server has lost part of this upload. Add the file again.") from error
 
 
-def _remove_spent_pieces() -> None:
+def remove_spent_pieces() -> None:
     """Those of every upload that has ended, so that what a killed server left behind goes too."""
     try:
         names = default_storage.listdir(FOLDER)[1]  # first, or a new upload's pieces would seem spent

@@ -6,6 +6,7 @@ from redis import Redis
 
 from frweb.audit.services import record_once
 from frweb.core import connections, shared_cache
+from frweb.core.once import once_in
 from frweb.operations.monitoring import health, traffic
 from tests import services
 from tests.web.evidence import logged
@@ -66,3 +67,12 @@ def test_a_count_keeps_its_expiry_and_is_not_made_anew(redis, settings):
     cache.add("count", 0, 60)
     assert [cache.incr("count"), cache.incr("count", 2), cache.decr("count")] == [1, 3, 2]
     assert Redis.from_url(settings.SHARED_CACHE_URL).ttl(cache.make_key("count")) > 0
+
+
+def test_a_process_killed_as_it_logs_a_look_does_not_silence_the_rest_of_the_sitting(redis, settings):
+    def seconds_left():
+        return Redis.from_url(settings.SHARED_CACHE_URL).pttl(cache.make_key("look")) / 1000
+
+    while_logging = []
+    once_in(1800, "look", lambda: while_logging.append(seconds_left()))
+    assert while_logging[0] <= 5 < seconds_left()

@@ -112,7 +112,7 @@ def test_a_finish_that_was_cut_short_or_raced_makes_no_second_exhibit(owner, beg
     address = begin(len(content), "a.jpg")
     put(owner, address, 0, content)
     with monkeypatch.context() as killed:
-        killed.setattr(uploads, "_remove_spent_pieces", lambda: None)
+        killed.setattr(uploads, "remove_spent_pieces", lambda: None)
         first = owner.post(address + "finish/").json()
         Upload.objects.update(exhibit=None)
     stored = set(settings.MEDIA_ROOT.glob("??/*"))
