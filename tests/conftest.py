@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -27,6 +28,7 @@ def pytest_configure(config):
     os.environ["FRWEB_MODEL_DIR"] = str(NETWORKS)
     # Each core has a test process already, and idle BLAS threads spin.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(20_000)  # at the default, collecting takes a third of a migration's time
 
 
 @pytest.fixture(scope="session", autouse=True)

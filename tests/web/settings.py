@@ -16,6 +16,7 @@ from frweb.core import connections  # noqa: E402
 from frweb.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
+WHITENOISE_AUTOREFRESH = True  # or each test client would list all the static files
 CELERY_BROKER_URL = "memory://"
 
 if os.environ.get("FRWEB_TEST_DATABASE") == "postgresql":
