@@ -65,3 +65,9 @@ def progress_bars(transient: bool = False) -> Iterator[Callable[[str, int], Call
             return lambda: display.advance(task)
 
         yield start
+
+
+def say(*lines: str) -> None:
+    """A name in a file must not be able to move the cursor, or to start a line of its own."""
+    for line in lines:
+        typer.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))

@@ -3,6 +3,7 @@
 import typer
 
 from frweb.cli import models
+from frweb.cli.backup import backup, restore
 from frweb.cli.bench import bench
 from frweb.cli.calibrate import calibrate
 from frweb.cli.evaluate import evaluate
@@ -22,7 +23,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-WORKBENCH = (serve, worker, reset_password, verify)
+WORKBENCH = (serve, worker, reset_password, backup, restore, verify)
 ENGINE = (recover, view, export, match, calibrate, train, evaluate, bench)
 for command in (*WORKBENCH, *ENGINE):
     app.command()(command)

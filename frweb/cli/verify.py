@@ -1,4 +1,4 @@
-"""`frweb verify`: checks a disclosure bundle, with no account and no database."""
+"""`frweb verify`: checks an install; or, with no account and no database, a backup or a disclosure bundle."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from frweb.cli.console import reporting_errors
+from frweb.cli.backup import verify_backup
+from frweb.cli.console import reporting_errors, say
+from frweb.cli.verify_install import verify_install
 from frweb.core.errors import RefusedError
 from frweb.reports.bundle.archive import Bundle
 from frweb.reports.bundle.log import check_log
@@ -15,27 +17,52 @@ CHANGED, NOT_REPEATED = 1, 3
 
 
 def verify(
-    path: Annotated[Path, typer.Argument(metavar="BUNDLE", help="The ZIP from a case's Reports tab.")],
+    path: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[BUNDLE|BACKUP]",
+            help="The ZIP from a case's Reports tab, or a backup's folder. With neither, this install.",
+        ),
+    ] = None,
     sha256: Annotated[
         str,
         typer.Option(metavar="HASH", help="The bundle's SHA-256, as its sender gave it by another route."),
     ] = "",
-    replay: Annotated[bool, typer.Option(help="Repeat the recoveries, corrections and frames.")] = True,
+    replay: Annotated[
+        bool, typer.Option(help="Repeat a bundle's recoveries, corrections and frames.")
+    ] = True,
+    delete_strays: Annotated[
+        bool, typer.Option("--delete-strays", help="Delete the install's old objects that no row names.")
+    ] = False,
 ) -> None:
-    """Check a disclosure bundle's hashes and log, and replay its recoveries.
+    """Check this install's files, logs and signed work; or a backup; or a disclosure bundle.
 
-    Exits 1 if anything was changed, and 3 if nothing was, but a replay differs or could not run.
+    Exits 1 if anything was changed. For a bundle, 3 means that only a replay differs or could not run.
     """
+    is_bundle = path is not None and not path.is_dir()
+    if (sha256 or not replay) and not is_bundle:
+        raise typer.BadParameter("--sha256 and --no-replay are for a bundle.")
+    if delete_strays and path:
+        raise typer.BadParameter("--delete-strays is for the install. Give no path with it.")
+    if path is None:
+        verify_install(delete_strays)
+    elif is_bundle:
+        _verify_bundle(path, sha256, replay)
+    else:
+        verify_backup(path)
+
+
+def _verify_bundle(path: Path, sha256: str, replay: bool) -> None:
     with reporting_errors(), path.open("rb") as source:
         try:
             bundle = Bundle(source, path.name)
         except RefusedError as error:
-            _say("Hashes: FAILED", f"  {error}", "Replay: not run")
+            say("Hashes: FAILED", f"  {error}", "Replay: not run")
             raise typer.Exit(CHANGED) from error
         is_intact = _check_hashes(bundle, sha256.strip().lower()) & _check_log(bundle)
         is_repeated = _replay(bundle) if replay else True
     if not replay:
-        _say("Replay: not run")
+        say("Replay: not run")
     if not (is_intact and is_repeated):
         raise typer.Exit(NOT_REPEATED if is_intact else CHANGED)
 
@@ -45,10 +72,10 @@ def _check_hashes(bundle: Bundle, noted: str) -> bool:
     if noted not in ("", sha256):
         faults.append(f"{bundle.name} does not have the SHA-256 that you gave.")
     passed = f"Hashes: passed. All {len(bundle.manifest['files'])} files are as the manifest lists them."
-    _say("Hashes: FAILED" if faults else passed, *(f"  {fault}" for fault in faults))
-    _say(f"  The bundle's SHA-256 is {sha256}")
+    say("Hashes: FAILED" if faults else passed, *(f"  {fault}" for fault in faults))
+    say(f"  The bundle's SHA-256 is {sha256}")
     if not (faults or noted):
-        _say("  Compare that with the sender's: anyone can make a bundle that agrees with itself.")
+        say("  Compare that with the sender's: anyone can make a bundle that agrees with itself.")
     return not faults
 
 
@@ -56,11 +83,11 @@ def _check_log(bundle: Bundle) -> bool:
     try:
         n_erased, end = check_log(bundle), bundle.manifest["log"]
     except RefusedError as error:
-        _say("Log: FAILED", f"  {error}")
+        say("Log: FAILED", f"  {error}")
         return False
-    _say(f"Log: passed. One chain runs to entry {end['length']}.", f"  That entry's hash is {end['sha256']}")
+    say(f"Log: passed. One chain runs to entry {end['length']}.", f"  That entry's hash is {end['sha256']}")
     if n_erased:
-        _say(f"  Entries whose text was erased or withheld: {n_erased}")
+        say(f"  Entries whose text was erased or withheld: {n_erased}")
     return True
 
 
@@ -68,20 +95,14 @@ def _replay(bundle: Bundle) -> bool:
     from frweb.reports.bundle.replaying import Verdict, replay_all
     from recovery_engine.replay import TOLERANCE
 
-    _say(f"Replaying, within {TOLERANCE}")
+    say(f"Replaying, within {TOLERANCE}")
     counts = Counter[Verdict]()
     for outcome in replay_all(bundle):
         counts[outcome.verdict] += 1
-        _say(f"  {outcome.subject}: {outcome.verdict} ({outcome.detail})")
+        say(f"  {outcome.subject}: {outcome.verdict} ({outcome.detail})")
     verdict = (
         "FAILED" if counts[Verdict.DIFFERS] else "INCOMPLETE" if counts[Verdict.NOT_REPLAYED] else "passed"
     )
     tally = f"{verdict}. {counts[Verdict.AGREES]} of {counts.total()} agree."
-    _say(f"Replay: {tally if counts else 'the bundle holds nothing to replay.'}")
+    say(f"Replay: {tally if counts else 'the bundle holds nothing to replay.'}")
     return counts[Verdict.AGREES] == counts.total()
-
-
-def _say(*lines: str) -> None:
-    """A name in a bundle must not be able to move the cursor, or to start a line of its own."""
-    for line in lines:
-        typer.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))

@@ -1,0 +1,82 @@
+"""`frweb backup` and `frweb restore`, and `frweb verify` for a backup."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from frweb.cli.console import progress_bars, say
+from frweb.cli.install import open_install, reporting_refusals, set_up_django
+from frweb.operations.wording import counted, shown
+
+if TYPE_CHECKING:
+    from frweb.operations.backup.folder import Backup
+
+
+def backup(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or empty folder, or an earlier backup to update.")
+    ],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Do not read again the files that DIR holds already.")
+    ] = False,
+    accept_damage: Annotated[
+        bool, typer.Option("--accept-damage", help="Go on although stored files are damaged or missing.")
+    ] = False,
+) -> None:
+    """Copy the database and every stored file into a folder. The server may keep running."""
+    with reporting_refusals("The backup was not finished."), progress_bars(transient=True) as progress:
+        open_install()
+        from frweb.operations.backup.making import make
+
+        made = make(folder, quick, accept_damage, progress)
+    say(f"Backed up into {shown(folder)}: {_contents(made)}.", *_damage(made))
+
+
+def restore(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `frweb backup` wrote.")],
+) -> None:
+    """Load a backup into an empty install, on either database. Its server may be running."""
+    from frweb.operations.backup.folder import Backup
+
+    with reporting_refusals("Nothing was restored."), progress_bars(transient=True) as progress:
+        found = Backup(folder)  # first, so that a mistyped name makes no data folder
+        set_up_django()
+        from frweb.operations.backup import restoring
+
+        restoring.restore(found, progress)
+    say(f"Restored {_contents(found)}.", *_damage(found), f"Into: {_place()}")
+    say("Everyone must log in again. Whatever was erased or revoked after that time is back: do that again.")
+
+
+def verify_backup(folder: Path) -> None:
+    from frweb.operations.backup.folder import Backup
+
+    with reporting_refusals("Backup: FAILED."), progress_bars(transient=True) as progress:
+        found = Backup(folder)
+        faults = list(found.faults(progress))
+    if faults:
+        say("Backup: FAILED", *(f"  {fault}" for fault in faults))
+        raise typer.Exit(1)
+    say(f"Backup: passed. It holds {_contents(found)}.", *_damage(found))
+
+
+def _contents(held: "Backup") -> str:
+    manifest = held.manifest
+    n_rows = sum(table.n_rows for table in manifest.tables.values())
+    moment = manifest.made_at[:19].replace("T", " ")
+    return f"{counted(n_rows, 'row')} and {counted(held.n_files, 'file')}, as of {moment} UTC"
+
+
+def _damage(held: "Backup") -> list[str]:
+    if not (n_damaged := len(held.manifest.damaged)):
+        return []
+    return [f"Damaged or missing when it was made: {counted(n_damaged, 'file')}. `frweb verify` names them."]
+
+
+def _place() -> str:
+    from django.conf import settings
+    from django.db import connection
+
+    files = f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.MEDIA_ROOT
+    return f"the {connection.display_name} database {connection.settings_dict['NAME']}, and {files}"

@@ -1,0 +1,1 @@
+"""Backing an install up, and restoring it."""

@@ -1,0 +1,53 @@
+"""Reads whole tables beside a live server, in little memory and with no lock."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.db import IntegrityError, connection, transaction
+from django.db.models import QuerySet
+
+PAGE_ROWS = 500
+
+
+@contextlib.contextmanager
+def snapshot() -> Iterator[None]:
+    """Every query in the block sees the database as the first did. Writers go on meanwhile."""
+    if connection.vendor == "sqlite":
+        # Django's own transaction would take the write lock.
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+    else:
+        with transaction.atomic(durable=True):
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            lift_time_limits()
+            yield
+
+
+def lift_time_limits() -> None:
+    """For the rest of a PostgreSQL transaction, which may have to wait while files are copied."""
+    with connection.cursor() as cursor:
+        for limit in ("statement_timeout", "idle_in_transaction_session_timeout", "lock_timeout"):
+            cursor.execute(f"SET LOCAL {limit} = 0")
+
+
+def pages(rows: QuerySet[Any, Any], key_of: Callable[[Any], Any] = lambda row: row.pk) -> Iterator[list[Any]]:
+    """In order of primary key. No query stays open between pages, where it would hold SQLite's journal."""
+    rows = rows.order_by("pk")
+    page = list(rows[:PAGE_ROWS])
+    while page:
+        yield page
+        page = list(rows.filter(pk__gt=key_of(page[-1]))[:PAGE_ROWS]) if len(page) == PAGE_ROWS else []
+
+
+def broken_reference() -> str:
+    """Names a row that points to none, as SQLite's own tools can leave. PostgreSQL never allows one."""
+    try:
+        connection.check_constraints()
+    except IntegrityError as error:
+        return str(error)
+    return ""

@@ -1,0 +1,1 @@
+"""The checks of `frweb verify`. None takes a lock, and only the deletion of strays writes."""
