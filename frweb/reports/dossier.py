@@ -147,7 +147,7 @@ def is_annotating_independently(user: User, case: Case) -> bool:
 @transaction.atomic
 def gather(report: Report) -> Dossier:
     """Every change waits for the end of its case's log, so holding that keeps the case still meanwhile."""
-    user, log = report.requested_by, Chain.objects.select_for_update().get(case_id=report.case_id)
+    user, log = report.requested_by, Chain.objects.select_for_update(no_key=True).get(pk=report.case_id)
     if (case := cases(user).filter(pk=report.case_id).first()) is None:
         raise RefusedError(f"{user}, who asked for this report, can no longer open the case. Make another.")
     if is_annotating_independently(user, case):

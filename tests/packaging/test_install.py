@@ -7,13 +7,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
 
 from tests.web import photos
-from tests.web.running import finished, serving, start_recovery
+from tests.web.running import PASSWORD, finished, serving, start_recovery
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -51,10 +52,28 @@ def git_url():
     return f"git+{CHECKOUT.as_uri()}"
 
 
+@pytest.fixture(scope="module")
+def proven():
+    """The contents of the installs that have passed."""
+    return []
+
+
+def contents_of(home):
+    (installed,) = distributions(name="frweb", path=[sysconfig.get_path("purelib", "venv", {"base": home})])
+    files = {str(file): file.hash.value for file in installed.files if ".dist-info" not in str(file)}
+    return files, installed.read_text("METADATA")
+
+
 @pytest.mark.parametrize("source", ["wheel", "git_url"])
-def test_an_install_recovers_and_serves(source, request, uv, home, tmp_path):
+def test_an_install_recovers_and_serves(source, request, uv, home, proven, tmp_path):
     uv("pip", "uninstall", "--python", home, "frweb")
     uv("pip", "install", "--python", home, request.getfixturevalue(source))
+    if (contents := contents_of(home)) not in proven:  # as a rule both give the same bytes
+        recover_and_serve(home, tmp_path)
+        proven.append(contents)
+
+
+def recover_and_serve(home, tmp_path):
     frweb = Path(sysconfig.get_path("scripts", "venv", vars={"base": home}), "frweb")
 
     (tmp_path / "photo.jpg").write_bytes(photos.one_face())
@@ -64,6 +83,8 @@ def test_an_install_recovers_and_serves(source, request, uv, home, tmp_path):
 
     with serving(tmp_path / "data", command=[frweb]) as server:
         server.set_up_administrator()
+        with server.client(auth=("admin", PASSWORD)) as script:
+            assert script.get("/api/cases/").status_code == 200
         with server.api() as api:
             recovery = finished(api, start_recovery(api, photos.one_face()))
             assert recovery["summary"]["yaw"] == pytest.approx(by_command["yaw"], abs=0.5)
