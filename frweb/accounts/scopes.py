@@ -62,6 +62,7 @@ BY_ADDRESS: dict[str | None, tuple[str | None, str | None]] = {  # these go firs
     "api-gallery-manager": SHARE,
     **dict.fromkeys(["api-models", "api-model", "api-model-in-use", "api-all-galleries"], SITE),
     **dict.fromkeys(["api-calibrations", "api-calibration", "api-calibration-in-use"], SITE),
+    **dict.fromkeys(["api-calibration-cancel", "api-calibration-retry"], SITE),
     **dict.fromkeys(["api-site-log", "api-site-log-check", "api-site-log-export"], SITE),
     "api-schema": (ANY, None),
 }

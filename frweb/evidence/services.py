@@ -66,6 +66,13 @@ def retry_search(user: User, exhibit: Exhibit) -> None:
 
 
 @transaction.atomic
+def cancel_search(user: User, exhibit: Exhibit) -> None:
+    require_examiner(user, exhibit.case)
+    jobs.cancel_for(user, exhibit)
+    log(user, "exhibit.reading_cancelled", exhibit, f"Cancelled the reading of {exhibit}")
+
+
+@transaction.atomic
 def amend_intake(user: User, exhibit: Exhibit, reason: str = "", **given: Any) -> None:  # noqa: ANN401
     """Change any of `INTAKE`. A video's frames follow it."""
     lock_for_change(user, exhibit)

@@ -8,6 +8,7 @@ urlpatterns = [
     path("api/cases/<uuid:pk>/exhibits/", exhibits.ExhibitList.as_view(), name="api-exhibits"),
     path("api/exhibits/<uuid:pk>/", exhibits.ExhibitDetail.as_view(), name="api-exhibit"),
     path("api/exhibits/<uuid:pk>/retry/", exhibits.ExhibitRetry.as_view(), name="api-exhibit-retry"),
+    path("api/exhibits/<uuid:pk>/cancel/", exhibits.ExhibitCancel.as_view(), name="api-exhibit-cancel"),
     path("api/exhibits/<uuid:pk>/withdraw/", exhibits.Withdrawal.as_view(), name="api-withdraw"),
     path("api/exhibits/<uuid:pk>/correct/", exhibits.Correcting.as_view(), name="api-correct"),
     path("api/exhibits/<uuid:pk>/original/", exhibits.Original.as_view(), name="api-original"),
@@ -30,6 +31,8 @@ urlpatterns = [
     ),
     path("api/exhibits/<uuid:pk>/tracks/", videos.StartTrack.as_view(), name="api-start-track"),
     path("api/tracks/<uuid:pk>/", videos.TrackDetail.as_view(), name="api-track"),
+    path("api/tracks/<uuid:pk>/cancel/", videos.TrackCancel.as_view(), name="api-track-cancel"),
+    path("api/tracks/<uuid:pk>/retry/", videos.TrackRetry.as_view(), name="api-track-retry"),
     path("api/tracks/<uuid:pk>/person/", videos.TrackPerson.as_view(), name="api-track-person"),
     path("api/tracks/<uuid:pk>/crops/<int:number>/", videos.TrackCrop.as_view(), name="api-track-crop"),
 ]

@@ -91,6 +91,20 @@ def start_track(user: User, video: Exhibit, frame: int, x: float, y: float) -> T
     return track
 
 
+@transaction.atomic
+def cancel_track(user: User, track: Track) -> None:
+    require_examiner(user, track.video.case)
+    jobs.cancel_for(user, track)
+    log(user, "track.cancelled", track.video, f"Cancelled {track} of {track.video}")
+
+
+@transaction.atomic
+def retry_track(user: User, track: Track) -> None:
+    services.lock_for_change(user, track.video)
+    jobs.retry(track)
+    log(user, "track.retried", track.video, f"Tried {track} of {track.video} again")
+
+
 def take_person(user: User, track: Track, numbers: Sequence[int], label: str = "") -> Person:
     """Take these frames of a track, and record the analyst's word that its face is one person in them."""
     video = track.video

@@ -46,6 +46,11 @@ class Job(Record):
     def is_cancelled(self) -> bool:
         return self.error.startswith(CANCELLED)
 
+    @property
+    def standing(self) -> str:
+        """What a list says of work that has no result."""
+        return CANCELLED if self.is_cancelled else "Failed" if self.error else "Under way"
+
 
 class JobOwner(Record):
     """A row that a job completes."""

@@ -94,6 +94,7 @@ def _attempt(job: Job, written: list[StoredFile]) -> bool:
         if job.kind not in HANDLERS:
             raise RefusedError("This worker does not know this kind of work. It may be of an older version.")
         commit = HANDLERS[job.kind](job.arguments, lambda stage: _enter_stage(job, stage))
+        persistently(lambda: services.beat(job))  # so that an outage meanwhile does not waste the work
         return services.finish(job, commit)
     except SupersededError:
         logger.info("Job was cancelled or superseded")
@@ -107,7 +108,7 @@ def _attempt(job: Job, written: list[StoredFile]) -> bool:
 def _enter_stage(job: Job, stage: str) -> None:
     while True:
         station.progressed_at = time.monotonic()
-        if not services.enter_stage(job, stage):
+        if not persistently(lambda: services.enter_stage(job, stage)):
             raise SupersededError
         if not (job.is_bulk and run_next(is_urgent=True)):
             return

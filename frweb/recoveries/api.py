@@ -122,6 +122,13 @@ class RecoveryRetry(RecoveryView):
         return Response(self.get_serializer(self.get_object()).data)
 
 
+class RecoveryCancel(RecoveryView):
+    @extend_schema(summary="Cancel a recovery that is queued or running", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        services.cancel_recovery(user_of(request), self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)
+
+
 class RecoveryCounterpart(RecoveryView):
     @extend_schema(
         summary="Get the same recovery by the other solver, and start it if the case lacks it",

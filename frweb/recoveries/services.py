@@ -121,6 +121,13 @@ def retry_recovery(user: User, recovery: Recovery) -> None:
     log(user, "recovery.retried", recovery, f"Tried {recovery} again")
 
 
+@transaction.atomic
+def cancel_recovery(user: User, recovery: Recovery) -> None:
+    require_examiner(user, recovery.case)
+    jobs.cancel_for(user, recovery)
+    log(user, "recovery.cancelled", recovery, f"Cancelled {recovery}")
+
+
 def add_sidecar(user: User, face: Face, kind: str, name: str, source: BinaryIO) -> Sidecar:
     """Keep a mask or landmark file as it is. Bad input stores nothing."""
     require_examiner(user, face.exhibit.case)

@@ -28,6 +28,7 @@ urlpatterns = [
     path("api/sidecars/<uuid:pk>/preview/", api.SidecarPreview.as_view(), name="api-sidecar-preview"),
     path("api/recoveries/<uuid:pk>/", api.RecoveryDetail.as_view(), name="api-recovery"),
     path("api/recoveries/<uuid:pk>/retry/", api.RecoveryRetry.as_view(), name="api-recovery-retry"),
+    path("api/recoveries/<uuid:pk>/cancel/", api.RecoveryCancel.as_view(), name="api-recovery-cancel"),
     path("api/recoveries/<uuid:pk>/files/<str:name>", api.RecoveryFile.as_view(), name="api-recovery-file"),
     path("api/recoveries/<uuid:pk>/", include(OF_A_RECOVERY)),
     path("api/models/", face_model_api.FaceModelList.as_view(), name="api-models"),

@@ -61,6 +61,13 @@ class ReportRetry(ReportView):
         return Response(ReportSerializer(self.get_object()).data)
 
 
+class ReportCancel(ReportView):
+    @extend_schema(summary="Cancel a report that is being made", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        services.cancel_report(user_of(request), self.get_object())
+        return Response(ReportSerializer(self.get_object()).data)
+
+
 class ReportPdf(FileView):
     @extend_schema(summary="Download a report", tags=["reports"])
     def get(self, request: Request, pk: UUID) -> FileResponse:

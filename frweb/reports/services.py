@@ -57,6 +57,13 @@ def retry_report(user: User, report: Report) -> None:
     log(user, "report.requested", report, f"Asked for {report} again")
 
 
+@transaction.atomic
+def cancel_report(user: User, report: Report) -> None:
+    require_examiner(user, report.case)
+    jobs.cancel_for(user, report)
+    log(user, "report.cancelled", report, f"Cancelled {report}")
+
+
 def take_pdf(user: User, report: Report) -> Download:
     return _take(user, report, report.pdf, str(report), ".pdf")
 

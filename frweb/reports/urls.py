@@ -7,6 +7,7 @@ urlpatterns = [
     path("api/cases/<uuid:pk>/reports/", api.ReportList.as_view(), name="api-reports"),
     path("api/reports/<uuid:pk>/", api.ReportDetail.as_view(), name="api-report"),
     path("api/reports/<uuid:pk>/retry/", api.ReportRetry.as_view(), name="api-report-retry"),
+    path("api/reports/<uuid:pk>/cancel/", api.ReportCancel.as_view(), name="api-report-cancel"),
     path("api/reports/<uuid:pk>/pdf/", api.ReportPdf.as_view(), name="api-report-pdf"),
     path("api/reports/<uuid:pk>/bundle/", api.ReportBundle.as_view(), name="api-report-bundle"),
     path("api/annexes/<uuid:pk>/pdf/", api.AnnexPdf.as_view(), name="api-annex-pdf"),

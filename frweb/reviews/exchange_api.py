@@ -93,9 +93,28 @@ class CaseImport(WithinCase):
         return Response(serializers.ImportSerializer(row).data, status.HTTP_202_ACCEPTED)
 
 
-@extend_schema(summary="Read an import of yours, with its report once it is done", tags=TAGS)
-class ImportDetail(generics.RetrieveAPIView):
+@extend_schema(tags=TAGS)
+class ImportView(generics.GenericAPIView):
     serializer_class = serializers.ImportSerializer
 
     def get_queryset(self) -> QuerySet[Import]:
         return selectors.imports(user_of(self.request))
+
+
+@extend_schema(summary="Read an import of yours, with its report once it is done")
+class ImportDetail(ImportView, generics.RetrieveAPIView):
+    pass
+
+
+class ImportCancel(ImportView):
+    @extend_schema(summary="Cancel an import of yours. The faces that are done stay", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        importing.cancel_import(user_of(request), self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)
+
+
+class ImportRetry(ImportView):
+    @extend_schema(summary="Go on with a failed import of yours", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        importing.retry_import(user_of(request), self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)

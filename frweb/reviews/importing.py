@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, BinaryIO
+from uuid import UUID
 
 import numpy as np
 from django.db import transaction
@@ -95,6 +96,20 @@ def start_import(user: User, case: Case, name: str, source: BinaryIO) -> Import:
     return row
 
 
+@transaction.atomic
+def cancel_import(user: User, row: Import) -> None:
+    require_examiner(user, row.case)
+    jobs.cancel_for(user, row)
+    record(user, "import.cancelled", row.case_id, row.id, f"Cancelled the import of {row}")
+
+
+@transaction.atomic
+def retry_import(user: User, row: Import) -> None:
+    require_examiner(user, row.case)
+    jobs.retry(row)
+    record(user, "import.retried", row.case_id, row.id, f"Went on with the import of {row}")
+
+
 def run_import(row: Import, report_done: Callable[[int], None]) -> dict[str, Any]:
     content = files.read_verified(row.file)
     found, origin = read_annotations(content, row.name), _origin(row.name, content.getvalue())
@@ -107,8 +122,12 @@ def run_import(row: Import, report_done: Callable[[int], None]) -> dict[str, Any
         except RefusedError as error:
             outcomes.append(Outcome(picture.name, LEFT_OUT, str(error)))
     claims = Counter(face for face, *_ in matches)
+    saved_before = _saved_by_earlier_attempts(row, origin)
     for done, (face, marks, name, is_exact) in enumerate(matches):
         report_done(done)
+        if number := saved_before.get(face.id):
+            outcomes.append(Outcome(name_of(face), CHANGED, f"Saved as revision {number}.", str(face.id)))
+            continue
         try:
             if claims[face] > 1:
                 raise RefusedError(f"The file holds {claims[face]} annotations of face {face.number}.")
@@ -119,6 +138,14 @@ def run_import(row: Import, report_done: Callable[[int], None]) -> dict[str, Any
             outcomes.append(Outcome(name, LEFT_OUT, str(error), str(face.id)))
     outcomes.sort(key=lambda each: (LEFT_OUT, CHANGED, UNCHANGED).index(each.outcome))
     return {"faces": [asdict(each) for each in outcomes], "notes": found.passed_over}
+
+
+def _saved_by_earlier_attempts(row: Import, origin: str) -> dict[UUID, int]:
+    """Each face's revision. To save it again would undo what an annotator has done since."""
+    since = Revision.objects.filter(face__exhibit__case=row.case, created_at__gte=row.created_at)
+    return dict(
+        since.filter(origin=Origin.IMPORT, author=row.user, note=origin).values_list("face", "number")
+    )
 
 
 def _photos(user: User, case: Case) -> Photos:

@@ -12,7 +12,7 @@ from frweb.reviews.models import IMPORT_ANNOTATIONS, Import
 
 @handles(IMPORT_ANNOTATIONS)
 def import_annotations(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
-    """Saves each face as it goes, as one transaction would lock everyone out. A repeat changes nothing."""
+    """Saves each face as it goes, as one transaction would lock everyone out. A repeat skips those."""
     row = Import.objects.get(pk=arguments["id"])
     try:
         require_examiner(row.user, row.case)

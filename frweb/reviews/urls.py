@@ -30,4 +30,6 @@ urlpatterns = [
     path("api/faces/<uuid:pk>/import/", exchange_api.FaceImport.as_view(), name="api-face-import"),
     path("api/cases/<uuid:pk>/imports/", exchange_api.CaseImport.as_view(), name="api-case-import"),
     path("api/imports/<uuid:pk>/", exchange_api.ImportDetail.as_view(), name="api-import"),
+    path("api/imports/<uuid:pk>/cancel/", exchange_api.ImportCancel.as_view(), name="api-import-cancel"),
+    path("api/imports/<uuid:pk>/retry/", exchange_api.ImportRetry.as_view(), name="api-import-retry"),
 ]

@@ -104,6 +104,7 @@ def import_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = {
         "case": row.case,
         "import": row,
+        "membership": own_membership(user_of(request), row.case),
         "counts": Counter(each["outcome"] for each in outcomes),
         "page": Paginator(outcomes, ROWS_PER_PAGE).get_page(request.GET.get("page")),
     }

@@ -65,6 +65,13 @@ class SearchRetry(SearchView):
         return self.answer(pk)
 
 
+class SearchCancel(SearchView):
+    @extend_schema(summary="Cancel a search that is queued or running", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        services.cancel(user_of(request), self.get_object())
+        return self.answer(pk, status.HTTP_200_OK)
+
+
 class SearchShowing(SearchView):
     serializer_class = serializers.SearchInFullSerializer
 
@@ -133,6 +140,13 @@ class ComparisonRetry(ComparisonView):
         return self.answer(pk)
 
 
+class ComparisonCancel(ComparisonView):
+    @extend_schema(summary="Cancel a comparison that is queued or running", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        services.cancel(user_of(request), self.get_object())
+        return self.answer(pk, status.HTTP_200_OK)
+
+
 class ComparisonReference(ComparisonView):
     serializer_class = serializers.TakenReferenceSerializer
 
@@ -170,6 +184,24 @@ class CalibrationList(CalibrationView, generics.ListAPIView):
 @extend_schema(summary="Read a calibration, with its curves")
 class CalibrationDetail(CalibrationView, generics.RetrieveAPIView):
     pass
+
+
+class CalibrationCancel(CalibrationView):
+    @extend_schema(summary="Cancel a calibration that is being measured", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        calibrations.cancel(user_of(request), self.get_object())
+        return self.answer(pk, status.HTTP_200_OK)
+
+
+class CalibrationRetry(CalibrationView):
+    @extend_schema(
+        summary="Measure a failed calibration again",
+        request=None,
+        responses={202: serializers.CalibrationSerializer},
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        calibrations.retry(user_of(request), self.get_object())
+        return self.answer(pk)
 
 
 class CalibrationInUse(CalibrationView):

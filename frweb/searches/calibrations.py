@@ -16,6 +16,7 @@ from frweb.core.errors import RefusedError
 from frweb.core.locks import lock_name
 from frweb.galleries.matcher import site_matcher
 from frweb.galleries.models import Gallery
+from frweb.galleries.selectors import galleries
 from frweb.galleries.state import is_enrolling
 from frweb.jobs import services as jobs
 from frweb.searches import wording
@@ -87,6 +88,23 @@ def start(user: User, gallery: Gallery, description: str) -> SiteCalibration:
     record(user, "gallery.calibrated", gallery.id, row.id, f"Used the gallery's photos for {row}")
     record(user, "calibration.started", None, row.id, f"Started {row}: {description}", gallery=gallery.id)
     return row
+
+
+@transaction.atomic
+def cancel(user: User, row: SiteCalibration) -> None:
+    require_administrator(user)
+    jobs.cancel_for(user, row)
+    record(user, "calibration.cancelled", None, row.id, f"Cancelled {row}")
+
+
+@transaction.atomic
+def retry(user: User, row: SiteCalibration) -> None:
+    require_administrator(user)
+    if not galleries(user).filter(pk=row.gallery_id).exists():
+        raise PermissionDenied("That needs access to the gallery. One of its managers can give it.")
+    jobs.retry(row)
+    record(user, "gallery.calibrated", row.gallery_id, row.id, f"Used the gallery's photos for {row}")
+    record(user, "calibration.retried", None, row.id, f"Tried {row} again")
 
 
 @transaction.atomic

@@ -124,7 +124,7 @@ class Search(Enquiry):
     def answer(self) -> str:
         if self.n_leads:
             return f"{self.n_leads} candidate{'s' * (self.n_leads > 1)}"
-        return self.get_outcome_display() or ("Failed" if self.job.error else "Under way")
+        return self.get_outcome_display() or self.job.standing
 
     @property
     def threshold_in_words(self) -> str:
@@ -240,7 +240,7 @@ class Comparison(Enquiry):
     def answer(self) -> str:
         if self.recipe:
             return "Unsuitable" if self.cause else "Scored"
-        return "Failed" if self.job.error else "Under way"
+        return self.job.standing
 
     @property
     def rate_in_words(self) -> str:

@@ -88,12 +88,17 @@ def start_comparison(user: User, face: Face, other: Face | Photo, basis: str) ->
 @transaction.atomic
 def retry(user: User, enquiry: Search | Comparison) -> None:
     _locked_case(user, enquiry.face)
-    if enquiry.gallery_id:
-        _require_gallery(user, enquiry.gallery_id)
-    elif isinstance(enquiry, Comparison) and not selectors.visible_other(user, enquiry):
-        raise PermissionDenied("Only someone who may see both faces can do that.")
+    _require_other_side(user, enquiry)
     jobs.retry(enquiry)
     log(user, f"{_noun(enquiry)}.retried", enquiry, f"Tried {enquiry} again")
+
+
+@transaction.atomic
+def cancel(user: User, enquiry: Search | Comparison) -> None:
+    require_examiner(user, enquiry.case)
+    _require_other_side(user, enquiry)
+    jobs.cancel_for(user, enquiry)
+    log(user, f"{_noun(enquiry)}.cancelled", enquiry, f"Cancelled {enquiry}")
 
 
 @transaction.atomic
@@ -170,6 +175,13 @@ def _keep_enrolled(photo: Photo | None) -> Photo:
     if photo is None or not Photo.objects.filter(pk=photo.pk).exists():
         raise RefusedError("This photo is no longer in the gallery.")
     return photo
+
+
+def _require_other_side(user: User, enquiry: Search | Comparison) -> None:
+    if enquiry.gallery_id:
+        _require_gallery(user, enquiry.gallery_id)
+    elif isinstance(enquiry, Comparison) and not selectors.visible_other(user, enquiry):
+        raise PermissionDenied("Only someone who may see both faces can do that.")
 
 
 def _cited_revision(face: Face) -> Revision | None:

@@ -13,6 +13,7 @@ urlpatterns = [
     path("api/cases/<uuid:pk>/searches/", api.SearchList.as_view(), name="api-searches"),
     path("api/searches/<uuid:pk>/", api.SearchDetail.as_view(), name="api-search"),
     path("api/searches/<uuid:pk>/retry/", api.SearchRetry.as_view(), name="api-search-retry"),
+    path("api/searches/<uuid:pk>/cancel/", api.SearchCancel.as_view(), name="api-search-cancel"),
     path("api/searches/<uuid:pk>/showing/", api.SearchShowing.as_view(), name="api-search-showing"),
     path(
         "api/candidates/<uuid:pk>/reference/",
@@ -22,6 +23,7 @@ urlpatterns = [
     path("api/cases/<uuid:pk>/comparisons/", api.ComparisonList.as_view(), name="api-comparisons"),
     path("api/comparisons/<uuid:pk>/", api.ComparisonDetail.as_view(), name="api-comparison"),
     path("api/comparisons/<uuid:pk>/retry/", api.ComparisonRetry.as_view(), name="api-comparison-retry"),
+    path("api/comparisons/<uuid:pk>/cancel/", api.ComparisonCancel.as_view(), name="api-comparison-cancel"),
     path(
         "api/comparisons/<uuid:pk>/reference/",
         api.ComparisonReference.as_view(),
@@ -30,4 +32,8 @@ urlpatterns = [
     path("api/calibrations/", api.CalibrationList.as_view(), name="api-calibrations"),
     path("api/calibrations/in-use/", api.CalibrationInUse.as_view(), name="api-calibration-in-use"),
     path("api/calibrations/<uuid:pk>/", api.CalibrationDetail.as_view(), name="api-calibration"),
+    path(
+        "api/calibrations/<uuid:pk>/cancel/", api.CalibrationCancel.as_view(), name="api-calibration-cancel"
+    ),
+    path("api/calibrations/<uuid:pk>/retry/", api.CalibrationRetry.as_view(), name="api-calibration-retry"),
 ]

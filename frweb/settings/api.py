@@ -50,5 +50,6 @@ JOB_ADDRESSES = {
     *("api-searches", "api-comparisons", "api-candidate-reference", "api-comparison-reference"),
     *("api-calibrations", "api-reports"),
     *(f"api-{work}-retry" for work in ("exhibit", "recovery", "search", "comparison", "report")),
+    *(f"api-{work}-retry" for work in ("track", "import", "calibration")),
     *(f"api-enrolment-{step}" for step in ("start", "resume", "central-faces", "item-face")),
 }

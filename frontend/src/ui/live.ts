@@ -1,13 +1,17 @@
 import { Idiomorph } from "idiomorph";
 import { patiently } from "../api/patience";
+import { call } from "../api/plain";
 import { UNREACHABLE } from "../model/failures";
-import { showProblem } from "./actions";
+import { onAction, showProblem } from "./actions";
 import { byId } from "./elements";
 
 const POLL_MS = 700;
 const RETRY_MS = 3000;
 let timer: number | undefined;
 let latest = 0;
+
+// The buttons that cancel what is pending, or try it again. Each names its own address.
+onAction("change-job", (address) => call(address, "POST").then(refresh));
 
 /** Keeps the page's [data-live] parts up to date for as long as any holds a [data-pending] element. */
 export function watch(): void {

@@ -83,6 +83,13 @@ class ExhibitRetry(ExhibitView):
         return self.show(exhibit)
 
 
+class ExhibitCancel(ExhibitView):
+    @extend_schema(summary="Cancel the search for faces, or the indexing of a video", request=None)
+    def post(self, request: Request, pk: UUID) -> Response:
+        services.cancel_search(user_of(request), self.get_object())
+        return self.show(self.get_object())
+
+
 class Withdrawal(ExhibitView):
     @extend_schema(summary="Take it out of use, for a reason", request=serializers.WithdrawalSerializer)
     def post(self, request: Request, pk: UUID) -> Response:

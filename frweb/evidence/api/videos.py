@@ -85,6 +85,20 @@ class TrackDetail(TrackView, generics.RetrieveAPIView):
     pass
 
 
+class TrackCancel(TrackView):
+    @extend_schema(summary="Cancel the following of a face", request=None, tags=["videos"])
+    def post(self, request: Request, pk: UUID) -> Response:
+        videos.cancel_track(user_of(request), self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)
+
+
+class TrackRetry(TrackView):
+    @extend_schema(summary="Follow a face again after a failure", request=None, tags=["videos"])
+    def post(self, request: Request, pk: UUID) -> Response:
+        videos.retry_track(user_of(request), self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)
+
+
 class TrackPerson(TrackView):
     @extend_schema(
         summary="Take frames of a track, and confirm that its face is one person in them",
