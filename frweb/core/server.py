@@ -14,9 +14,9 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ErrorTask
-from waitress.utilities import RequestEntityTooLarge
+from waitress.utilities import Error, RequestEntityTooLarge
 
-from frweb.core.errors import RefusedError
+from frweb.core.errors import NO_ROOM, RefusedError
 from recovery_engine.io.images import MAX_FILE_BYTES
 
 LOOPBACK = "127.0.0.1"
@@ -39,7 +39,23 @@ class _PlainRefusal(ErrorTask):
         super().execute()
 
 
+class _NoRoom(Error):
+    code, reason = 507, "Insufficient Storage"
+
+
+class _Parser(HTTPRequestParser):
+    """waitress keeps a large body in the temporary folder, and would hang up with no word if that is full."""
+
+    def received(self, data: bytes) -> int:
+        try:
+            return super().received(data)
+        except OSError:
+            self.error, self.completed = _NoRoom(NO_ROOM), True
+            return len(data)
+
+
 class _Channel(HTTPChannel):
+    parser_class = _Parser
     error_task_class = _PlainRefusal
 
 
