@@ -1,1 +1,1 @@
-"""Users, and the one-time links at which they set a password."""
+"""Users, and the ways in which they and their scripts log in."""

@@ -1,6 +1,7 @@
 from typing import Any, cast
 
 from allauth.account.adapter import get_adapter
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import ResolverMatch
@@ -10,9 +11,11 @@ from rest_framework.authentication import BaseAuthentication, BasicAuthenticatio
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied, Throttled
 from rest_framework.request import Request
 
-from frweb.accounts import scopes, tokens
+from frweb.accounts import scopes, selectors, sessions, tokens, tries
 from frweb.accounts.models import Token, User
 from frweb.core.errors import RefusedError
+
+USE_A_TOKEN = "Make a token under “API tokens” in the account menu, and send it as `Authorization: Bearer`."
 
 
 class TokenAuthentication(BaseAuthentication):
@@ -52,7 +55,7 @@ class TokenScheme(OpenApiAuthenticationExtension):
 
 
 class LimitedBasicAuthentication(BasicAuthentication):
-    """HTTP Basic for scripts, under the login page's limit on wrong passwords."""
+    """HTTP Basic for users with no second factor, under the login page's limit on wrong passwords."""
 
     def authenticate_credentials(
         self, userid: str, password: str, request: Request | None = None
@@ -62,11 +65,17 @@ class LimitedBasicAuthentication(BasicAuthentication):
         login.method = "POST"
         login.META = cast(Request, request).META
         try:
-            user = get_adapter().authenticate(login, username=userid, password=password)
+            # PostgreSQL cannot even look for a name with a NUL in it.
+            user = get_adapter().authenticate(login, username=userid.replace("\0", "?"), password=password)
         except ValidationError as error:
-            raise Throttled(detail=error.messages[0]) from error
+            if error.code == tries.TOO_MANY:
+                raise Throttled(detail=error.messages[0]) from error
+            raise AuthenticationFailed(f"Passwords are turned off on this site. {USE_A_TOKEN}") from error
         if user is None or not user.is_active:
             raise AuthenticationFailed("The username or password is wrong.")
+        if settings.REQUIRE_TOTP or selectors.has_second_factor(user):
+            sessions.record_refusal_once(login, user, "a script sent a password, with no second factor")
+            raise AuthenticationFailed(f"A password alone does not open this account. {USE_A_TOKEN}")
         return user, None
 
 

@@ -1,4 +1,5 @@
 import uuid
+from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
@@ -6,7 +7,16 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from frweb.accounts.scopes import SCOPES
+from frweb.core.locks import lock_name
 from frweb.core.models import Record
+
+RESCUE = timedelta(hours=1)
+
+
+def lock_accounts() -> None:
+    """Changes to who may log in are rare, so they take turns. Call it first in the transaction."""
+    lock_name("accounts")
 
 
 class User(AbstractUser):
@@ -18,9 +28,15 @@ class User(AbstractUser):
     # The one password link that counts. Clearing these, or giving another, ends it.
     link_given_at = models.DateTimeField(null=True, editable=False)
     link_given_by = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
+    # Part of each login's signature, so a new one ends them all.
+    login_salt = models.CharField(max_length=32, blank=True, editable=False)
+    # When the operator last set the password. It then works for a while even if passwords are off.
+    rescued_at = models.DateTimeField(null=True, editable=False)
 
     # Set on the user of a request that came with a token. `audit.services.record` adds it to each entry.
     acting_through: str = ""
+    # Set on the user of a request who may do nothing until they have a second factor.
+    awaits_second_factor: bool = False
 
     class Meta:
         ordering = ("username",)
@@ -32,6 +48,18 @@ class User(AbstractUser):
                 violation_error_message="A user with that username already exists.",
             ),
         )
+
+    def get_session_auth_hash(self) -> str:
+        return super().get_session_auth_hash() + self.login_salt
+
+    @property
+    def has_lasting_password(self) -> bool:
+        return self.has_usable_password() and not (settings.OIDC and settings.OIDC.is_only_way)
+
+    @property
+    def may_use_password(self) -> bool:
+        is_rescued = self.rescued_at is not None and timezone.now() - self.rescued_at < RESCUE
+        return self.has_lasting_password or (is_rescued and self.has_usable_password())
 
     @property
     def has_live_link(self) -> bool:
@@ -67,3 +95,18 @@ class Token(Record):
     @property
     def is_live(self) -> bool:
         return self.revoked_at is None and self.expires_at > timezone.now()
+
+    @property
+    def scope_labels(self) -> list[str]:
+        return [SCOPES[name].label for name in self.scopes]
+
+
+class LoginTry(models.Model):
+    """A wrong password or code, one that is being checked, or a code that has been used."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    key = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"A try at {self.at}"

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.urls import ResolverMatch
-from rest_framework.permissions import SAFE_METHODS
 
 ANY = "any"  # what every token has
 
@@ -73,7 +72,7 @@ def needed(address: ResolverMatch, method: str) -> str | None:
     while module and module not in BY_MODULE:
         module = module.rpartition(".")[0]
     reading, writing = BY_ADDRESS.get(address.url_name) or BY_MODULE.get(module, (None, None))
-    return reading if method in SAFE_METHODS else writing
+    return reading if method in ("GET", "HEAD", "OPTIONS") else writing
 
 
 def granted(chosen: Iterable[str]) -> set[str]:

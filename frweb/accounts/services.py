@@ -1,5 +1,8 @@
+import secrets
 from uuid import UUID
 
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import PermissionDenied
@@ -10,7 +13,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from frweb.accounts.models import User
+from frweb.accounts import selectors, tokens, tries
+from frweb.accounts.models import User, lock_accounts
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
 
@@ -61,6 +65,9 @@ def record_event(actor: User | None, action: str, person: User, text: str, **det
 def invite(administrator: User, person: User) -> str:
     """Save a new user, and return the path at which they choose a password."""
     require_administrator(administrator)
+    lock_accounts()
+    if User.objects.filter(username__iexact=person.username).exists():
+        raise RefusedError("A user with that username already exists.")
     person.set_unusable_password()
     text = f"Invited {person}{' as an administrator' if person.is_superuser else ''}"
     record_event(administrator, "invited", person, text)
@@ -90,6 +97,8 @@ def deactivate(administrator: User, person_id: UUID) -> None:
     person.save()
     _end_links_given_by(person)
     record_event(administrator, "deactivated", person, f"Deactivated {person}")
+    # Their identity at the provider stays linked, or it could join again as a new user.
+    tokens.revoke_all(administrator, person)
 
 
 @transaction.atomic
@@ -100,6 +109,7 @@ def reactivate(administrator: User, person_id: UUID) -> str:
     person.is_active = True
     person.set_unusable_password()
     record_event(administrator, "reactivated", person, f"Reactivated {person}")
+    remove_identities(administrator, person)
     return _new_link(administrator, person)
 
 
@@ -118,18 +128,69 @@ def set_administrator(administrator: User, person_id: UUID, wanted: bool) -> Non
 
 
 @transaction.atomic
-def set_password(actor: User | None, person: User, password: str, text: str) -> None:
+def set_password(actor: User | None, person: User, password: str | None, text: str) -> None:
     """This ends the person's other sessions, and their link."""
     person.set_password(password)
+    lock_accounts()
     person.link_given_at = person.link_given_by = None
     # Only these fields, so that a deactivation in the meantime is not undone.
     person.save(update_fields=["password", "link_given_at", "link_given_by"])
+    tries.forget("password", person.username)
     record_event(actor, "password_set", person, text)
 
 
 @transaction.atomic
+def start_afresh(person: User, password: str | None, text: str) -> None:
+    """Use a one-time link. Whoever had the account before keeps no way in, but a second factor stays."""
+    set_password(person, person, password, text)
+    remove_identities(person, person)
+    tokens.revoke_all(person, person)
+
+
+@transaction.atomic
+def rescue(person: User, password: str, with_second_factor: bool) -> None:
+    """The last way in, for whoever runs the server."""
+    set_password(None, person, password, f"Set the password of {person} with frweb reset-password")
+    User.objects.filter(pk=person.pk).update(rescued_at=timezone.now())
+    tokens.revoke_all(None, person)
+    tries.forget("code", str(person.pk))
+    if with_second_factor and selectors.has_second_factor(person):
+        _remove_second_factor(None, person)
+
+
+@transaction.atomic
+def reset_second_factor(administrator: User, person_id: UUID) -> User:
+    person = _managed(administrator, person_id)
+    if person == administrator:  # there they are asked for a code
+        raise RefusedError("Remove your own second factor under “Login and security”.")
+    if not selectors.has_second_factor(person):
+        raise RefusedError(f"{person} has no second factor.")
+    _remove_second_factor(administrator, person)
+    return person
+
+
+def _remove_second_factor(actor: User | None, person: User) -> None:
+    Authenticator.objects.filter(user=person).delete()
+    tries.forget("code", str(person.pk))
+    end_logins(person)  # one may be on the lost phone
+    record_event(actor, "second_factor_removed", person, f"Removed the second factor of {person}")
+
+
+def end_logins(person: User) -> None:
+    person.login_salt = secrets.token_hex(16)
+    person.save(update_fields=["login_salt"])
+
+
+def remove_identities(actor: User, person: User) -> None:
+    for linked in SocialAccount.objects.filter(user=person):
+        text = f"Unlinked {person} from single sign-on"
+        record_event(actor, "sso_unlinked", person, text, issuer=linked.provider, subject=linked.uid)
+        linked.delete()
+
+
+@transaction.atomic
 def set_name(user: User, full_name: str, post: str) -> None:
-    stored = User.objects.select_for_update().get(pk=user.pk)
+    stored = User.objects.select_for_update(no_key=True).get(pk=user.pk)
     changes = {
         field: {"from": getattr(stored, field), "to": value}
         for field, value in {"full_name": full_name, "post": post}.items()
@@ -142,15 +203,16 @@ def set_name(user: User, full_name: str, post: str) -> None:
 
 
 def _managed(administrator: User, person_id: UUID) -> User:
-    """Lock the administrators, so that two cannot remove each other at once, and fetch the person."""
-    if administrator not in User.objects.select_for_update().filter(is_superuser=True, is_active=True):
+    """Fetch the person. The right is read again, so that two administrators cannot remove each other."""
+    lock_accounts()
+    if not User.objects.filter(pk=administrator.pk, is_superuser=True, is_active=True).exists():
         raise PermissionDenied("Only an administrator can do that.")
-    return get_object_or_404(User.objects.select_for_update(), pk=person_id)
+    return get_object_or_404(User.objects.select_for_update(no_key=True), pk=person_id)
 
 
 def _keep_an_administrator(leaving: User) -> None:
     others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=leaving.pk)
-    if not any(other.has_usable_password() for other in others):
+    if not any(selectors.can_log_in(other) for other in others):
         raise RefusedError(f"{leaving} is the last administrator who can log in. Make another one first.")
 
 

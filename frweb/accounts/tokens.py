@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from frweb.accounts.models import Token, User
+from frweb.accounts.models import Token, User, lock_accounts
 from frweb.accounts.scopes import SCOPES
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
@@ -29,7 +29,8 @@ def visible_to(user: User) -> QuerySet[Token]:
 @transaction.atomic
 def create(user: User, name: str, scopes: Collection[str], days: int) -> tuple[Token, str]:
     """The token's row, and its secret, which cannot be had again."""
-    user = User.objects.select_for_update().get(pk=user.pk)  # so that a deactivation cannot miss it
+    lock_accounts()  # so that a deactivation cannot miss it
+    user = User.objects.get(pk=user.pk)
     if not user.is_active:
         raise RefusedError(f"{user} is deactivated.")
     if not scopes or set(scopes) - set(offered_to(user)):
@@ -72,6 +73,7 @@ def use(secret: str) -> Token:
 
 @transaction.atomic
 def revoke(user: User, token_id: UUID) -> Token:
+    lock_accounts()
     token = get_object_or_404(visible_to(user), pk=token_id)
     _revoke(user, token)
     return token

@@ -1,10 +1,10 @@
 """`frweb reset-password`: a way back in when no administrator can log in."""
 
-import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from frweb.cli.install import open_install, reporting_refusals
 from frweb.core.errors import RefusedError
 
 if TYPE_CHECKING:
@@ -15,34 +15,21 @@ def reset_password(
     username: Annotated[
         str | None, typer.Argument(help="Whose password to set. Leave it out if there is one administrator.")
     ] = None,
+    remove_second_factor: Annotated[
+        bool, typer.Option("--remove-second-factor", help="Also remove the authenticator and recovery codes.")
+    ] = False,
 ) -> None:
-    """Set a user's password from this terminal, and end their logins. The server may keep running."""
-    try:
-        _open_database()
+    """Set a user's password, and end their logins and tokens. The server may keep running."""
+    with reporting_refusals("No password was changed."):
+        open_install()
+        from frweb.accounts import selectors, services
+
         person = _find(username)
-        _set_password(person)
-    except RefusedError as error:
-        typer.echo(f"No password was changed. {error}", err=True)
-        raise typer.Exit(1) from error
-    typer.echo(f"{person} can now log in with the new password.")
-
-
-def _open_database() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
-    import django
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-
-    from frweb.core.data_folder import DATABASE_FILE
-    from recovery_engine.perception.store import data_dir
-
-    # Before the settings are loaded, as they would make a data folder in the wrong place.
-    if not (os.environ.get("DATABASE_URL") or (data_dir() / DATABASE_FILE).exists()):
-        raise RefusedError(f"{data_dir()} holds no database. Set FRWEB_DATA_DIR as the server has it.")
-    django.setup()
-    migrations = MigrationExecutor(connection)
-    if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
-        raise RefusedError("The database is not up to date. Start `frweb serve` once, then try again.")
+        services.rescue(person, _ask_for_password(person), remove_second_factor)
+        typer.echo(f"{person} can now log in with the new password. Their logins and API tokens have ended.")
+        typer.echo("If this site has turned passwords off, it works for one hour.")
+        if selectors.has_second_factor(person):
+            typer.echo("They also need a code. If that is lost too, run this with --remove-second-factor.")
 
 
 def _find(username: str | None) -> "User":
@@ -62,15 +49,13 @@ def _find(username: str | None) -> "User":
     return person
 
 
-def _set_password(person: "User") -> None:
+def _ask_for_password(person: "User") -> str:
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
-
-    from frweb.accounts.services import set_password
 
     password = typer.prompt(f"New password for {person}", hide_input=True, confirmation_prompt=True)
     try:
         validate_password(password, person)
     except ValidationError as error:
         raise RefusedError(" ".join(error.messages)) from error
-    set_password(None, person, password, f"Set the password of {person} with frweb reset-password")
+    return str(password)

@@ -54,6 +54,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "frweb.accounts.middleware.RequireSecondFactor",
 ]
 
 PUBLIC_URL = public.parse(os.environ.get("FRWEB_PUBLIC_URL", ""))

@@ -104,8 +104,8 @@ def test_only_the_proxy_is_believed(server):
 
 def test_wrong_passwords_count_against_the_real_client(server, admin):
     with browser(server, "192.0.2.7") as careless, browser(server, "192.0.2.8") as colleague:
-        for number in range(10):
-            careless.get("/api/cases/", auth=(f"nobody{number}", "wrong"))
+        for _ in range(30):
+            careless.get("/api/cases/", auth=("nobody", "wrong"))
         assert careless.get("/api/cases/", auth=("admin", PASSWORD)).status_code == 429
         assert colleague.get("/api/cases/", auth=("admin", PASSWORD)).status_code == 200
     assert admin.get("/api/log/").json()["results"][0]["details"] == {"address": "192.0.2.7"}

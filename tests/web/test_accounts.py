@@ -1,13 +1,15 @@
-import base64
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.cache import cache
+from django.db.models import F
 from django.test import Client
 
-from frweb.accounts.models import User
+from frweb.accounts.models import LoginTry, User
 from frweb.accounts.services import setup_path
 from frweb.audit.models import Entry
+from tests.web.logging_in import act, basic, use
 from tests.web.running import PASSWORD
 
 pytestmark = pytest.mark.django_db
@@ -15,27 +17,13 @@ pytestmark = pytest.mark.django_db
 NEW_ACCOUNT = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
 
 
-def basic(password):
-    return {"Authorization": "Basic " + base64.b64encode(f"owner:{password}".encode()).decode()}
-
-
 @pytest.fixture
 def admin(log_in):
     return log_in("admin", is_superuser=True)
 
 
-def act(administrator, person, action, **form):
-    return administrator.post(f"/users/{person.id}/{action}/", form, follow=True)
-
-
 def is_dead(link):
     return "no longer works" in Client().get(link, follow=True).text
-
-
-def use(link, password=PASSWORD):
-    client = Client()
-    client.post(client.get(link).url, {"new_password1": password, "new_password2": password})
-    return client
 
 
 def test_the_setup_link_makes_one_administrator(client):
@@ -127,6 +115,7 @@ def test_account_events_are_logged_without_secrets(admin, client):
     assert [entry["text"] for entry in reversed(log.json()["results"])] == [
         "Invited ben",
         "Chose a password at a one-time link",
+        "Logged in",
         "Logged out",
         "Refused a login as ben",
         "Refused a login as an unknown user",
@@ -160,11 +149,28 @@ def test_wrong_passwords_lock_the_login_page(owner, client):
     assert "Too many failed" in client.post("/accounts/login/", {"login": "owner", "password": PASSWORD}).text
 
 
-def test_a_busy_day_does_not_clear_the_count_of_wrong_passwords(owner, client):
+@pytest.mark.parametrize("name", ["owner", "nobody"])
+def test_the_count_of_wrong_passwords_needs_no_cache_and_ends_by_itself(owner, client, name):
+    for spelling in (name, name.upper(), name.title(), name, name):
+        cache.clear()  # as in another process, or after a restart of Redis
+        client.get("/api/cases/", headers=basic("wrong", spelling))
+    assert {client.get("/api/cases/", headers=basic(PASSWORD, name)).status_code for _ in range(3)} == {429}
+    assert Entry.objects.filter(text__endswith="too many wrong passwords").count() == 1
+
+    LoginTry.objects.update(at=F("at") - timedelta(minutes=5))
+    reply = client.get("/api/cases/", headers=basic(PASSWORD, name))
+    assert reply.status_code == (200 if name == "owner" else 403)
+
+
+def test_a_new_password_ends_the_wait(admin, owner, client):
     for _ in range(5):
         client.get("/api/cases/", headers=basic("wrong"))
-    cache.set_many({f"viewed:{number}": True for number in range(10_000)})
-    assert client.get("/api/cases/", headers=basic(PASSWORD)).status_code == 429
+    use(act(admin, owner.user, "link").context["link"])
+    assert client.get("/api/cases/", headers=basic(PASSWORD)).status_code == 200
+
+
+def test_a_name_that_no_database_can_hold_is_just_wrong(client):
+    assert client.get("/api/cases/", headers=basic(PASSWORD, "own\0er")).status_code == 403
 
 
 def test_scripts_log_in_under_the_same_limit(owner, client):
