@@ -63,6 +63,7 @@ BY_ADDRESS: dict[str | None, tuple[str | None, str | None]] = {  # these go firs
     **dict.fromkeys(["api-calibrations", "api-calibration", "api-calibration-in-use"], SITE),
     **dict.fromkeys(["api-calibration-cancel", "api-calibration-retry"], SITE),
     **dict.fromkeys(["api-site-log", "api-site-log-check", "api-site-log-export"], SITE),
+    **dict.fromkeys(["api-case-hold", "api-case-hold-lift"], (None, None)),
     "api-schema": (ANY, None),
 }
 

@@ -100,11 +100,11 @@ class Adapter(DefaultSocialAccountAdapter):
     def on_authentication_error(
         self, request: HttpRequest, *_: object, exception: Exception | None, extra_context: dict, **__: object
     ) -> None:
-        if "state" not in extra_context:
-            response = _refusal(request, START_AGAIN, 400)
-        elif request.GET.get("error") == "access_denied":
+        if request.GET.get("error") == "access_denied":
             sessions.record_refusal_once(request, None, "the provider denied it")
             response = _refusal(request, "The login was cancelled, or the provider did not allow it.", 403)
+        elif "state" not in extra_context:
+            response = _refusal(request, START_AGAIN, 400)
         else:
             response = _failed(request, exception or f"It answered {request.GET.get('error', '')!r}.")
         raise ImmediateHttpResponse(response)

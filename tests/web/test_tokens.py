@@ -1,14 +1,19 @@
+import itertools
 import re
 import uuid
+from collections import defaultdict
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
-from django.core.cache import cache
 from django.db import connection
+from django.test import RequestFactory
 from django.test.utils import CaptureQueriesContext
-from django.urls import get_resolver
+from django.urls import get_resolver, resolve
 from django.utils import timezone
+from rest_framework.exceptions import NotAcceptable
 from rest_framework.test import APIClient
+from rest_framework.views import APIView
 
 from frweb.accounts import scopes, tokens
 from frweb.accounts.models import Token
@@ -141,18 +146,24 @@ def operations():
                     yield method, pattern.name, "/" + re.sub("<.*?>", "1", path)
 
 
-def test_every_api_address_with_each_scope(admin):
-    clients = {scope: script(admin.user, scope) for scope in scopes.SCOPES}
-    opened_by = {}
-    for method, name, path in operations():
-        if name not in ("api-schema", "api-sample-case"):  # slow where they are allowed
-            cache.clear()
-            replies = {scope: getattr(client, method)(path) for scope, client in clients.items()}
-            refused = {
-                scope for scope, each in replies.items() if each.status_code == 403 and "token" in each.text
-            }
-            opened_by[method, name] = set(clients) - refused
+def scopes_that_open(user, monkeypatch):
+    """Each view is called up to the end of its login check, and no further."""
+    made = {scope: tokens.create(user, scope, [scope], 1)[0] for scope in scopes.SCOPES}
+    monkeypatch.setattr(tokens, "use", made.get)
+    monkeypatch.setattr(APIView, "check_permissions", Mock(side_effect=NotAcceptable))
+    opened_by = defaultdict(set)
+    for (method, name, path), scope in itertools.product(operations(), made):
+        request = RequestFactory().generic(method, path, headers={"Authorization": f"Bearer {scope}"})
+        request.resolver_match = match = resolve(path)
+        status = match.func(request, **match.kwargs).status_code
+        assert status in (403, NotAcceptable.status_code), name
+        opened_by[method, name] |= set() if status == 403 else {scope}
+    return opened_by
 
+
+def test_every_api_address_with_each_scope(admin, monkeypatch):
+    opened_by = scopes_that_open(admin.user, monkeypatch)
+    assert opened_by.pop(("get", "api-schema")) == set(scopes.SCOPES)
     readers = {"cases:read", "cases:write", "search", "examine"}
     assert len(opened_by) > 190
     assert opened_by["get", "api-original"] == opened_by["get", "api-case-log"] == readers
@@ -161,7 +172,7 @@ def test_every_api_address_with_each_scope(admin):
     assert opened_by["post", "api-sign-examination"] == opened_by["post", "api-reports"] == {"examine"}
     assert opened_by["get", "api-gallery-photo-original"] == {"galleries:read", "galleries:write"}
     for (method, name), allowed in opened_by.items():
-        if re.search("eras|hold|retention", name) and method != "get":
+        if re.search("eras|hold|overdue|site-job", name):
             assert allowed == set(), name
         elif re.search("member|access|share|manager", name):
             assert allowed == {"share"}, name
@@ -170,7 +181,7 @@ def test_every_api_address_with_each_scope(admin):
         elif re.search("galler|enrolment", name):
             assert allowed <= {"galleries:read", "galleries:write"}, name
         else:
-            assert allowed <= ({"metrics"} if re.search("metrics|workers", name) else readers), name
+            assert allowed <= ({"metrics"} if re.search("metrics|health", name) else readers), name
         if method != "get":
             assert not allowed & {"cases:read", "galleries:read", "metrics"}, name
 
