@@ -22,7 +22,7 @@ def basic(password, name="owner"):
     return {"Authorization": "Basic " + base64.b64encode(f"{name}:{password}".encode()).decode()}
 
 
-def act(administrator, person, action, **form):
+def act(administrator, person, action, /, **form):
     return administrator.post(f"/users/{person.id}/{action}/", form, follow=True)
 
 

@@ -126,7 +126,8 @@ def test_an_idle_login_needs_a_code_and_not_the_password_to_change_anything(owne
     leave_idle(owner)
     owner.post("/accounts/confirm/password/", {"password": PASSWORD})
     for path in ("/accounts/tokens/new/", "/accounts/recovery-codes/new/", "/accounts/oidc/link/", REMOVE):
-        assert (asking := owner.post(path).url).startswith("/accounts/confirm/code/")
+        asking = owner.post(path).url
+        assert asking.startswith("/accounts/confirm/code/")
     assert not is_in(past_the_password())
 
     owner.post(asking, {"code": code()})

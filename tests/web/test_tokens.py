@@ -9,7 +9,8 @@ import pytest
 from django.db import connection
 from django.test import RequestFactory
 from django.test.utils import CaptureQueriesContext
-from django.urls import get_resolver, resolve
+from django.urls import get_resolver, resolve, reverse
+from django.urls.converters import UUIDConverter
 from django.utils import timezone
 from rest_framework.exceptions import NotAcceptable
 from rest_framework.test import APIClient
@@ -140,10 +141,14 @@ def operations():
     for pattern in patterns_in(get_resolver().url_patterns):
         view = getattr(pattern.callback, "cls", None)
         if view and view.authentication_classes:
-            path = re.sub("<uuid:.*?>", str(uuid.UUID(int=1)), str(pattern.pattern))
+            converters = get_resolver().reverse_dict[pattern.name][3]
+            made_up = {
+                key: uuid.uuid4() if isinstance(each, UUIDConverter) else 1
+                for key, each in converters.items()
+            }
             for method in ("get", "post", "put", "patch", "delete"):
                 if hasattr(view, method):
-                    yield method, pattern.name, "/" + re.sub("<.*?>", "1", path)
+                    yield method, pattern.name, reverse(pattern.name, kwargs=made_up)
 
 
 def scopes_that_open(user, monkeypatch):
