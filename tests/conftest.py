@@ -15,6 +15,7 @@ from tests.installs import Installs
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NETWORKS = user_cache_path("frweb-tests", False) / "networks"
+SLOWEST_FIRST = ("packaging", "site", "browser", "web")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -29,6 +30,17 @@ def pytest_configure(config):
     # Each core has a test process already, and idle BLAS threads spin.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     gc.set_threshold(20_000)  # at the default, collecting takes a third of a migration's time
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """xdist hands the files out in this order, so that the run ends on short ones."""
+
+    def place(item):
+        folder = item.path.relative_to(Path(__file__).parent).parts[0]
+        return SLOWEST_FIRST.index(folder) if folder in SLOWEST_FIRST else len(SLOWEST_FIRST)
+
+    items.sort(key=place)
 
 
 @pytest.fixture(scope="session", autouse=True)
