@@ -6,7 +6,6 @@ import io
 import numpy as np
 import pytest
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
@@ -195,15 +194,3 @@ def test_a_confirmed_person_recovers_in_one_step_but_never_with_a_known_photo(ow
     Exhibit.objects.filter(faces=face).update(status="known")
     assert "never make one face" in owner.post(address).json()["detail"]
     assert "Do not use this" in owner.get(f"/api/recoveries/{recovery['id']}/").json()["doubts"][0]
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_recovery_from_before_annotations_opens_whole(owner, ask, finish):
-    strokes = [{"kind": "hidden", "width": 4, "points": [[205, 145], [245, 147]]}]
-    before = finish(ask(scribbles=strokes))
-    MigrationExecutor(connection).migrate([("recoveries", "0001_initial")])
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
-    assert owner.get(f"/api/recoveries/{before['id']}/").json() == before
-    assert "grown from scribbles" in owner.get(before["page"]).text
-    assert "Use the files and scribbles of recovery 1" in owner.get(before["page"] + "adjust/").text

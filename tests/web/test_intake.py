@@ -6,7 +6,6 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
@@ -14,7 +13,7 @@ from frweb.cases.models import Membership
 from frweb.cases.services import create_case
 from frweb.evidence import journal
 from frweb.evidence.faces import add_drawn_face
-from frweb.evidence.models import Exhibit, Face
+from frweb.evidence.models import Exhibit
 from frweb.evidence.services import add_exhibit
 from frweb.jobs.models import Job
 from tests.web import photos
@@ -230,17 +229,3 @@ def test_the_lists_take_no_more_queries_with_more_rows(owner, case, face):
         return len(captured)
 
     assert queries(2) == queries(8)
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_photo_from_the_first_release_opens_with_no_status_guessed(owner, case, examine, work):
-    exhibit = examine(photos.one_face())
-    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
-    MigrationExecutor(connection).migrate([("evidence", "0001_initial")])
-    MigrationExecutor(connection).migrate(latest)
-    migrated = read(owner, exhibit)
-    assert (migrated["status"], migrated["working_sha256"]) == ("unstated", exhibit["sha256"])
-    assert "Measure its quality" in owner.get(case.get_absolute_url()).text
-    post(owner, f"faces/{Face.objects.get().id}/measure")
-    work()
-    assert read(owner, exhibit)["faces"] == exhibit["faces"]

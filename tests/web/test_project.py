@@ -1,7 +1,11 @@
 import io
+import re
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
+
+import frweb
 
 
 @pytest.mark.django_db
@@ -24,3 +28,11 @@ def test_a_fault_gets_a_page_without_internals(owner, monkeypatch):
     assert reply.status_code == 500
     assert "Something went wrong" in reply.text
     assert "NoneType" not in reply.text
+
+
+def test_no_row_lock_blocks_foreign_keys():
+    """Such a lock deadlocks on PostgreSQL with whoever holds a log and commits a row that points to it."""
+    source = "".join(path.read_text("utf-8") for path in Path(frweb.__file__).parent.rglob("*.py"))
+    locks = re.findall(r"select_for_update\([^)]*\)", source)
+    assert locks
+    assert [each for each in locks if "no_key=True" not in each] == []
