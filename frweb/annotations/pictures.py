@@ -5,10 +5,10 @@ import io
 import threading
 
 import numpy as np
-from django.core.cache import cache
 from PIL import Image
 
 from frweb.accounts.models import User
+from frweb.core.once import once_in
 from frweb.evidence.journal import log
 from frweb.evidence.models import Exhibit
 from frweb.files import services as files
@@ -36,6 +36,10 @@ def _decode(stored: StoredFile) -> np.ndarray:
     return image
 
 
+def forget() -> None:
+    _decode.cache_clear()
+
+
 def tile_of(exhibit: Exhibit, column: int, row: int) -> bytes | None:
     """A PNG, so that zooming shows the photo's own pixels. None beyond the photo's edge."""
     width, height = exhibit.pixel_size
@@ -50,5 +54,5 @@ def tile_of(exhibit: Exhibit, column: int, row: int) -> bytes | None:
 
 def log_view(user: User, exhibit: Exhibit) -> None:
     """One look at a photo takes many tiles, and makes one entry in the log."""
-    if cache.add(f"viewed-in-full:{user.pk}:{exhibit.pk}", True, _ONE_LOOK_SECONDS):
-        log(user, "exhibit.viewed", exhibit, f"Viewed {exhibit} at full size")
+    key, text = f"viewed-in-full:{user.pk}:{exhibit.pk}", f"Viewed {exhibit} at full size"
+    once_in(_ONE_LOOK_SECONDS, key, lambda: log(user, "exhibit.viewed", exhibit, text))

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.contrib.auth.base_user import AbstractBaseUser
-from django.core.cache import cache
 from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
@@ -12,6 +11,7 @@ from django.utils import timezone
 from frweb.audit import hashing
 from frweb.audit.models import CASE_ERASED, ERASED, PERSON_ERASED, SITE, Chain, Entry
 from frweb.core.errors import RefusedError
+from frweb.core.once import once_in
 
 SITTING_SECONDS = 1800
 _NUMBERS_A_QUERY = 500
@@ -68,12 +68,8 @@ def record_once(
     user: AbstractBaseUser, action: str, case_id: UUID | None, subject_id: UUID, text: str, url: str = ""
 ) -> None:
     """As `record`, but once in a sitting: for a page that fetches itself again, or saves as one types."""
-    if cache.add(key := f"{action}:{user.pk}:{subject_id}", True, SITTING_SECONDS):
-        try:
-            record(user, action, case_id, subject_id, text, url)
-        except Exception:
-            cache.delete(key)  # or the rest of the sitting would go unlogged
-            raise
+    key = f"{action}:{user.pk}:{subject_id}"
+    once_in(SITTING_SECONDS, key, lambda: record(user, action, case_id, subject_id, text, url))
 
 
 @transaction.atomic

@@ -8,6 +8,8 @@ from django.utils import timezone
 from frweb.core.models import Record
 from frweb.core.searching import folded
 
+LONGEST_TAG = 40
+
 
 class Status(models.TextChoices):
     OPEN = "open"
@@ -78,7 +80,7 @@ class Case(Record):
 
 class Tag(Record):
     case = models.ForeignKey(Case, models.CASCADE, related_name="tags")
-    name = models.CharField(max_length=40, help_text="In lower case.")
+    name = models.CharField(max_length=LONGEST_TAG, help_text="In lower case.")
     search_text = models.TextField(editable=False)
 
     class Meta:

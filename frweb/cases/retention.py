@@ -16,9 +16,15 @@ from frweb.cases import selectors
 from frweb.cases.models import Case
 from frweb.cases.services import lock_case, require_owner
 from frweb.core.errors import ConflictError, RefusedError
+from frweb.core.locks import lock_name
 from frweb.notifications.services import notify
 
 HELD = "This case is under a legal hold, so nothing of it can be erased until an owner lifts that."
+
+
+def lock_holds() -> None:
+    """For an erasure that touches other cases than its own: no hold is placed until the transaction ends."""
+    lock_name("legal holds")
 
 
 def lock_for_erasure(user: User, case: Case) -> Case:
@@ -65,6 +71,7 @@ def place_hold(user: User, case: Case, reason: str) -> Case:
     require_owner(user, case)
     if case.is_held:
         raise ConflictError(f"{case.held_by} has already put this case under a legal hold.")
+    lock_holds()
     case.held_at, case.held_by, case.hold_reason = timezone.now(), user, reason
     case.save()
     audit.record(user, "case.hold_placed", case.id, case.id, f"Placed a legal hold: {reason}")

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from frweb.cases.models import Case, Membership, Role, Status
+from frweb.cases.models import LONGEST_TAG, Case, Membership, Role, Status
 from frweb.cases.selectors import ORDERS
 from frweb.core.fields import Strict
 
@@ -16,7 +16,7 @@ def _has_no_comma(tag: str) -> None:
 
 class TagsField(serializers.ListField):
     child = serializers.CharField(
-        max_length=40,
+        max_length=LONGEST_TAG,
         validators=[_has_no_comma],
         error_messages={"max_length": "A tag may have at most {max_length} characters."},
     )
@@ -80,7 +80,7 @@ class CaseFilterSerializer(serializers.Serializer):
         help_text="Words that must all be in the reference, title, purpose, tags or notes.",
     )
     status = serializers.ChoiceField(Status.choices, required=False)
-    tag = serializers.CharField(required=False, max_length=40)
+    tag = serializers.CharField(required=False, max_length=LONGEST_TAG)
     role = serializers.ChoiceField(Role.choices, required=False, help_text="Your own role in the case.")
     retention = serializers.ChoiceField(["due", "held"], required=False)
     order = serializers.ChoiceField(list(ORDERS), required=False)

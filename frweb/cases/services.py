@@ -12,7 +12,7 @@ from django.utils import timezone
 from frweb.accounts.models import User
 from frweb.accounts.services import require_administrator
 from frweb.audit.services import record
-from frweb.cases.models import Case, Membership, Role, Status, Tag
+from frweb.cases.models import LONGEST_TAG, Case, Membership, Role, Status, Tag
 from frweb.cases.selectors import active_owners, is_blind, may_take_over, own_membership
 from frweb.core.errors import ConflictError, RefusedError
 from frweb.core.locks import lock
@@ -86,6 +86,8 @@ def _tidy(tags: Iterable[str]) -> list[str]:
 
 
 def _set_tags(case: Case, names: list[str]) -> None:
+    if too_long := [name for name in names if len(name) > LONGEST_TAG]:
+        raise RefusedError(f"In lower case, the tag “{too_long[0]}” has over {LONGEST_TAG} characters.")
     case.tags.all().delete()
     Tag.objects.bulk_create(Tag(case=case, name=name, search_text=folded(name)) for name in names)
 

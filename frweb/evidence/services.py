@@ -16,6 +16,7 @@ from frweb.evidence.models import FIND_FACES, INDEX_VIDEO, Exhibit, ExhibitKind,
 from frweb.evidence.persons import check_in_use
 from frweb.files import services as files
 from frweb.jobs import services as jobs
+from frweb.jobs.models import Job
 from recovery_engine.io import mark, video
 from recovery_engine.io.correction import Correction, flagged_in_photo
 from recovery_engine.io.images import decode_image, read_bytes
@@ -194,7 +195,9 @@ def _correct_video(user: User, exhibit: Exhibit, correction: Correction) -> Exhi
         exhibit.save(update_fields=["correction", "corrected_by", "width", "height", "preview"])
         if stale:
             files.discard(stale)
+        following = list(exhibit.tracks.values_list("job", flat=True))
         exhibit.tracks.all().delete()  # their boxes are in the pixels of the earlier picture
+        transaction.on_commit(Job.objects.filter(pk__in=following).delete)  # a job's lock comes first
         _log_correction(user, exhibit)
     return exhibit
 

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from frweb.audit.hashing import timestamp
 from frweb.cases.models import Blinding, Case
+from frweb.cases.retention import lock_holds
 from frweb.core.models import Record
 from frweb.evidence.models import Face
 from frweb.examinations.worksheet import QUESTION, RESTS_ON, Component, Conclusion, Finding, blank_worksheet
@@ -193,9 +194,9 @@ class Examination(Opinion):
 def cascade_unless_held(
     collector: Collector, field: models.Field, namings: models.QuerySet, using: str
 ) -> None:
-    """A legal hold keeps the name. The cases are locked, so that none is put under one meanwhile."""
-    cases = Case.objects.filter(pk__in=namings.values("examination__case")).order_by("pk")
-    held = [case.pk for case in cases.select_for_update(no_key=True) if case.is_held]
+    """A legal hold keeps the name."""
+    lock_holds()
+    held = list(namings.exclude(examination__case__held_at=None).values_list("examination__case", flat=True))
     models.SET_NULL(collector, field, namings.filter(examination__case__in=held), using)
     models.CASCADE(collector, field, namings.exclude(examination__case__in=held), using)
 

@@ -115,6 +115,16 @@ def forget(gallery_id: UUID) -> None:
         _matrices.pop(gallery_id, None)
 
 
+def drop_removed() -> None:
+    """Or a removed person's templates would stay in this process until it next searched their gallery."""
+    with _lock:
+        for gallery in Gallery.objects.filter(pk__in=list(_matrices)):
+            if gallery.removed_at:
+                del _matrices[gallery.id]
+            elif gallery.last_removal > _matrices[gallery.id].revision:
+                _matrices[gallery.id].catch_up(gallery)
+
+
 def _matrix_of(gallery_id: UUID, key: str) -> _Matrix:
     matrix = _matrices.pop(gallery_id, None)
     while sum(other.vectors.nbytes for other in _matrices.values()) > KEPT_BYTES:

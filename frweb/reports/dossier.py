@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.annotations.models import Line, Revision
-from frweb.audit.models import Chain, Entry
+from frweb.audit.models import PERSON_ERASED, Chain, Entry
 from frweb.cases.models import Case
 from frweb.cases.selectors import cases
 from frweb.core.errors import RefusedError
@@ -58,6 +58,8 @@ class Dossier:
     examinations: list[Examination]
     aids: list[Entry]
     """Each use of one of the bench's aids, the earliest first."""
+    erasures: list[Entry]
+    """Each time that a person was erased from the case."""
     photos: dict[UUID | None, Photo]
     """Of candidates and of compared people, whoever may see them. They are only for the annexes."""
     namings: dict[UUID, Naming]
@@ -172,6 +174,7 @@ def gather(report: Report) -> Dossier:
         comparisons=comparisons,
         examinations=list(examinations(user).filter(case=case).order_by("number")),
         aids=list(Entry.objects.filter(case_id=case.id, action__in=AIDS).order_by("number")),
+        erasures=list(Entry.objects.filter(case_id=case.id, action=PERSON_ERASED).order_by("number")),
         photos=enrolled.in_bulk(set(filter(None, photo_ids))),
         namings={each.examination_id: each for each in namings(user).filter(examination__case=case)},
     )

@@ -46,7 +46,7 @@ def annexes(user: User) -> QuerySet[Annex]:
         visible.alias(n_visible=Count("photos", filter=Q(photos__in=photos(user).values("pk"))))
         .annotate(
             has_access=Exists(galleries(user).filter(pk=OuterRef("gallery"))),
-            is_whole=Q(n_visible=F("n_photos")),
+            is_whole=Q(n_visible=F("n_photos")) | Q(report__case__held_at__isnull=False),
         )
         .order_by("number")
     )

@@ -77,11 +77,11 @@ def take_bundle(user: User, report: Report) -> Download:
 
 
 def take_annex(user: User, annex: Annex) -> Download:
-    """Access counts as it is now, and a person who has been removed is shown to nobody."""
+    """Access counts as it is now, and a person who has been removed is shown only under a legal hold."""
     if not galleries(user).filter(pk=annex.gallery_id).exists():
         raise PermissionDenied("An annex needs access to its gallery. One of its managers can give it.")
     shown = list(photos(user).filter(pk__in=annex.photos.values("pk")))
-    if len(shown) < annex.n_photos:
+    if len(shown) < annex.n_photos and not annex.report.case.is_held:
         raise PermissionDenied(
             "This annex shows a photo that is no longer in the gallery. Make a new report."
         )

@@ -230,6 +230,8 @@ class Comparison(Enquiry):
     @property
     def other_name(self) -> str:
         """Fit for every member of the case to read."""
+        if self.other_face is None and self.gallery_id is None:
+            return "a face that has since been erased"
         if self.other_face is None:
             return f"person {self.person_number} of the gallery {self.gallery}"
         if self.crosses_cases:

@@ -95,6 +95,8 @@ def _other_view(row: Comparison) -> View:
             return _view(row.other_face, row.other_revision)
         except RefusedError as error:  # its message would name another case's file
             raise RefusedError("The other face's file has been withdrawn, or is damaged.") from error
+    if row.gallery_id is None:
+        raise RefusedError("The other face has been erased.")
     if row.other_photo is None:
         raise RefusedError("The other photo is no longer in its gallery.")
     row.other_input = {"sha256": row.other_photo.sha256, "box": asdict(row.other_photo.box)}

@@ -76,6 +76,10 @@ def _made(recovery: Recovery, name: str) -> bytes:
     return encode_small_glb(face) if name == MODEL else encode_still(face, YAWS[name])
 
 
+def forget() -> None:
+    _made.cache_clear()
+
+
 def _check_password(link: Link, password: str, visitor: dict[str, str]) -> None:
     """A try counts before the slow check, and is taken back if right, so parallel ones gain nothing."""
     if not password:

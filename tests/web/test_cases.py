@@ -152,3 +152,8 @@ def test_an_empty_install_offers_a_sample_with_a_face(owner, work):
     work()
     (exhibit,) = owner.get(f"/api/cases/{sample['id']}/exhibits/").json()["results"]
     assert len(exhibit["faces"]) == 1
+
+
+def test_a_tag_that_grows_too_long_in_lower_case_is_refused(owner):
+    reply = owner.post("/api/cases/", {"title": "Harbour", "tags": ["İ" * 40]}, format="json")
+    assert (reply.status_code, "over 40 characters" in reply.text) == (400, True)

@@ -45,8 +45,12 @@ const withReason = (fields: FormData) => ({
   ...withId(caseId),
   body: { reason: fields.get("reason") as string },
 });
-onDialog("place-hold", (fields) => saveAndReload(() => api.POST("/api/cases/{id}/hold/", withReason(fields))));
-onDialog("lift-hold", (fields) => saveAndReload(() => api.POST("/api/cases/{id}/hold/lift/", withReason(fields))));
+onDialog("place-hold", (fields) =>
+  saveAndReload(() => api.POST("/api/cases/{id}/hold/", withReason(fields))),
+);
+onDialog("lift-hold", (fields) =>
+  saveAndReload(() => api.POST("/api/cases/{id}/hold/lift/", withReason(fields))),
+);
 onAction("take-over", (id) => saveAndReload(() => setRole(id, "owner")));
 onAction("remove-member", (id) => api.DELETE("/api/members/{id}/", withId(id)).then(refresh));
 onAction("leave", async (id) => {

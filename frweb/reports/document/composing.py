@@ -11,6 +11,7 @@ from frweb.reports.document import leads
 from frweb.reports.document.blocks import (
     Block,
     Text,
+    alarm,
     bullets,
     counted,
     facts,
@@ -132,6 +133,10 @@ def _contents(dossier: Dossier) -> Iterator[Text]:
     also = f", and {unsigned} begun but not signed" if unsigned else ""
     yield f"{counted(len(dossier.signed), 'signed examination')}{also} (section 5)."
     yield "Methods, error rates and versions (section 6)."
+    for entry in dossier.erasures:
+        yield alarm(
+            f"Not covered, because {own(entry.actor_name)} erased it on {time(entry.at)}. {own(entry.text)}."
+        )
     for gallery in dossier.annexes:
         yield (
             f"{dossier.annex_of(gallery)}, a separate file, has the names and photos of the people "
