@@ -1,0 +1,1 @@
+"""Measures whole installs of frweb, which it starts itself on loopback. See docs/sizing.md."""

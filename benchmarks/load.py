@@ -1,0 +1,56 @@
+"""`python -m benchmarks.load`: a unit of analysts at work, at two sizes of data, on each database."""
+
+import asyncio
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import reporting, runs
+from benchmarks.installs import Database, installed
+
+FAULTS_SHOWN = 30
+
+
+def load(
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write the tables here.")] = None,
+    database: Annotated[list[Database] | None, typer.Option(help="By default, both.")] = None,
+    analysts: Annotated[int, typer.Option(min=1)] = 25,
+    seconds: Annotated[float, typer.Option(min=1, help="Of each run.")] = 300,
+) -> None:
+    """Start throw-away installs on loopback, put analysts to work on them, and report.
+
+    It exits 1 if a request fails, a save is lost, a recovery does not finish, or the 95th percentile more
+    than doubles with ten times the data.
+    """
+    if out:
+        out.touch()  # so that a bad path fails now
+    pairs: reporting.Pairs = {}
+    for each in database or Database:
+        base, grown = (_run(each, analysts, scale, seconds) for scale in (1, reporting.GROWTH))
+        pairs[each] = base, grown
+    faults = reporting.faults_of(pairs)
+    verdict = "\n".join(f"- {fault}" for fault in faults[:FAULTS_SHOWN]) or "Every check passed."
+    report = f"{analysts} analysts, {seconds:.0f} seconds a run.\n\n{reporting.tables(pairs)}\n\n{verdict}\n"
+    typer.echo(report)
+    if out:
+        out.write_text(report, encoding="utf-8")
+    raise typer.Exit(1 if faults else 0)
+
+
+def _run(database: Database, n_analysts: int, scale: int, seconds: float) -> runs.Run:
+    start = time.monotonic()
+    with installed(database) as install, asyncio.Runner() as loop:
+        unit = loop.run(runs.staff(install, n_analysts, scale))
+        typer.echo(f"{database.label}, x {scale}: ready in {time.monotonic() - start:.0f} s", err=True)
+        run = loop.run(runs.measure(unit, seconds))
+        for analyst in unit.analysts:
+            loop.run(analyst.browser.client.aclose())
+        if run.faults:
+            typer.echo(install.server.output(), err=True)
+        return run
+
+
+if __name__ == "__main__":
+    typer.run(load)
