@@ -137,7 +137,9 @@ class Sitting:
         while not self.closed.is_set():
             self.changed.clear()
             address = f"{self.address}preview/"
-            if (await self.browser.send(Kind.PREVIEW, "POST", address, [429], json=self.on_screen)).is_success:
+            if (
+                await self.browser.send(Kind.PREVIEW, "POST", address, [429], json=self.on_screen)
+            ).is_success:
                 return
             await asyncio.sleep(BUSY_PAUSE * (0.5 + random.random()))
         self.changed.set()

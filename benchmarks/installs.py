@@ -1,6 +1,8 @@
 """A throw-away install, and what its processes cost."""
 
+import asyncio
 import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -10,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -102,16 +105,17 @@ def installed(database: Database) -> Iterator[Install]:
         yield Install(Running(process, log), environment, database_server)
 
 
-def seed(install: Install, function: str, **arguments: object) -> str:
-    """Call a function of `seeding.site` in a process that has the install's settings, for what it prints."""
+async def seed(install: Install, function: str, **arguments: object) -> Any:  # noqa: ANN401
+    """Call a function of `seeding.site` in a process that has the install's settings, for its answer."""
     code = (
         "import django; django.setup(); from benchmarks.seeding import site; "
         f"print(site.{function}(**{arguments!r}))"
     )
     environment = install.environment | {"DJANGO_SETTINGS_MODULE": "frweb.settings"}
     command = [sys.executable, "-c", code]
-    ended = subprocess.run(command, cwd=CHECKOUT, env=environment, stdout=subprocess.PIPE, check=True)
-    return ended.stdout.decode().strip()
+    return json.loads(
+        await asyncio.to_thread(subprocess.check_output, command, cwd=CHECKOUT, env=environment)
+    )
 
 
 def _with_networks(folder: Path) -> str:

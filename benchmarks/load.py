@@ -26,10 +26,7 @@ def load(
     """
     if out:
         out.touch()  # so that a bad path fails now
-    pairs: reporting.Pairs = {}
-    for each in database or Database:
-        base, grown = (_run(each, analysts, scale, seconds) for scale in (1, reporting.GROWTH))
-        pairs[each] = base, grown
+    pairs = {each: asyncio.run(_run_both_sizes(each, analysts, seconds)) for each in database or Database}
     faults = reporting.faults_of(pairs)
     verdict = "\n".join(f"- {fault}" for fault in faults[:FAULTS_SHOWN]) or "Every check passed."
     report = f"{analysts} analysts, {seconds:.0f} seconds a run.\n\n{reporting.tables(pairs)}\n\n{verdict}\n"
@@ -39,17 +36,19 @@ def load(
     raise typer.Exit(1 if faults else 0)
 
 
-def _run(database: Database, n_analysts: int, scale: int, seconds: float) -> runs.Run:
+async def _run_both_sizes(database: Database, n_analysts: int, seconds: float) -> tuple[runs.Run, runs.Run]:
+    """They are prepared side by side, to save time. One lies idle while the other is measured."""
     start = time.monotonic()
-    with installed(database) as install, asyncio.Runner() as loop:
-        unit = loop.run(runs.staff(install, n_analysts, scale))
-        typer.echo(f"{database.label}, x {scale}: ready in {time.monotonic() - start:.0f} s", err=True)
-        run = loop.run(runs.measure(unit, seconds))
-        for analyst in unit.analysts:
-            loop.run(analyst.browser.client.aclose())
-        if run.faults:
-            typer.echo(install.server.output(), err=True)
-        return run
+    with installed(database) as base, installed(database) as grown:
+        units = await asyncio.gather(
+            runs.staff(base, n_analysts, 1), runs.staff(grown, n_analysts, reporting.GROWTH)
+        )
+        typer.echo(f"{database.label} was ready in {time.monotonic() - start:.0f} s.", err=True)
+        first, second = [await runs.measure(unit, seconds) for unit in units]
+        await asyncio.gather(*(unit.close() for unit in units))
+        if first.faults or second.faults:
+            typer.echo(base.server.output() + grown.server.output(), err=True)
+        return first, second
 
 
 if __name__ == "__main__":

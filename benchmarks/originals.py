@@ -14,7 +14,8 @@ from benchmarks.installs import PASSWORD, Install
 
 STILL_SIZE = (1280, 720)
 _TALLEST = 400
-_POLL_SECONDS, _MOST_POLLS = 0.25, 2400
+# Ever rarer, so that asking adds little to a job's cost. They come to about ten minutes.
+_PAUSES = (0.3, 0.5, 0.5, 1, 1, 2, 2, *[4] * 150)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ async def recover(browser: Browser, face: str) -> None:
 
 async def enrol(browser: Browser, gallery: str, photos: dict[str, bytes]) -> None:
     """By their paths. Of several faces, the central one is taken."""
-    begun = await browser.call("POST", f"/api/galleries/{gallery}/enrolments/", json={"source": "A benchmark"})
+    begun = await browser.call(
+        "POST", f"/api/galleries/{gallery}/enrolments/", json={"source": "A benchmark"}
+    )
     address = f"/api/enrolments/{begun['id']}/"
     for path, photo in photos.items():
         await browser.call("POST", f"{address}files/", files={"file": ("a.jpg", photo)}, data={"path": path})
@@ -87,11 +90,11 @@ async def enrol(browser: Browser, gallery: str, photos: dict[str, bytes]) -> Non
 
 async def ended(browser: Browser, address: str) -> dict[str, Any]:
     """The record there, once its job has ended or ten minutes have passed."""
-    for _ in range(_MOST_POLLS):
+    for pause in _PAUSES:
         record: dict[str, Any] = await browser.call("GET", address)
         if record["job"]["state"] not in ("queued", "running"):
             break
-        await asyncio.sleep(_POLL_SECONDS)
+        await asyncio.sleep(pause)
     return record
 
 

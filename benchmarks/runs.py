@@ -1,7 +1,6 @@
 """One run: a new install, its data, a shift of analysts, and the checks."""
 
 import asyncio
-import json
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -56,11 +55,15 @@ class Unit:
     analysts: list[Analyst]
     shift: Shift
 
+    async def close(self) -> None:
+        for analyst in self.analysts:
+            await analyst.browser.client.aclose()
+
 
 async def staff(install: Install, n_analysts: int, scale: float) -> Unit:
     made = await originals.make(install)
     await made.administrator.client.aclose()
-    seeded = json.loads(seed(install, "fill", n_analysts=n_analysts, scale=scale))
+    seeded = await seed(install, "fill", n_analysts=n_analysts, scale=scale)
     shift = Shift(made.faces, made.gallery)
     analysts = [Analyst(name, Browser(install.server.address, Traffic()), shift) for name in seeded["users"]]
     await asyncio.gather(*(analyst.arrive() for analyst in analysts))

@@ -34,7 +34,7 @@ class Original:
         self.face, self.exhibit = self.input.face, self.input.face.exhibit
         self.automatic = self.face.revisions.get(origin=Origin.AUTOMATIC)
         self.outputs = list(recovery.outputs.select_related("file"))
-        self.photo = copier.read(self.exhibit.original)
+        self.photo, self.summary = copier.read(self.exhibit.original), json.dumps(recovery.summary)
         self.edits = [self._edit(number) for number in range(2, 2 + SAVES_OF_AN_EDITED_FACE)]
 
     def _edit(self, number: int) -> Revision:
@@ -88,7 +88,7 @@ class Cases:
         log.add(members[0], "case.created", case, "Created the case", at)
         for user in members:
             role = Role.OWNER if user == members[0] else Role.EXAMINER
-            self.copier.add(self.member, case_id=case, user_id=user.pk, role=role, created_at=at)
+            self.copier.add(self.member, case_id=case, user_id=user.pk, role=role.value, created_at=at)
         for index in range(n_photos):
             # The newest photos are those of the first page, so they are counted from there.
             place = _Place(case, members, log, at + timedelta(minutes=index), f"{index}.jpg", uuid.uuid4())
@@ -108,7 +108,9 @@ class Cases:
             name=place.name,
             original_id=original,
             preview_id=link(like.exhibit.preview),
-            job_id=add(like.exhibit.job, arguments={"exhibit": str(exhibit)}, created_at=place.at),
+            job_id=add(
+                like.exhibit.job, arguments=json.dumps({"exhibit": str(exhibit)}), created_at=place.at
+            ),
             uploaded_by_id=owner.pk,
             created_at=place.at,
         )
@@ -116,7 +118,9 @@ class Cases:
         url = f"/exhibits/{exhibit}/"
         place.log.add(owner, "exhibit.added", exhibit, f"Added {place.name}", place.at, url)
         for user in place.members:
-            place.log.add(user, "preview.viewed", exhibit, f"Was sent a thumbnail of {place.name}", place.at, url)
+            place.log.add(
+                user, "preview.viewed", exhibit, f"Was sent a thumbnail of {place.name}", place.at, url
+            )
         if index % 10 in OPENED:
             mask = add(like.automatic.mask, face_id=place.face)
             first = add(like.automatic, face_id=place.face, mask_id=mask, created_at=place.at)
@@ -132,15 +136,20 @@ class Cases:
             at = place.at + timedelta(seconds=edit.number)
             last = add(edit, face_id=place.face, mask_id=mask, author_id=author.pk, created_at=at)
             place.log.add(author, "annotation.saved", place.face, f"Edited {place.name}, face 1", at, url)
-        task = {"face_id": place.face, "assignee_id": author.pk, "assigned_by_id": reviewer.pk}
+        task: dict[str, object] = {
+            "face_id": place.face,
+            "assignee_id": author.pk,
+            "assigned_by_id": reviewer.pk,
+        }
         self._tell(place, reviewer, author, "assigned")
         if (lot := self.chance.random()) < SHARE_OF_TASKS_DUE:
             add(self.task, **task, created_at=place.at)
             return
-        add(self.task, **task, created_at=place.at, stage=Stage.HANDED_IN, handed_in_id=last)
+        task["is_settled"] = is_approved = lot > SHARE_OF_TASKS_DUE + SHARE_OF_TASKS_IN_REVIEW
+        add(self.task, **task, created_at=place.at, stage=Stage.HANDED_IN.value, handed_in_id=last)
         add(self.comment, face_id=place.face, author_id=author.pk, text="The jaw is hard to place.")
         self._tell(place, author, reviewer, "handed in")
-        if lot > SHARE_OF_TASKS_DUE + SHARE_OF_TASKS_IN_REVIEW:
+        if is_approved:
             add(self.approval, revision_id=last, reviewer_id=reviewer.pk)
             self._tell(place, reviewer, author, "approved")
 
@@ -162,7 +171,7 @@ class Cases:
         self, place: _Place, like: Original, number: int, revision: uuid.UUID, sha256: str
     ) -> None:
         add, recovery, user = self.copier.add, uuid.uuid4(), self.chance.choice(place.members)
-        summary = json.dumps(like.recovery.summary).replace(like.exhibit.original.sha256, sha256)
+        summary = like.summary.replace(like.exhibit.original.sha256, sha256)
         summary = summary.replace(str(like.automatic.pk), str(revision))
         add(
             like.recovery,
@@ -170,8 +179,10 @@ class Cases:
             case_id=place.case,
             number=number,
             requested_by_id=user.pk,
-            summary=json.loads(summary),
-            job_id=add(like.recovery.job, arguments={"recovery": str(recovery)}, created_at=place.at),
+            summary=summary,
+            job_id=add(
+                like.recovery.job, arguments=json.dumps({"recovery": str(recovery)}), created_at=place.at
+            ),
             created_at=place.at,
         )
         add(like.input, recovery_id=recovery, face_id=place.face, revision_id=revision)

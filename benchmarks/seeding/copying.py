@@ -1,15 +1,17 @@
 """Writes rows by the hundred thousand, several times as fast as `bulk_create`."""
 
 import hashlib
+import json
 import os
 import uuid
-from collections import Counter, defaultdict
+from collections import Counter
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import connections
-from django.db.models import AutoField, Model
+from django.db.models import AutoField, JSONField, Model
 
 from frweb.files.models import StoredFile
 
@@ -22,22 +24,24 @@ class Rows:
 
     def __init__(self, like: Model) -> None:
         self.connection = connections["default"]
-        self.table, self.waiting = like._meta.db_table, list[list[object]]()
+        self.table, self.waiting = like._meta.db_table, list[tuple[object, ...]]()
         fields = [field for field in like._meta.concrete_fields if not isinstance(field, AutoField)]
         self.columns = ", ".join(self.connection.ops.quote_name(str(field.column)) for field in fields)
-        self.fields = {field.attname: (place, field) for place, field in enumerate(fields)}
-        self.values = [field.get_db_prep_save(field.pre_save(like, True), self.connection) for field in fields]
+        self.values: dict[str, object] = {}
+        for field in fields:
+            value = field.pre_save(like, add=True)
+            is_json = isinstance(field, JSONField) and value is not None
+            self.values[field.attname] = json.dumps(value) if is_json else _plain(value)
 
-    def add(self, **changes: object) -> uuid.UUID:
-        """Returns the copy's id, where the table has such."""
-        values, key = list(self.values), changes.pop("id", None) or uuid.uuid4()
-        for name, value in (changes | {"id": key} if "id" in self.fields else changes).items():
-            place, field = self.fields[name]
-            values[place] = field.get_db_prep_save(value, self.connection)
-        self.waiting.append(values)
+    def add(self, changes: dict[str, Any]) -> uuid.UUID:
+        """JSON is given as text. Returns the copy's id, where the table has such."""
+        key: uuid.UUID = changes.pop("id", None) or uuid.uuid4()
+        values = self.values | {name: _plain(value) for name, value in changes.items()}
+        if "id" in values:
+            values["id"] = key.hex
+        self.waiting.append(tuple(values.values()))
         if len(self.waiting) >= _ROWS_AT_ONCE:
             self.flush()
-        assert isinstance(key, uuid.UUID)
         return key
 
     def flush(self) -> None:
@@ -59,15 +63,15 @@ class Copier:
     def __init__(self) -> None:
         self._rows: dict[int, tuple[Model, Rows]] = {}
         self._root = Path(settings.MEDIA_ROOT)
-        self._linked: dict[uuid.UUID, str] = defaultdict(str)
+        self._linked: dict[uuid.UUID, str] = {}
         self._n_links = Counter[uuid.UUID]()
         for prefix in range(256):
             (self._root / f"{prefix:02x}").mkdir(exist_ok=True)
 
-    def add(self, like: Model, **changes: Any) -> uuid.UUID:  # noqa: ANN401
+    def add(self, like: Model, **changes: object) -> uuid.UUID:
         if id(like) not in self._rows:
             self._rows[id(like)] = like, Rows(like)
-        return self._rows[id(like)][1].add(**changes)
+        return self._rows[id(like)][1].add(changes)
 
     def read(self, stored: StoredFile) -> bytes:
         return (self._root / stored.key).read_bytes()
@@ -96,3 +100,10 @@ class Copier:
 
     def _path(self, key: uuid.UUID) -> str:
         return f"{self._root}/{key.hex[:2]}/{key.hex}"
+
+
+def _plain(value: object) -> object:
+    """As Django stores it in SQLite, which PostgreSQL reads too. Every time here is in UTC."""
+    if type(value) is uuid.UUID:
+        return value.hex
+    return str(value.replace(tzinfo=None)) if type(value) is datetime else value

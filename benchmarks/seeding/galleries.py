@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 from django.utils import timezone
 
 from benchmarks.seeding.copying import Copier
@@ -16,18 +17,29 @@ _SURNAMES = ("Collins", *(f"Surname{number}" for number in range(199)))
 def add_people(copier: Copier, like: Photo, count: int) -> None:
     """One photo each, with all that an enrolment leaves: its item, and its entry in the gallery's log."""
     item, chance, now = Item.objects.filter(person=like.person)[0], random.Random(0), timezone.now()
+    # A real template's numbers in another order are those of a stranger.
+    vector, shuffler = np.frombuffer(like.template.vector, contents.VECTOR), np.random.default_rng(0)
     log = Log(copier, Chain.objects.get(case_id=like.gallery_id))
     with contents.changing(like.gallery_id) as gallery:
         digest = int(gallery.digest, 16)
         for number in range(gallery.last_number + 1, gallery.last_number + 1 + count):
             name, reference = f"{chance.choice(_FORENAMES)} {chance.choice(_SURNAMES)}", f"R{number:08}"
             names = {"name": name, "reference": reference}
-            person = copier.add(like.person, number=number, search_text=folded(f"{name}\n{reference}"), **names)
+            person = copier.add(
+                like.person, number=number, search_text=folded(f"{name}\n{reference}"), **names
+            )
             files = {"original_id": copier.link(like.original), "crop_id": copier.link(like.crop)}
             photo = copier.add(like, person_id=person, name=f"{name}/1.jpg", **files)
-            copier.add(like.template, photo_id=photo, person_number=number)
+            copier.add(
+                like.template,
+                photo_id=photo,
+                person_number=number,
+                vector=shuffler.permutation(vector).tobytes(),
+            )
             copier.add(item, person_id=person, path=f"{name}/1.jpg", group=person.hex * 2, **names)
-            log.add(like.added_by, "gallery.photo.enrolled", person, f"Enrolled {like} of person {number}", now)
+            log.add(
+                like.added_by, "gallery.photo.enrolled", person, f"Enrolled {like} of person {number}", now
+            )
             digest += Photo(person_id=person, sha256=like.sha256).share_of_digest
         gallery.digest = f"{digest % 2**256:064x}"
         for total in ("last_number", "n_people", "n_photos", "revision"):

@@ -18,7 +18,9 @@ class Log:
     def __init__(self, copier: Copier, chain: Chain) -> None:
         self.copier, self.chain = copier, chain
 
-    def add(self, user: User, action: str, subject: uuid.UUID, text: str, at: datetime, url: str = "") -> None:
+    def add(
+        self, user: User, action: str, subject: uuid.UUID, text: str, at: datetime, url: str = ""
+    ) -> None:
         key = uuid.uuid4()
         entry = SimpleNamespace(
             id=key,

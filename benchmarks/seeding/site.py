@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import os
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -12,6 +13,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from benchmarks.installs import PASSWORD
+from benchmarks.seeding import weighing
 from benchmarks.seeding.cases import Cases
 from benchmarks.seeding.copying import Copier
 from benchmarks.seeding.galleries import add_people
@@ -56,9 +58,17 @@ def fill(n_analysts: int, scale: float) -> str:
 
 
 def grow_gallery(count: int) -> str:
+    """Returns a reference's bytes in the database, and in the files of the last real enrolment."""
+    before, last = weighing.in_database(), galleries.Enrolment.objects.latest("created_at")
+    real = galleries.Photo.objects.filter(created_at__gt=last.created_at)
+    in_files = weighing.in_files(real, *weighing.GALLERY_FILES) / real.count()
     with _copying() as copier:
-        add_people(copier, galleries.Photo.objects.latest("created_at"), count)
-    return json.dumps(galleries.Photo.objects.count())
+        add_people(copier, real[0], count)
+    return json.dumps([(weighing.in_database() - before) / count, in_files])
+
+
+def weigh_cases() -> str:
+    return json.dumps(weighing.of_cases())
 
 
 @contextlib.contextmanager
@@ -75,6 +85,8 @@ def _copying() -> Iterator[Copier]:
             cursor.execute("CHECKPOINT")
         else:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if hasattr(os, "sync"):
+        os.sync()  # or the disk would still be busy with this during the run
 
 
 def _add_analysts(count: int) -> list[User]:

@@ -8,6 +8,7 @@ from frweb.accounts.models import User
 from frweb.annotations.models import Line, Origin, Revision
 from frweb.cases.models import Role
 from frweb.cases.selectors import own_membership
+from frweb.core.visibility import among
 from frweb.evidence.models import Exhibit, ExhibitKind, Face
 from frweb.evidence.persons import check_is_original
 from frweb.evidence.selectors import exhibits, faces
@@ -35,7 +36,7 @@ def revisions(user: User) -> QuerySet[Revision]:
     is_blind = Exists(Line.objects.filter(face=OuterRef("face"), user=user, is_open=True))
     common = (Q(line=None) | Q(line__is_open=False)) & ~is_blind
     own = Q(line__user=user, line__is_open=True)
-    visible = Revision.objects.filter(common | own | Q(origin=Origin.AUTOMATIC), face__in=faces(user))
+    visible = Revision.objects.filter(common | own | Q(origin=Origin.AUTOMATIC), among("face", faces(user)))
     return visible.select_related("author", "checked_by", "returned_by")
 
 

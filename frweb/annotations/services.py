@@ -242,6 +242,8 @@ def _append(
         changed_points=sorted({*moved, *(head.changed_points if goes_on else ())}),
         changed_mask=repainted or (goes_on and head.changed_mask),
     )
+    if line is None:
+        head.face.tasks.update(is_settled=False)  # an approval says nothing of this revision
     _log(user, "annotation.saved", revision, _VERBS[origin])
     return revision
 

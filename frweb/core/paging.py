@@ -8,8 +8,14 @@ from rest_framework.serializers import Serializer
 ROWS_PER_PAGE = 25
 
 
-def page_of(rows: QuerySet | list[Any], request: HttpRequest, size: int = ROWS_PER_PAGE) -> Page:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+def page_of(
+    rows: QuerySet | list[Any], request: HttpRequest, size: int = ROWS_PER_PAGE, count: int | None = None
+) -> Page:
+    """Give `count` where it is known, and there may be millions of rows to count."""
+    paginator = Paginator(rows, size)
+    if count is not None:
+        paginator.count = count
+    return paginator.get_page(request.GET.get("page"))
 
 
 def filters_of(serializer: type[Serializer], request: HttpRequest) -> tuple[dict[str, Any], str]:

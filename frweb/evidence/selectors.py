@@ -8,6 +8,7 @@ from django.db.models.functions import RowNumber
 from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.selectors import cases
+from frweb.core.visibility import among
 from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Track, Upload
 
 DUPLICATES_NAMED = 5
@@ -65,7 +66,7 @@ def videos(user: User) -> QuerySet[Exhibit]:
 
 
 def tracks(user: User) -> QuerySet[Track]:
-    return Track.objects.filter(video__in=videos(user)).select_related("job", "video__case")
+    return Track.objects.filter(among("video", videos(user))).select_related("job", "video__case")
 
 
 def persons(user: User) -> QuerySet[Person]:
@@ -81,7 +82,8 @@ def uploads(user: User) -> QuerySet[Upload]:
 
 def duplicates(user: User, of: Iterable[Exhibit]) -> dict[UUID, list[Exhibit]]:
     """For each exhibit, the first few others with the same bytes, in the cases that this user can see."""
-    received = Exhibit.objects.filter(case__in=cases(user), withdrawn_at=None, video=None)
+    # Given `video=None`, SQLite would take that index, and read every photo of the site.
+    received = Exhibit.objects.filter(among("case", cases(user)), ~Q(video__isnull=False), withdrawn_at=None)
     of = list(of)
     place = Window(RowNumber(), partition_by="original__sha256", order_by="created_at")
     alike = received.filter(original__sha256__in={each.original.sha256 for each in of}).annotate(place=place)

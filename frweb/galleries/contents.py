@@ -6,7 +6,7 @@ from uuid import UUID
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from frweb.files import services as files
 from frweb.files.models import StoredFile
@@ -116,7 +116,9 @@ def renew(gallery: Gallery) -> None:
 
 
 def outdated(gallery: Gallery) -> QuerySet[Template]:
-    return gallery.templates.exclude(key=gallery.template_key)
+    """Asked as two ranges, which the index answers without reading the current ones."""
+    key = gallery.template_key
+    return Template.objects.filter(Q(gallery=gallery, key__lt=key) | Q(gallery=gallery, key__gt=key))
 
 
 def _add_template(gallery: Gallery, photo: Photo, key: str, made: np.ndarray | str) -> None:

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from frweb.accounts.models import User
 from frweb.cases.selectors import is_blind
 from frweb.core.searching import folded
+from frweb.galleries import state
 from frweb.galleries.models import Access, Enrolment, Gallery, Item, Outcome, Person, Photo, Role
 
 
@@ -60,7 +61,7 @@ def people_in(user: User, gallery: Gallery, q: str = "", unusable: bool = False)
     counted = own.order_by().values("person").annotate(n=Count("pk")).values("n")
     rows = people(user).filter(gallery=gallery)
     if unusable:
-        rows = rows.filter(pk__in=gallery.templates.exclude(problem="").values("photo__person"))
+        rows = rows.filter(pk__in=state.unusable(gallery).values("photo__person"))
     for word in folded(q).split():
         is_number = word.startswith("#") and word[1:].isdecimal() and len(word) < 16
         rows = rows.filter(Q(search_text__contains=word) | (Q(number=int(word[1:])) if is_number else Q()))

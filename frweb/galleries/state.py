@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Count, QuerySet
 from django.utils.translation import ngettext
 
-from frweb.galleries.models import Gallery, Item, Outcome
+from frweb.galleries.contents import outdated
+from frweb.galleries.models import Gallery, Item, Outcome, Template
 from frweb.jobs.models import State as JobState
 
 
@@ -44,23 +45,25 @@ class State:
 
 
 def state_of(gallery: Gallery) -> State:
-    """For the matcher that the worker last had."""
-    current = gallery.templates.filter(key=gallery.template_key)
-    by_problem = dict(current.values_list("problem").annotate(n=Count("pk")))
-    n_templates = by_problem.pop("", 0)
-    n_unusable = sum(by_problem.values())
+    """For the matcher that the worker last had. Each photo has one template, so only the odd are counted."""
+    n_unusable, n_outdated = unusable(gallery).count(), outdated(gallery).count()
     return State(
         revision=gallery.revision,
         digest=gallery.digest,
         template_key=gallery.template_key,
         n_people=gallery.n_people,
         n_photos=gallery.n_photos,
-        n_templates=n_templates,
+        n_templates=max(gallery.n_photos - n_unusable - n_outdated, 0),
         n_unusable=n_unusable,
-        n_outdated=max(gallery.n_photos - n_templates - n_unusable, 0),
+        n_outdated=n_outdated,
         is_enrolling=is_enrolling(gallery),
         n_held=count_held(gallery),
     )
+
+
+def unusable(gallery: Gallery) -> QuerySet[Template]:
+    """Asked as a range, as `outdated` is."""
+    return gallery.templates.filter(key=gallery.template_key, problem__gt="")
 
 
 def is_enrolling(gallery: Gallery) -> bool:

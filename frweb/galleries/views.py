@@ -43,7 +43,8 @@ def people(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     gallery = selectors.gallery_or_404(user, pk)
     filters, problem = filters_of(PeopleFilterSerializer, request)
-    page = page_of(selectors.people_in(user, gallery, **filters), request, PEOPLE_PER_PAGE)
+    count = None if any(filters.values()) else gallery.n_people
+    page = page_of(selectors.people_in(user, gallery, **filters), request, PEOPLE_PER_PAGE, count)
     looking.saw(user, page, "in the list")
     context = {"page": page, "filters": filters, "filter_problem": problem, "state": state_of(gallery)}
     return _tab(request, "people", gallery, context)

@@ -8,6 +8,7 @@ from frweb.accounts.models import User
 from frweb.annotations.models import Revision
 from frweb.cases.selectors import cases
 from frweb.core.errors import RefusedError
+from frweb.core.visibility import among
 from frweb.evidence.models import Exhibit
 from frweb.evidence.selectors import faces_on_record
 from frweb.files import services as files
@@ -65,7 +66,7 @@ def counterpart(user: User, recovery: Recovery) -> Recovery | None:
 
 
 def outputs(user: User) -> QuerySet[Output]:
-    return Output.objects.filter(recovery__in=recoveries(user)).select_related("file")
+    return Output.objects.filter(among("recovery", recoveries(user))).select_related("file")
 
 
 def textured_face(recovery: Recovery) -> TexturedFace:
@@ -80,4 +81,4 @@ def content_of(recovery: Recovery, name: str) -> bytes:
 
 
 def sidecars(user: User) -> QuerySet[Sidecar]:
-    return Sidecar.objects.filter(face__in=faces_on_record(user)).select_related("file", "uploaded_by")
+    return Sidecar.objects.filter(among("face", faces_on_record(user))).select_related("file", "uploaded_by")

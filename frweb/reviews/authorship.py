@@ -1,7 +1,7 @@
 """Whose work a revision is, which decides who may approve it."""
 
+import operator
 from collections import defaultdict
-from dataclasses import replace
 from uuid import UUID
 
 from frweb.accounts.models import User
@@ -11,6 +11,8 @@ from frweb.evidence.models import Face
 from frweb.reviews.selectors import members
 
 Authors = frozenset[UUID]
+# From the stored form: an open annotator asks every few seconds, of what may be hundreds of saves.
+_WHAT_A_POINT_SAYS = operator.itemgetter("x", "y", "hidden", "placed", "sigma")
 
 
 def authors_of(revision: Revision) -> Authors:
@@ -26,7 +28,7 @@ def authors_of(revision: Revision) -> Authors:
     steps = face.revisions.filter(created_at__lte=revision.created_at).order_by("created_at", "number")
     start: dict[int, Authors] = {}
     for step in steps:
-        content = hash((tuple(replace(point, by="") for point in step.landmarks), masks[step.mask_id]))
+        content = hash((tuple(map(_WHAT_A_POINT_SAYS, step.points)), masks[step.mask_id]))
         path = paths.setdefault(step.line_id, dict(start))
         if content in path:
             while next(reversed(path)) != content:

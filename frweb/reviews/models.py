@@ -29,7 +29,7 @@ class Stage(models.TextChoices):
 
 
 class State(models.TextChoices):
-    """What a queue shows. It follows from the stage, revisions and approvals, so it cannot go stale."""
+    """What a queue shows. It follows from the stage, revisions and approvals."""
 
     TO_DO = "to_do", "To do"
     IN_PROGRESS = "in_progress", "In progress"
@@ -48,6 +48,10 @@ class Task(Record):
     line = models.OneToOneField(Line, models.PROTECT, null=True, related_name="+")  # while its round is open
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.OPEN)
     handed_in = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
+    is_settled = models.BooleanField(
+        default=False,
+        help_text="Approved, and neither edited nor returned since, so queues need not read it.",
+    )
 
     # selectors.with_state adds these.
     state: str
@@ -55,6 +59,7 @@ class Task(Record):
 
     class Meta:
         ordering = ("created_at",)
+        indexes = (models.Index(fields=["stage"], condition=models.Q(is_settled=False), name="live_tasks"),)
         constraints = (models.UniqueConstraint(fields=["face", "assignee"], name="one_task_each"),)
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from frweb.annotations.models import Line, Revision
 from frweb.annotations.selectors import annotatable_faces
 from frweb.cases.models import ANNOTATING_ROLES, EXAMINING_ROLES, Case, Membership, Role, Status
 from frweb.cases.selectors import cases
+from frweb.core.visibility import among
 from frweb.evidence.models import Face
 from frweb.reviews.models import Approval, Comment, Import, Round, Stage, State, Task
 
@@ -47,6 +48,7 @@ def with_state(rows: QuerySet[Task]) -> QuerySet[Task]:
         role__in=ANNOTATING_ROLES,
     )
     state = Choice(
+        When(is_settled=True, then=Value(State.APPROVED.value)),
         When(Exists(approved), stage=Stage.HANDED_IN, line=None, then=Value(State.APPROVED.value)),
         When(stage=Stage.HANDED_IN, then=Value(State.IN_REVIEW.value)),
         When(stage=Stage.RETURNED, then=Value(State.RETURNED.value)),
@@ -59,8 +61,8 @@ def with_state(rows: QuerySet[Task]) -> QuerySet[Task]:
 
 
 def tasks(user: User) -> QuerySet[Task]:
-    visible = Task.objects.filter(face__in=annotatable_faces(user)).select_related("face__exhibit__case")
-    return with_state(visible).order_by(*(f"face__{field}" for field in FACE_ORDER), "created_at")
+    visible = with_state(Task.objects.filter(_face_is_visible(user))).select_related("face__exhibit__case")
+    return visible.order_by(*(f"face__{field}" for field in FACE_ORDER), "created_at")
 
 
 def tasks_of(face: Face) -> list[Task]:
@@ -69,9 +71,8 @@ def tasks_of(face: Face) -> list[Task]:
 
 def own_tasks(user: User) -> QuerySet[Task]:
     """In the cases in which the user can work."""
-    return tasks(user).filter(
-        assignee=user, face__exhibit__case__in=_cases_to_work_in(user, ANNOTATING_ROLES)
-    )
+    workable = _cases_to_work_in(user, ANNOTATING_ROLES).filter(case=OuterRef("face__exhibit__case"))
+    return tasks(user).filter(Exists(workable), assignee=user)
 
 
 def count_states(rows: QuerySet[Task]) -> dict[str, int]:
@@ -107,10 +108,9 @@ def faces_to_review(user: User) -> QuerySet[Face]:
     waiting = Exists(rows.filter(Q(state=State.IN_REVIEW)))
     awaited = Exists(rows.filter(Q(is_stranded=False), stage=Stage.OPEN))
     own = Exists(rows.filter(assignee=user, line=None))
-    examined = faces_with_tasks(user).filter(exhibit__case__in=_cases_to_work_in(user, EXAMINING_ROLES))
-    return examined.filter(
-        waiting, ~awaited, ~own, pk__in=Task.objects.filter(stage=Stage.HANDED_IN).values("face")
-    )
+    examined = _cases_to_work_in(user, EXAMINING_ROLES).filter(case=OuterRef("face__exhibit__case"))
+    handed_in = Task.objects.filter(Exists(examined), stage=Stage.HANDED_IN, is_settled=False)
+    return faces_with_tasks(user).filter(waiting, ~awaited, ~own, pk__in=handed_in.values("face"))
 
 
 def queue(user: User) -> QuerySet[Face]:
@@ -123,12 +123,12 @@ def queue(user: User) -> QuerySet[Face]:
 
 def rounds(user: User) -> QuerySet[Round]:
     """Someone who works independently does not see the earlier rounds of that face."""
-    return Round.objects.filter(~_is_blind(user) | Q(is_open=True), face__in=annotatable_faces(user))
+    return Round.objects.filter(~_is_blind(user) | Q(is_open=True), _face_is_visible(user))
 
 
 def comments(user: User) -> QuerySet[Comment]:
     """A pin or a remark would steer someone who works independently, so they see none on that face."""
-    visible = Comment.objects.filter(~_is_blind(user), face__in=annotatable_faces(user))
+    visible = Comment.objects.filter(~_is_blind(user), _face_is_visible(user))
     return visible.select_related("author", "resolved_by")
 
 
@@ -140,6 +140,10 @@ def threads(user: User) -> QuerySet[Comment]:
 def imports(user: User) -> QuerySet[Import]:
     """The user's own, since a report may describe their independent work."""
     return Import.objects.filter(user=user, case__in=cases(user)).select_related("job")
+
+
+def _face_is_visible(user: User) -> Exists:
+    return among("face", annotatable_faces(user))
 
 
 def _is_blind(user: User) -> Exists:

@@ -77,7 +77,7 @@ def approve(user: User, face: Face, revision_id: UUID) -> None:
     if reviewers and user not in reviewers:
         raise PermissionDenied(not_your_own(reviewers))
     approval = Approval.objects.create(revision=revision, reviewer=user, is_own_work=not reviewers)
-    face.tasks.update(stage=Stage.HANDED_IN)
+    face.tasks.update(stage=Stage.HANDED_IN, is_settled=True)
     annotations.lift_return(revision)
     annotations.mark_checked(user, revision)
     text = f"Approved revision {revision.number} of {name_of(face)}"
@@ -106,7 +106,7 @@ def give_back(user: User, face: Face, reason: str) -> None:
     for each in {revision, *(task.handed_in for task in tasks if task.stage == Stage.HANDED_IN)}:
         if each and each.line_id is None and not selectors.approval_of(each):
             annotations.mark_returned(user, each)
-    if face.tasks.update(stage=Stage.RETURNED):
+    if face.tasks.update(stage=Stage.RETURNED, is_settled=False):
         people = [task.assignee for task in tasks]
         text = f"Returned {name_of(face)} to {', '.join(map(str, people))}"
         log(user, face, "task.returned", text, comment=comment.id)

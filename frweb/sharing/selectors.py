@@ -2,6 +2,7 @@ from django.db.models import Case, QuerySet, Value, When
 from django.utils import timezone
 
 from frweb.accounts.models import User
+from frweb.core.visibility import among
 from frweb.recoveries.selectors import recoveries
 from frweb.sharing.models import Link
 
@@ -18,4 +19,4 @@ def in_full() -> QuerySet[Link]:
 def links(user: User) -> QuerySet[Link]:
     """Those that have not ended come first."""
     has_ended = Case(When(revoked_at=None, expires_at__gt=timezone.now(), then=Value(0)), default=Value(1))
-    return in_full().filter(recovery__in=recoveries(user)).order_by(has_ended, "-created_at")
+    return in_full().filter(among("recovery", recoveries(user))).order_by(has_ended, "-created_at")
