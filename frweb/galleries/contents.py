@@ -6,7 +6,7 @@ from uuid import UUID
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from frweb.files import services as files
 from frweb.files.models import StoredFile
@@ -116,9 +116,16 @@ def renew(gallery: Gallery) -> None:
 
 
 def outdated(gallery: Gallery) -> QuerySet[Template]:
-    """Asked as two ranges, which the index answers without reading the current ones."""
-    key = gallery.template_key
-    return Template.objects.filter(Q(gallery=gallery, key__lt=key) | Q(gallery=gallery, key__gt=key))
+    return gallery.templates.filter(key__in=set(_keys(gallery)) - {gallery.template_key})
+
+
+def _keys(gallery: Gallery) -> Iterator[str]:
+    """One step in the index for each, where DISTINCT or != would read every template."""
+    keys = gallery.templates.order_by("key").values_list("key", flat=True)
+    key = keys.first()
+    while key is not None:
+        yield key
+        key = keys.filter(key__gt=key).first()
 
 
 def _add_template(gallery: Gallery, photo: Photo, key: str, made: np.ndarray | str) -> None:

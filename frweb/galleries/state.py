@@ -62,7 +62,7 @@ def state_of(gallery: Gallery) -> State:
 
 
 def unusable(gallery: Gallery) -> QuerySet[Template]:
-    """Asked as a range, as `outdated` is."""
+    """Asked as a range, which the index answers without reading the others."""
     return gallery.templates.filter(key=gallery.template_key, problem__gt="")
 
 

@@ -26,6 +26,7 @@ from frweb.galleries import looking
 from frweb.galleries.models import Gallery, Photo
 from frweb.galleries.selectors import galleries, photos
 from frweb.jobs import services as jobs
+from frweb.jobs.celery import GENERAL_QUEUE, SEARCH_QUEUE
 from frweb.jobs.models import State
 from frweb.searches import selectors
 from frweb.searches.models import COMPARE, SEARCH, Candidate, Comparison, Search, Showing
@@ -192,7 +193,8 @@ def _cited_revision(face: Face) -> Revision | None:
 
 def _queue(enquiry: Search | Comparison, kind: str, earlier: QuerySet) -> None:
     enquiry.number = next_number(enquiry.case, earlier)
-    enquiry.job = jobs.enqueue(kind, enquiry.requested_by_id, enquiry=str(enquiry.id))
+    queue = SEARCH_QUEUE if kind == SEARCH else GENERAL_QUEUE
+    enquiry.job = jobs.enqueue(kind, enquiry.requested_by_id, queue, enquiry=str(enquiry.id))
     enquiry.save()
 
 
