@@ -8,7 +8,7 @@ import numpy as np
 
 from recovery_engine.batch import Setup
 from recovery_engine.errors import ModelError
-from recovery_engine.evaluation.speed.timing import DisagreementError, Row, best_time
+from recovery_engine.evaluation.speed.timing import DisagreementError, Row, beside_peer, best_time
 from recovery_engine.evaluation.stock import stock_template
 from recovery_engine.inputs import View
 from recovery_engine.matching.matchers import calibration_for, load_matcher
@@ -28,7 +28,7 @@ def time_matching(photos: Sequence[Path], setup: Setup) -> list[Row]:
         raise ModelError("Timing a search needs SFace, since no error rates ship for another network.")
     enrolling, templates = best_time(lambda: [matcher.template(view) for view in views])
     stock = best_time(lambda: [stock_template(None, view) for view in views])[0]
-    rows = [_row("enrolling a photo", enrolling / len(views), "the stock matcher", stock / len(views))]
+    rows = [beside_peer("enrolling a photo", enrolling / len(views), "the stock matcher", stock / len(views))]
 
     whole, probes = _generated(np.array(templates)), views[:_N_PROBES]
     tenth = Gallery(whole.templates[: N_TEMPLATES // 10], whole.people[: N_TEMPLATES // 10])
@@ -38,7 +38,7 @@ def time_matching(photos: Sequence[Path], setup: Setup) -> list[Row]:
     recovering = best_time(lambda: [recover(view, model=model) for view in probes])[0]
     work = f"reading a probe and searching {len(tenth.people):,}"
     rows.append(
-        _row(work, searching / len(probes), "a recovery, without its files", recovering / len(probes))
+        beside_peer(work, searching / len(probes), "a recovery, without its files", recovering / len(probes))
     )
 
     if importlib.util.find_spec("faiss"):
@@ -51,7 +51,7 @@ def time_matching(photos: Sequence[Path], setup: Setup) -> list[Row]:
         )
         if [lead.row for lead in leads] != found[0].tolist():
             raise DisagreementError("The search gave another list than faiss.")
-        rows.append(_row(f"searching {N_TEMPLATES:,}", ours, "exact faiss, same list", peers))
+        rows.append(beside_peer(f"searching {N_TEMPLATES:,}", ours, "exact faiss, same list", peers))
     return rows
 
 
@@ -60,13 +60,3 @@ def _generated(real: np.ndarray) -> Gallery:
     templates = np.random.default_rng(0).standard_normal((N_TEMPLATES, real.shape[1]), np.float32)
     templates *= real.std()
     return Gallery(templates, np.arange(N_TEMPLATES))
-
-
-def _row(work: str, seconds: float, peer: str, peer_seconds: float) -> Row:
-    return {
-        "work": work,
-        "ms": round(seconds * 1e3),
-        "peer": peer,
-        "peer_ms": round(peer_seconds * 1e3),
-        "share_of_peer": f"{seconds / peer_seconds:.2f}",
-    }

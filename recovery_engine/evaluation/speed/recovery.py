@@ -12,7 +12,7 @@ import numpy as np
 from recovery_engine.batch import Setup, recover_all
 from recovery_engine.errors import InputError
 from recovery_engine.evaluation.speed.problems import Problem
-from recovery_engine.evaluation.speed.timing import Row, best_time
+from recovery_engine.evaluation.speed.timing import Row, beside_peer, best_time
 from recovery_engine.inputs import View
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import FaceModel
@@ -61,7 +61,7 @@ def time_batches(photos: Sequence[Path], setup: Setup, out: Path, lasso_seconds:
         variant = replace(setup, settings=replace(setup.settings, refine=refine))
         seconds = _batch_seconds(photos, variant, out, 2) / len(photos)
         name = f"{len(photos)} photos, {n_processes} at once, {'refined' if refine else 'not refined'}"
-        rows.append(_row(name, seconds, "scikit-learn Lasso, one face", lasso_seconds))
+        rows.append(beside_peer(name, seconds, "scikit-learn Lasso, one face", lasso_seconds))
     return rows
 
 
@@ -69,7 +69,7 @@ def time_large(large: Path, small: Path, setup: Setup, out: Path) -> Row:
     unrefined = replace(setup, settings=replace(setup.settings, refine=False))
     added = _batch_seconds([large], unrefined, out, 5) - _batch_seconds([small], unrefined, out, 5)
     peer = best_time(lambda: cv2.imwrite(str(out / "peer.png"), np.asarray(cv2.imread(str(large)))), 5)[0]
-    return _row("what 12 megapixels add", added, "OpenCV, decode and write PNG", peer)
+    return beside_peer("what 12 megapixels add", added, "OpenCV, decode and write PNG", peer)
 
 
 def _batch_seconds(photos: Sequence[Path], setup: Setup, out: Path, repeats: int) -> float:
@@ -78,16 +78,6 @@ def _batch_seconds(photos: Sequence[Path], setup: Setup, out: Path, repeats: int
         if isinstance(outcome, InputError):
             raise InputError(f"{photo} cannot be timed. {outcome}")
     return seconds
-
-
-def _row(work: str, seconds: float, peer: str, peer_seconds: float) -> Row:
-    return {
-        "work": work,
-        "ms_a_photo": round(seconds * 1e3),
-        "peer": peer,
-        "peer_ms": round(peer_seconds * 1e3),
-        "share_of_peer": f"{seconds / peer_seconds:.2f}",
-    }
 
 
 def model_problems(photos: Sequence[Path], model: FaceModel, n_faces: int) -> tuple[Problem, Problem]:

@@ -32,3 +32,13 @@ def checked_excess(ours: float, peers: float, what: str) -> float:
     if not (excess := ours / peers - 1) <= AGREEMENT:
         raise DisagreementError(f"The objective of {what} is {ours:.6g}, where its peer reached {peers:.6g}.")
     return excess
+
+
+def beside_peer(work: str, seconds: float, peer: str, peer_seconds: float) -> Row:
+    return {
+        "work": work,
+        "ms": round(seconds * 1e3),
+        "peer": peer,
+        "peer_ms": round(peer_seconds * 1e3),
+        "share_of_peer": f"{seconds / peer_seconds:.2f}",
+    }
