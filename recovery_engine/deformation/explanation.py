@@ -15,7 +15,8 @@ from recovery_engine.deformation.patch import Patch
 from recovery_engine.errors import InputError
 from recovery_engine.fitting.landmarks import fit
 from recovery_engine.fitting.second_look import second_look
-from recovery_engine.geometry.fields import blur, ramp, resize
+from recovery_engine.geometry.fields import blur, extend, ramp, resize
+from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.inputs import Photo, Source, View, prepare
 from recovery_engine.model import schemes
 from recovery_engine.model.colour import LUMA
@@ -34,7 +35,9 @@ _LEAST_COMPARED = 0.1
 _PIXEL_BLUR = 0.6
 _NEIGHBOURHOOD_PX = 2.0
 # Added to the local contrast, so that two patches of plain skin do not differ by their noise.
-_PLAIN = 0.5
+_PLAIN = 0.2
+# A turn changes the shading, most where the face bends. Both were chosen on the training people's turns.
+_SHADING_PX, _BEND_DOUBT, _TURN_DEGREES = 2.0, 4.0, (10.0, 40.0)
 _BACKDROP, _GRID_COLOUR = 40, (90, 220, 255)
 
 
@@ -103,7 +106,9 @@ def explain(first: Source | View, second: Source | View, model: FaceModel | None
     is_compared = weight > _SEEN
     weight = weight * is_compared
     _require_overlap(weight, model)
-    difference = _local_difference(one.grey, warped(other.grey, flow), weight)
+    pose_degrees = float(np.degrees(np.arccos(min(np.dot(*(f.camera.rotation[2] for f in faces)), 1))))
+    tolerance = _PLAIN + _BEND_DOUBT * ramp(pose_degrees, *_TURN_DEGREES) * _bend(model)
+    difference = _local_difference(one.grey, warped(other.grey, flow), weight, tolerance)
     warp = without_similarity(warped(frontals[1].shape, flow) + flow * PIXEL_MM - frontals[0].shape, weight)
     moves = model.shape.surface.movement(faces[1].fit.views[0].expression - faces[0].fit.views[0].expression)
     of_expression = without_similarity(mean_raster(model).interpolate(moves[:, :2] * [1, -1]), weight)
@@ -120,7 +125,7 @@ def explain(first: Source | View, second: Source | View, model: FaceModel | None
         difference=np.where(_enlarged(is_compared) > 0.5, _enlarged(difference), np.nan),
         shares=_shares(difference, weight, model),
         compared_fraction=float(is_compared[mean_raster(model).covered].mean()),
-        pose_degrees=float(np.degrees(np.arccos(min(np.dot(*(f.camera.rotation[2] for f in faces)), 1)))),
+        pose_degrees=pose_degrees,
         warp_mm=float(np.sqrt(whole)),
         expression_share=float(max(whole - left, 0) / max(whole, 1e-6)),
     )
@@ -171,12 +176,27 @@ def _require_overlap(weight: np.ndarray, model: FaceModel) -> None:
         raise InputError("The two photos show too little of the same part of the face to compare it.")
 
 
-def _local_difference(first: np.ndarray, second: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def _local_difference(
+    first: np.ndarray, second: np.ndarray, weight: np.ndarray, tolerance: np.ndarray
+) -> np.ndarray:
+    first, second = (
+        each - blur(weight * each, _SHADING_PX) / (blur(weight, _SHADING_PX) + 1e-3)
+        for each in (first, second)
+    )
     apart, contrast = (
         blur(weight * each, _NEIGHBOURHOOD_PX)
-        for each in ((first - second) ** 2, first**2 + second**2 + _PLAIN)
+        for each in ((first - second) ** 2, first**2 + second**2 + tolerance)
     )
     return np.minimum(apart / np.maximum(contrast, 1e-6), 1)
+
+
+@functools.lru_cache(maxsize=1)
+def _bend(model: FaceModel) -> np.ndarray:
+    """(SIDE, SIDE) how much the mean face's direction varies around each pixel."""
+    raster = mean_raster(model)
+    normals = raster.interpolate(vertex_normals(model.shape.surface.mean, model.template.triangles))
+    normals = extend(normals.astype(np.float32), raster.covered)
+    return blur(((normals - blur(normals, 2 * _NEIGHBOURHOOD_PX)) ** 2).sum(2), _NEIGHBOURHOOD_PX)
 
 
 def _shares(difference: np.ndarray, weight: np.ndarray, model: FaceModel) -> dict[str, Share | None]:

@@ -44,6 +44,11 @@ class Curve:
         rates = np.r_[0.999, 0.9, np.geomspace(0.5, _FEWEST_EVENTS / len(strangers), _N_KNOTS)]
         return cls(np.quantile(strangers, 1 - rates).tolist(), rates.tolist(), n_probes, len(strangers))
 
+    @classmethod
+    def if_enough(cls, strangers: np.ndarray, n_probes: int) -> "Curve | None":
+        is_enough = n_probes >= FEWEST_PROBES and len(strangers) >= FEWEST_COMPARISONS
+        return cls.of(strangers, n_probes) if is_enough else None
+
     def discounted(self, score: float, crowd: np.ndarray) -> float:
         """The score, lowered as far as a gallery's scores run higher than calibration's. It is never raised.
 
@@ -94,9 +99,8 @@ def calibrate(
     curves = {}
     for condition in Condition:
         rows = conditions == condition
-        strangers = scores[rows][is_stranger[rows]]
-        if rows.sum() >= FEWEST_PROBES and len(strangers) >= FEWEST_COMPARISONS:
-            curves[condition] = Curve.of(strangers, int(rows.sum()))
+        if curve := Curve.if_enough(scores[rows][is_stranger[rows]], int(rows.sum())):
+            curves[condition] = curve
     return Calibration(matcher, curves)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from recovery_engine.matching.baselines import (
     BASELINES_FILE,
     SIDE,
 )
-from recovery_engine.matching.calibration import FEWEST_COMPARISONS, Calibration, Curve, calibrate
+from recovery_engine.matching.calibration import FEWEST_COMPARISONS, Calibration, Curve
 from recovery_engine.matching.conditions import Condition
 from recovery_engine.matching.deformation import DEFORMATION_FILE, Deformation, deformation_key
 from recovery_engine.model import schemes
@@ -96,21 +97,37 @@ def _weighting(samples: Sequence[Sample]) -> distance.Weighting:
 
 
 def _error_rates(key: str, samples: Sequence[Sample], trial: Deformation, progress: Progress) -> Calibration:
-    """On fold 0. Each probe meets strangers of its own, and only as many as a calibration needs."""
-    unseen, rng = [each for each in samples if each.fold == 0], np.random.default_rng(0)
-    enrolled = {each.person: each.vector for each in reversed(unseen) if each.kind is Kind.PLAIN}
-    people, references = np.array(list(enrolled)), np.array(list(enrolled.values()))
-    advance, curves = progress("Error rates", len(Condition)), dict[Condition, Curve]()
+    """On fold 0. Strangers from one studio score higher than others, so every curve is raised by as much."""
+    unseen, advance = [each for each in samples if each.fold == 0], progress("Error rates", len(Condition))
+    curves = {}
     for condition in Condition:
-        own = [each for each in unseen if each.quality.condition is condition]
-        if probes := [own[i] for i in rng.permutation(len(own))[:_MOST_PROBES]]:
-            n_each = min(math.ceil(FEWEST_COMPARISONS / len(probes)), len(people) - 1)
-            rows = [rng.permutation(np.flatnonzero(people != probe.person))[:n_each] for probe in probes]
-            found = np.array(
-                [trial.scores(p.vector, references[row]) for p, row in zip(probes, rows, strict=True)]
-            )
-            curves |= calibrate(
-                key, found, np.ones(found.shape, bool), np.full(len(probes), condition)
-            ).curves
+        if curve := _curve(condition, unseen, trial):
+            curves[condition] = curve
         advance()
-    return Calibration(key, curves)
+    in_studio = [each for each in unseen if not each.is_portrait and each.kind is Kind.PLAIN]
+    usual, studio = curves.get(Condition.CLEAR), _curve(Condition.CLEAR, in_studio, trial)
+    if not (usual and studio):
+        raise InputError("There are too few people with clear photos to measure error rates.")
+    return Calibration(key, {condition: _raised(curve, usual, studio) for condition, curve in curves.items()})
+
+
+def _curve(condition: Condition, samples: Sequence[Sample], trial: Deformation) -> Curve | None:
+    """Each probe meets strangers of its own, and only as many as a calibration needs."""
+    rng = np.random.default_rng(0)
+    enrolled = [each for each in samples if each.kind is Kind.PLAIN and each.teaches]
+    own = [each for each in samples if each.quality.condition is condition]
+    probes, scores = [own[i] for i in rng.permutation(len(own))[:_MOST_PROBES]], []
+    for probe in probes:
+        strangers = [each.vector for each in enrolled if each.person != probe.person]
+        met = rng.permutation(len(strangers))[: math.ceil(FEWEST_COMPARISONS / len(probes))]
+        scores += [*trial.scores(probe.vector, np.array([strangers[i] for i in met]))]
+    return Curve.if_enough(np.array(scores), len(probes))
+
+
+def _raised(curve: Curve, usual: Curve, studio: Curve) -> Curve:
+    at_rates = (
+        np.interp(np.negative(curve.rates), np.negative(each.rates), each.scores) for each in (studio, usual)
+    )
+    return replace(
+        curve, scores=np.maximum.accumulate(curve.scores + np.maximum(np.subtract(*at_rates), 0)).tolist()
+    )

@@ -41,6 +41,8 @@ class Sample:
     """The name of the photo's file."""
     kind: Kind
     quality: ProbeQuality
+    pose: tuple[float, float]
+    """The fitted yaw and pitch."""
     patch: Patch
     points: np.ndarray
     """(468, 2) in the patch."""
@@ -68,9 +70,8 @@ def read_samples(numbered: tuple[int, Sequence[Path]]) -> list[Sample]:
         points = sighting.window.from_photo(sighting.photo.annotation.points) * baselines.SIDE - 0.5
         vector = Sketch.of(face.frontal()).as_vector()
         if not sighting.quality.why_unsuitable:
-            samples.append(
-                Sample(person, fold, is_portrait, path.stem, kind, sighting.quality, patch, points, vector)
-            )
+            seen = sighting.quality, (face.camera.yaw, face.camera.pitch), patch, points, vector
+            samples.append(Sample(person, fold, is_portrait, path.stem, kind, *seen))
         return face
 
     for path in photos:
@@ -82,5 +83,6 @@ def read_samples(numbered: tuple[int, Sequence[Path]]) -> list[Sample]:
             # Only for the error rates, which are measured on fold 0.
             if is_portrait and fold == 0:
                 harm = list(Harm)[person // _N_PARTS % len(Harm)]
-                add(path, Kind.DEGRADED, degraded(photo.image, photo.annotation.points, harm, rng))
+                for _ in range(2 if harm is Harm.HIDDEN_AND_SMALL else 1):  # it makes two conditions
+                    add(path, Kind.DEGRADED, degraded(photo.image, photo.annotation.points, harm, rng))
     return samples

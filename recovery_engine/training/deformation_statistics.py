@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
@@ -20,7 +20,7 @@ from recovery_engine.training.progress import Progress
 
 # All chosen on the people who have several photos, relit, with half of them held out in turn.
 _N_COMPONENTS, _N_RESIDUAL_AXES, _RESIDUAL_DOUBT, _RESIDUAL_RIDGE = 700, 300, 0.5, 0.1
-_N_WARP_AXES, _WARP_DOUBT, _WARP_RIDGE = 10, 0.2, 0.003
+_N_WARP_AXES, _WARP_DOUBT, _WARP_RIDGE = 12, 0.1, 0.003
 _EXPRESSION_VARIANCE = 0.04
 
 
@@ -47,10 +47,17 @@ class Examples:
     is_same: np.ndarray
     is_portrait: np.ndarray
     fold: np.ndarray
+    turns: np.ndarray
+    """(pairs, 4) how the two poses differ."""
 
     def where(self, chosen: np.ndarray) -> "Examples":
         pairs = Pairs(*(each[chosen] for each in vars(self.pairs).values()))
-        return Examples(pairs, self.is_same[chosen], self.is_portrait[chosen], self.fold[chosen])
+        labels = self.is_same, self.is_portrait, self.fold, self.turns
+        return Examples(pairs, *(each[chosen] for each in labels))
+
+    @property
+    def warps(self) -> np.ndarray:
+        return self.pairs.shapes[:, 1] - self.pairs.shapes[:, 0]
 
 
 def examples(samples: Sequence[Sample], progress: Progress) -> Examples:
@@ -60,21 +67,47 @@ def examples(samples: Sequence[Sample], progress: Progress) -> Examples:
         batches.append(vars(paired(probe.sketch, [each.sketch for each in references])).values())
         advance()
     labels = [
-        (each.person == probe.person, probe.is_portrait, probe.fold) for probe, own in chosen for each in own
+        (each.person == probe.person, probe.is_portrait, probe.fold, _turn(probe) - _turn(each))
+        for probe, own in chosen
+        for each in own
     ]
     pairs = Pairs(*map(np.concatenate, zip(*batches, strict=True)))
     return Examples(pairs, *map(np.array, zip(*labels, strict=True)))
+
+
+def _turn(sample: Sample) -> np.ndarray:
+    """A face's halves are averaged, so the side to which it turns does not matter."""
+    yaw, pitch = sample.pose
+    return np.array([abs(yaw), yaw**2, pitch, pitch**2])
 
 
 def learn_matchers(known: Examples) -> tuple[Deformation, Deformation]:
     """From everybody, and from all but fold 0. The terms are weighed on people that they have not seen."""
     trials = [learn_statistics(known.where(known.fold != fold)) for fold in (0, 1)]
     unseen = [known.where((known.fold == fold) & ~known.is_portrait) for fold in (0, 1)]
-    weighting = learn_weighting(
-        np.concatenate([trial.terms(own.pairs) for trial, own in zip(trials, unseen, strict=True)]),
-        np.concatenate([own.is_same for own in unseen]),
-    )
+    errors, rng = _errors_in_the_wild(known), np.random.default_rng(0)
+    terms = [
+        trial.terms(_misfitted(own.pairs, errors, rng)) for trial, own in zip(trials, unseen, strict=True)
+    ]
+    weighting = learn_weighting(np.concatenate(terms), np.concatenate([own.is_same for own in unseen]))
     return Deformation(learn_statistics(known), weighting), Deformation(trials[0], weighting)
+
+
+def _errors_in_the_wild(known: Examples) -> np.ndarray:
+    """(k, d) modes of one face's shape: all by which strangers differ more in portraits than in a studio.
+
+    Some of that is identity, but nothing here tells how much, and a warp that is trusted too far does harm.
+    """
+    wild, studio = (
+        _covariance(known.warps[~known.is_same & own]) / 2 for own in (known.is_portrait, ~known.is_portrait)
+    )
+    metric = wild + _WARP_RIDGE * np.trace(wild) / len(wild) * np.eye(len(wild))
+    excess, axes = linalg.eigh(wild - studio, metric)
+    return (metric @ axes * np.sqrt(np.maximum(excess, 0))).T
+
+
+def _misfitted(pairs: Pairs, errors: np.ndarray, rng: np.random.Generator) -> Pairs:
+    return replace(pairs, shapes=pairs.shapes + rng.normal(size=pairs.shapes.shape) @ errors)
 
 
 def learn_statistics(known: Examples) -> Statistics:
@@ -101,18 +134,22 @@ def _of_warps(known: Examples) -> Contrast:
     places = lattice(SIDE, SIDE) - (SIDE - 1) / 2
     framings = np.array([shape_vector(each, everywhere) for each in (places, np.ones_like(places))])
     basis = linalg.null_space(framings).T
-    same, different = _covariances((shapes[:, 1] - shapes[:, 0]) @ basis.T, known)
-    added = _EXPRESSION_VARIANCE * (basis @ expressions.T) @ (expressions @ basis.T)
-    return learn_contrast(
-        shapes.mean((0, 1)), basis, same + added, different + added, _N_WARP_AXES, _WARP_DOUBT, _WARP_RIDGE
-    )
+    warps, wild = known.warps @ basis.T, ~known.is_same & known.is_portrait
+    same, different = _covariances(warps, known)
+    same += _EXPRESSION_VARIANCE * (basis @ expressions.T) @ (expressions @ basis.T)
+    # A fit takes part of a nod for shape. Nobody nods in the studio, but the portraits show by how much.
+    same += _covariance(known.turns[wild] @ np.linalg.lstsq(known.turns[wild], warps[wild])[0])
+    different += _covariance(warps[~known.is_same & ~known.is_portrait])
+    return learn_contrast(shapes.mean((0, 1)), basis, same, different, _N_WARP_AXES, _WARP_DOUBT, _WARP_RIDGE)
 
 
 def _covariances(differences: np.ndarray, known: Examples) -> tuple[np.ndarray, np.ndarray]:
     """Of one person, from both sets alike; and of two, from the many portraits."""
+    of_poses, of_light = (
+        _covariance(differences[known.is_same & own]) for own in (~known.is_portrait, known.is_portrait)
+    )
+    return of_poses + of_light, _covariance(differences[~known.is_same & known.is_portrait])
 
-    def covariance(chosen: np.ndarray) -> np.ndarray:
-        return differences[chosen].T @ differences[chosen] / chosen.sum()
 
-    of_poses, of_light = (covariance(known.is_same & own) for own in (~known.is_portrait, known.is_portrait))
-    return of_poses + of_light, covariance(~known.is_same & known.is_portrait)
+def _covariance(differences: np.ndarray) -> np.ndarray:
+    return differences.T @ differences / len(differences)

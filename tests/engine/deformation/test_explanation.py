@@ -85,3 +85,10 @@ def test_a_photo_that_cannot_be_explained_is_named(head_shot, result, lower_face
     face = result.photos[0].face
     with pytest.raises(InputError, match="too little of the same part"):
         explain(View(head_shot, face, lower_face), View(head_shot, face, ~lower_face))
+
+
+def test_the_shading_of_a_turned_nose_is_no_difference(shared):
+    person = sorted((shared / "data/london/train").iterdir())[10]
+    turned = explain(person / "neutral_front.jpg", person / "neutral_right_3quarter.jpg")
+    beside_the_nose = turned.difference[120:230, 150:230]
+    assert np.mean(beside_the_nose[np.isfinite(beside_the_nose)] > 0.4) < 0.05
