@@ -11,6 +11,7 @@ from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes import views as recovery_views
 from allauth.mfa.totp import forms as totp_forms
 from allauth.mfa.totp import views as totp_views
+from allauth.mfa.totp.internal.auth import SECRET_SESSION_KEY
 from django import forms
 from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
@@ -75,6 +76,12 @@ class ConfirmCodeForm(_CountedCode, base_forms.ReauthenticateForm):
 
 class SetUpForm(totp_forms.ActivateTOTPForm):
     code = _code_field()
+
+    def __init__(self, **options: object) -> None:
+        shown = context.request.session.get(SECRET_SESSION_KEY)
+        super().__init__(**options)
+        if shown:  # allauth makes a new key at each look, though the last may be in the app by now
+            self.secret = context.request.session[SECRET_SESSION_KEY] = shown
 
 
 @login_not_required

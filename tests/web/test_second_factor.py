@@ -48,6 +48,7 @@ def test_setting_up_and_logging_in(owner):
     elsewhere = past_the_password()
     page = owner.get(SET_UP)
     key = page.context["key"]
+    assert owner.get(SET_UP).context["key"] == key
     assert f"otpauth://totp/owner?secret={key.replace(' ', '')}&issuer=frweb" == page.context["totp_url"]
     assert "is wrong" in owner.post(SET_UP, {"code": code(key, steps_ahead=5)}).text
     assert is_in(elsewhere)
