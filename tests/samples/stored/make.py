@@ -1,0 +1,115 @@
+"""Makes the stored fixtures, with whichever release is first on PYTHONPATH. README.md says when to."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import tarfile
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).resolve().parent
+MODEL = HERE / "model-1.npz"
+
+
+def make_model():
+    """The built-in model with its first few modes, rounded so that it packs small."""
+    from recovery_engine.model.face_model import default_model, save_model
+    from recovery_engine.model.shape import Drift, Modes
+
+    def rounded(array, steps):
+        return np.round(array * steps) / steps + 0.0
+
+    def few(modes):
+        return Modes(
+            rounded(modes.mean, 16), rounded(modes.identity[:2], 8), rounded(modes.expression[:1], 8)
+        )
+
+    shape, texture = default_model().shape, default_model().texture
+    shape = replace(
+        shape,
+        surface=few(shape.surface),
+        landmarks=few(shape.landmarks),
+        drift=Drift(rounded(shape.drift.table, 2).clip([-99, -99, 0.5], None).astype(np.float32)),
+        expression_names=shape.expression_names[:1],
+    )
+    texture = replace(
+        texture,
+        mean=texture.mean.astype(np.float16).astype(np.float32),
+        components=texture.components[:2],
+        atoms=texture.atoms[:4, :2],
+        detail=texture.detail[::8, ::8],
+    )
+    save_model(MODEL, shape, texture, {"version": "0.3.0", "faces": 2237, "scans": 0})
+
+
+def set_up(data, migrates=True):
+    import django
+    from django.core.management import call_command
+
+    os.environ.update(
+        FRWEB_DATA_DIR=str(data), DJANGO_SETTINGS_MODULE="frweb.settings", CELERY_BROKER_URL="memory://"
+    )
+    django.setup()
+    if migrates:
+        call_command("migrate", verbosity=0)
+
+
+def pack(folder, name):
+    def anonymous(entry):
+        entry.uid = entry.gid = 0
+        entry.uname = entry.gname = ""
+        return None if entry.name.endswith((".lock", "/networks")) else entry
+
+    with tarfile.open(HERE / f"{name}.tar.xz", "w:xz", preset=9) as archive:
+        archive.add(folder, ".", filter=anonymous)
+
+
+def make_install(name):
+    from django.db import connection
+
+    set_up(Path("data").resolve())
+    import filling
+
+    admin, addresses = filling.fill(MODEL)
+    answers = {}
+    for address in addresses:
+        reply = admin.send("get", address)
+        is_record = reply["Content-Type"] == "application/json" and not reply.streaming
+        answers[address] = reply.json() if is_record else hashlib.sha256(reply.getvalue()).hexdigest()
+    connection.cursor().execute("VACUUM")
+    connection.close()
+    Path("data/secret_key").unlink()  # the next start makes one
+    Path("data/answers.json").write_text(json.dumps(answers, indent=1))
+    pack("data", f"install-{name}")
+
+
+def make_backup(name, install):
+    """It is stored without its files, which are those of the install.
+
+    The name "unmigrated" leaves the tables as the install's release had them, and so logs nothing.
+    """
+    with tarfile.open(HERE / f"install-{install}.tar.xz") as archive:
+        archive.extractall("data", filter="data")
+    set_up(Path("data").resolve(), migrates=name != "unmigrated")
+    from frweb.operations.backup import making
+
+    if name == "unmigrated":
+        making.record = lambda *entry, **details: None
+    else:
+        import later_rows
+
+        later_rows.add()
+    making.make(Path("backup"))
+    shutil.rmtree("backup/files")
+    pack("backup", f"backup-{name}-of-{install}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        {"model": make_model, "install": make_install, "backup": make_backup}[sys.argv[1]](*sys.argv[2:])

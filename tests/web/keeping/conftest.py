@@ -1,0 +1,40 @@
+"""The commands that need a database, run in this process on the tests' own."""
+
+from pathlib import Path
+
+import pytest
+from django.core.files.storage import default_storage
+from typer.testing import CliRunner
+
+from frweb.cli.main import app
+from frweb.operations.backup import tables
+
+_models, _models_at = {}, tables.models_at
+
+
+def _models_at_once(loader, migrations):
+    """Working them out takes longer than all the rest of a small backup."""
+    if (key := frozenset(migrations)) not in _models:
+        _models[key] = _models_at(loader, key)
+    return _models[key]
+
+
+@pytest.fixture
+def frweb(transactional_db, monkeypatch):
+    """Runs a command, checks its exit status, and returns what it printed."""
+    monkeypatch.setattr("frweb.cli.install.set_up_django", lambda: None)
+    monkeypatch.setattr("frweb.cli.backup.set_up_django", lambda: None)
+    monkeypatch.setenv("DATABASE_URL", "the settings are loaded already")
+    monkeypatch.setattr(tables, "models_at", _models_at_once)
+
+    def frweb(*words, status=0):
+        run = CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
+        assert run.exit_code == status, run.output
+        return run.output
+
+    return frweb
+
+
+@pytest.fixture
+def path_of():
+    return lambda stored: Path(default_storage.path(stored.key))
