@@ -1,13 +1,11 @@
 """What an outsider does with a link: gives its token and password for a pass, which fetches the files."""
 
-import contextlib
 import functools
 import secrets
 from datetime import timedelta
 from uuid import UUID
 
 from django.contrib.auth.hashers import check_password
-from django.core.cache import cache
 from django.core.signing import BadSignature, TimestampSigner
 from django.db import transaction
 from django.db.models import F
@@ -15,6 +13,7 @@ from django.utils import timezone
 from rest_framework.exceptions import NotFound, PermissionDenied, Throttled
 
 from frweb.core.locks import lock
+from frweb.core import rates
 from frweb.core.results import STILLS
 from frweb.recoveries.models import Recovery
 from frweb.recoveries.selectors import textured_face
@@ -102,11 +101,7 @@ def _check_password(link: Link, password: str, visitor: dict[str, str]) -> None:
 
 def _limit_rate(link: Link) -> None:
     """Each visit adds to the case's log, and may cost a rendering."""
-    key = f"share-requests:{link.pk}"
-    cache.add(key, 0, 60)
-    with contextlib.suppress(ValueError):  # the minute has just ended
-        if cache.incr(key) > REQUESTS_A_MINUTE:
-            raise Throttled(detail="This link is too busy. Try again in a minute.")
+    rates.count(f"link:{link.pk}", REQUESTS_A_MINUTE, "This link is too busy.")
 
 
 def _signer(link: Link) -> TimestampSigner:

@@ -169,6 +169,7 @@ def test_tries_at_the_same_moment_count_too(share, monkeypatch):
 
 def test_a_flood_of_visits_is_refused(share, monkeypatch):
     monkeypatch.setattr(visiting, "REQUESTS_A_MINUTE", 2)
+    monkeypatch.setattr(visiting.rates, "WINDOW_SECONDS", 10**9)  # so that the minute cannot end here
     visitor = share()
     assert [visitor.open().status_code for _ in range(3)] == [200, 200, 429]
 

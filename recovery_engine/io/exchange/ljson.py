@@ -61,7 +61,7 @@ def _in_ibug_order(points: np.ndarray, labels: dict[str, list[int]]) -> np.ndarr
     if points.ndim != 2:
         raise ValueError("its points are not a list of pairs")
     for names in (tuple(GROUPS), _LANDMARKER_NAMES):
-        order = [index for name in names for index in labels.get(name, [])]
+        order = [int(index) for name in names for index in labels.get(name, [])]
         if sorted(order) == list(range(len(points))):
             return points[order]
     return points
