@@ -16,10 +16,12 @@ from frweb.core.errors import RefusedError
 from frweb.galleries import contents
 from frweb.galleries.models import Gallery, Photo, Template
 from frweb.galleries.state import State, count_held, is_enrolling, state_of
+from frweb.jobs.celery import SEARCH_QUEUE
+from frweb.jobs.handlers import station
 from recovery_engine.matching import search
 from recovery_engine.matching.interface import Matcher
 
-KEPT_BYTES = 2_000_000_000  # of galleries other than the one in use
+KEPT_BYTES = 2_000_000_000  # of galleries other than the one in use, unless the worker only searches
 _ROWS_A_QUERY = 5000
 _ROOM_TO_GROW = 1.25
 
@@ -127,7 +129,8 @@ def drop_removed() -> None:
 
 def _matrix_of(gallery_id: UUID, key: str) -> _Matrix:
     matrix = _matrices.pop(gallery_id, None)
-    while sum(other.vectors.nbytes for other in _matrices.values()) > KEPT_BYTES:
+    is_for_searching = list(station.queues) == [SEARCH_QUEUE]
+    while not is_for_searching and sum(other.vectors.nbytes for other in _matrices.values()) > KEPT_BYTES:
         _matrices.popitem(last=False)
     _matrices[gallery_id] = matrix if matrix and matrix.key == key else _Matrix(key)
     return _matrices[gallery_id]

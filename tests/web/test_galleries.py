@@ -11,6 +11,8 @@ from django.test.utils import CaptureQueriesContext
 from frweb.audit.models import SITE, Entry
 from frweb.galleries import looking, matrix, services
 from frweb.galleries.models import EMPTY_DIGEST, Access
+from frweb.jobs.celery import QUEUES, SEARCH_QUEUE
+from frweb.jobs.handlers import station
 from tests.web import photos
 from tests.web.galleries import enrol, make_gallery
 
@@ -133,3 +135,13 @@ def test_the_matrix_reads_only_what_has_changed(owner, gallery, monkeypatch):
     assert read == [2, 1, 1, 1]
     np.testing.assert_array_equal(before.templates.templates[:, 0], [1, 2, 3])
     assert before.photos([0, 1, 2]) == {0: added[0], 2: added[2]}
+
+
+@pytest.mark.parametrize(("queues", "is_kept"), [(QUEUES, False), ([SEARCH_QUEUE], True)])
+def test_a_worker_that_only_searches_keeps_every_gallery(owner, gallery, monkeypatch, queues, is_kept):
+    monkeypatch.setattr(matrix, "KEPT_BYTES", 0)
+    monkeypatch.setattr(station, "queues", queues)
+    for each in (gallery, make_gallery(owner.user)):
+        add(each, 1)
+        matrix.snapshot(each.id, MATCHER)
+    assert (gallery.id in matrix._matrices) == is_kept

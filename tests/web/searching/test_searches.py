@@ -14,8 +14,10 @@ from frweb.audit.models import Entry
 from frweb.evidence.models import Exhibit, Face
 from frweb.galleries import contents, looking
 from frweb.galleries.models import Photo
+from frweb.jobs.celery import GENERAL_QUEUE, SEARCH_QUEUE
+from frweb.jobs.models import Job
 from frweb.searches import calibrations, wording
-from frweb.searches.models import Candidate, Search
+from frweb.searches.models import COMPARE, SEARCH, Candidate, Search
 from recovery_engine.inputs import View
 from recovery_engine.matching.calibration import Curve
 from recovery_engine.matching.conditions import Condition
@@ -262,3 +264,10 @@ def test_a_rate_says_how_far_it_was_measured(rate, is_measured, n_photos, words)
 @pytest.mark.parametrize(("name", "key"), [("default", "default:12:plain"), ("coefficients", "34")])
 def test_a_score_that_is_not_standardised_is_given_no_unit(name, key):
     assert "deviations" not in wording.score_scale({"name": name, "score_key": key})
+
+
+def test_only_a_search_needs_a_worker_with_memory(gallery, face_of, ask):
+    ask("searches", face := face_of(3), gallery=gallery.id)
+    ask("comparisons", face, other_face=face_of(4).id)
+    queues = dict(Job.objects.filter(kind__in=[SEARCH, COMPARE]).values_list("kind", "queue"))
+    assert queues == {SEARCH: SEARCH_QUEUE, COMPARE: GENERAL_QUEUE}
