@@ -12,8 +12,8 @@ from django.db.models import F
 from django.utils import timezone
 from rest_framework.exceptions import NotFound, PermissionDenied, Throttled
 
-from frweb.core.locks import lock
 from frweb.core import rates
+from frweb.core.locks import lock
 from frweb.core.results import STILLS
 from frweb.recoveries.models import Recovery
 from frweb.recoveries.selectors import textured_face

@@ -162,7 +162,11 @@ def _form(body, names, headers):
     def part(key, value):
         if isinstance(value, list):
             return [part(key, each) for each in value]
-        return SimpleUploadedFile(names.get(key, "a.jpg"), value.data) if isinstance(value, Binary) else str(value)
+        return (
+            SimpleUploadedFile(names.get(key, "a.jpg"), value.data)
+            if isinstance(value, Binary)
+            else str(value)
+        )
 
     content = encode_multipart(BOUNDARY, {key: part(key, value) for key, value in body.items()})
     return {"data": content, "headers": headers | {"Content-Type": MULTIPART_CONTENT}}

@@ -29,7 +29,9 @@ from tests.web import viewing
 from tests.web.reporting.reading import members
 from tests.web.reporting.test_verify import FILES, sealed
 
-leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(exclude_categories=[]))
+leaves = (
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(exclude_categories=[]))
+)
 documents = st.recursive(leaves, lambda part: st.lists(part) | st.dictionaries(st.text(), part), max_leaves=6)
 ENTRY = {"number": "1", "at": "2026-01-01T00:00:00+00:00", "previous_sha256": "0" * 64, "sha256": ""}
 STEP = {"subject": "Item 1", "kind": "correction", "original": "a.png", "result": "a.png"}

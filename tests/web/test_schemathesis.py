@@ -24,14 +24,18 @@ def test_no_operation_fails_and_nearly_each_succeeds(walk, settings, monkeypatch
             fuzzer.fuzz(address)
         unreached = {label: dict(seen) for label, seen in fuzzer.statuses.items() if min(seen) >= 300}
         print(len(fuzzer.statuses), "operations:", sum(fuzzer.statuses.values(), Counter()), unreached)
-        assert not fuzzer.faults, "\n".join(f"{fault}\n  {request}" for fault, request in fuzzer.faults.items())
+        assert not fuzzer.faults, "\n".join(
+            f"{fault}\n  {request}" for fault, request in fuzzer.faults.items()
+        )
         assert set(fuzzer.statuses) == fuzzer.labels
         assert len(unreached) <= len(fuzzer.labels) // 20
         assert fuzzer.queuing - settings.JOB_ADDRESSES <= {"api-enrolment-cancel"}  # which is never refused
 
         # It can fail: a fault that only a request other than the table's own would meet.
         create = services.create_case
-        monkeypatch.setattr(services, "create_case", lambda user, title, **more: create(user, {"Another": "a"}[title]))
+        monkeypatch.setattr(
+            services, "create_case", lambda user, title, **more: create(user, {"Another": "a"}[title])
+        )
         fuzzer.examples = 10
         fuzzer.fuzz(next(each for each in ADDRESSES if str(each) == "POST api-cases"))
         assert [fault[:25] for fault in fuzzer.faults] == ["POST /api/cases/: KeyErro"]

@@ -29,7 +29,7 @@ def faults() -> Iterator[str]:
             if changed := _CHECKS[entry.action](entry):
                 yield f"{_named(changed)} is not as entry {entry.number} of its case's log records it."
         except (ObjectDoesNotExist, ValidationError):
-            yield f"Case {entry.case_id} has lost what entry {entry.number} of its log records: {entry.action}."
+            yield f"Case {entry.case_id} has lost what its log entry {entry.number} records: {entry.action}."
     for photo in Photo.objects.exclude(sha256=F("original__sha256")).order_by("pk"):
         yield f"Photo {photo.id} in gallery {photo.gallery_id} is not the one that was enrolled."
 

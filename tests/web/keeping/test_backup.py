@@ -66,7 +66,8 @@ def rewrite(folder, label, change):
     """As if the rows had been so when the backup was made."""
     manifest = json.loads((folder / "manifest.json").read_text())
     table, path = manifest["tables"][label], folder / manifest["rows"] / f"{label}.jsonl.gz"
-    rows = [dict(zip(table["columns"], json.loads(line), strict=True)) for line in gzip.open(path)]
+    lines = gzip.decompress(path.read_bytes()).splitlines()
+    rows = [dict(zip(table["columns"], json.loads(line), strict=True)) for line in lines]
     path.write_bytes(
         gzip.compress("".join(json.dumps([*(r | change).values()]) + "\n" for r in rows).encode())
     )
@@ -209,7 +210,8 @@ def test_a_backup_that_is_damaged_or_newer_or_leads_outside_restores_nothing(
         shutil.copytree(folder, copy)
         harm()
         assert cause in frweb("restore", copy, status=1)
-        assert not (User.objects.exists() or settings.MEDIA_ROOT.exists()), cause
+        assert not User.objects.exists(), cause
+        assert not settings.MEDIA_ROOT.exists(), cause
 
 
 def test_a_restore_that_broke_off_is_repeated(frweb, folder, case, empty, path_of, monkeypatch):
