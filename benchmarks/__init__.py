@@ -1,1 +1,1 @@
-"""Measures whole installs of frweb, which it starts itself on loopback. See docs/sizing.md."""
+"""Measures whole installs of frweb, which it starts itself on loopback. See docs/operations/sizing.md."""

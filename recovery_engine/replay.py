@@ -56,7 +56,7 @@ class Gaps:
         )
 
 
-# docs/reports.md has the measurements that these were chosen by.
+# docs/guide/reports.md has the measurements that these were chosen by.
 TOLERANCE = Gaps(pose_degrees=1.0, shape_mm=1.5, picture_levels=30.0, provenance_share=0.01)
 DECODING_LEVELS = 2.0
 """Decoders and resizers may round otherwise on another machine."""

@@ -1,4 +1,4 @@
-"""Measurements in an examiner's words. docs/evidence.md lists the bounds."""
+"""Measurements in an examiner's words. docs/guide/evidence.md lists the bounds."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Logging in. docs/accounts.md lists the environment variables."""
+"""Logging in. docs/operations/accounts.md lists the environment variables."""
 
 import os
 

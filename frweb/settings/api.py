@@ -1,4 +1,4 @@
-"""The API, its schema, and the limits on requests. docs/limits.md gives the reasons."""
+"""The API, its schema, and the limits on requests. docs/operations/limits.md gives the reasons."""
 
 from importlib.metadata import version
 

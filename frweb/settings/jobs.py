@@ -1,4 +1,4 @@
-"""Workers, and how they use the broker. docs/jobs.md explains the times."""
+"""Workers, and how they use the broker. docs/operations/jobs.md explains the times."""
 
 JOB_HEARTBEAT_SECONDS: float = 5
 # Far above the longest single stage, which is the packing of a case's videos into a bundle.

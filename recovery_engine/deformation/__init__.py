@@ -1,4 +1,4 @@
-"""Compares faces by how one deforms into the other. See docs/deformation.md."""
+"""Compares faces by how one deforms into the other. See docs/method/deformation.md."""
 
 from recovery_engine.deformation.explanation import Explanation, Geodesic, explain, geodesic
 

@@ -1,4 +1,4 @@
-"""The face model and its file: an .npz of plain arrays with a JSON manifest. See docs/model.md."""
+"""The face model and its file: an .npz of plain arrays with a JSON manifest. See docs/method/model.md."""
 
 import functools
 import hashlib

@@ -1,4 +1,4 @@
-"""The numbers in docs/limits.md are the code's."""
+"""The numbers in docs/operations/limits.md are the code's."""
 
 import re
 from pathlib import Path
@@ -25,7 +25,7 @@ UNITS = {"MB": 10**6, "megapixels": 10**6, "million": 10**6, "GB": 10**9, "GiB":
 
 
 def stated():
-    page = (Path(__file__).parents[2] / "docs/limits.md").read_text("utf-8").partition("## How")[0]
+    page = (Path(__file__).parents[2] / "docs/operations/limits.md").read_text("utf-8").partition("## How")[0]
     return {
         subject: [int(n.replace(",", "")) * UNITS.get(unit, 1) for n, unit in numbers]
         for subject, limit in re.findall(r"(?m)^\| (.+?) \| (.+?) \|", page)

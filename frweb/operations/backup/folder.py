@@ -1,4 +1,4 @@
-"""A backup as it lies on disk. Every later release must read this, and docs/backup.md states it.
+"""A backup as it lies on disk. Every later release must read this, and docs/operations/backup.md states it.
 
 It needs no database, so that a backup can be checked anywhere.
 """
