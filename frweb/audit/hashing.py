@@ -1,4 +1,4 @@
-"""How the log is hashed. Stored logs depend on every byte of this, and docs/guide/cases.md states it."""
+"""How the log is hashed. Stored logs depend on every byte of this, and docs/api.md states it."""
 
 import hashlib
 import json

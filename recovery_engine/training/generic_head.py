@@ -1,4 +1,4 @@
-"""Cuts the viewer's generic head from the ICT mean head. docs/guide/viewer.md has the command."""
+"""Cuts the viewer's generic head from the ICT mean head. docs/method/model.md has the command."""
 
 import sys
 from pathlib import Path

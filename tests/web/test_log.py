@@ -166,7 +166,7 @@ def test_csv_cells_stay_text(owner, case, log_in):
 
 
 def test_the_manual_s_script_checks_an_export(owner, log, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/guide/cases.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
     script = re.search(r"```python\n(import hashlib.*?)```", manual, re.DOTALL)[1]
     owner.post(f"{log}3/erase/", {"reason": "Misfiled"}, format="json")
     content = exported(owner, log, type="jsonl")
