@@ -1,4 +1,4 @@
-# A whole site on one machine. docs/operations.md says what it needs, and how far it has been checked.
+# A whole site on one machine. docs/operations/deploying.md says what it needs, and how far it has been checked.
 name: frweb
 
 x-confined: &confined
