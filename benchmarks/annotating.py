@@ -93,8 +93,8 @@ class Sitting:
     def _choose_edit(self, chance: random.Random) -> Edit:
         points = spots(self.base)
         if chance.random() < SHARE_OF_STROKES:
-            x, y = (round(value + chance.uniform(-3, 3)) for value in chance.choice(points))
-            starts = ((y + row) * self.width + x for row in range(BRUSH_PX))
+            left, top = (round(value + chance.uniform(-3, 3)) for value in chance.choice(points))
+            starts = ((top + row) * self.width + left for row in range(BRUSH_PX))
             return Edit({}, tuple(range(start, start + BRUSH_PX) for start in starts))
         index = chance.choice(EYE_CORNERS if self.face in self.shift.shared_faces else range(len(points)))
         x, y = points[index]
