@@ -1,11 +1,11 @@
 # A whole site on one machine. docs/operations/deploying.md says what it needs, and how far it has been checked.
-name: frweb
 
 x-confined: &confined
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  ulimits: { core: 0 } # a core dump would hold faces
   logging:
     driver: local # which rotates
 

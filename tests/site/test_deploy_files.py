@@ -13,6 +13,7 @@ import sys
 
 import httpx
 import pytest
+import redis
 import typer
 import yaml
 
@@ -57,12 +58,47 @@ def test_compose_publishes_only_nginx_and_has_no_default_secret():
     assert f"server {web}:8000;" in (DEPLOY / "nginx" / "upstream-compose.conf").read_text()
 
 
+def test_compose_takes_the_example_only_once_its_secrets_are_filled_in(tmp_path):
+    def configure(variables):
+        (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
+        words = [services.program("docker-compose"), "--profile", "gpu", "config"]
+        return subprocess.run(words, cwd=folder, env={}, capture_output=True, text=True)
+
+    folder = shutil.copytree(DEPLOY, tmp_path / "deploy")
+    refused = configure(EXAMPLE)
+    assert (refused.returncode != 0, "Set it in .env" in refused.stderr) == (True, True), refused.stderr
+    taken = configure({name: value or name.lower() for name, value in EXAMPLE.items()})
+    assert taken.returncode == 0, taken.stderr
+    stages = re.findall(r"(?m)^FROM \S+ AS (\S+)", (DEPLOY / "Containerfile").read_text())
+    for name in ("web", "worker", "gpu-worker"):
+        container = yaml.safe_load(taken.stdout)["services"][name]
+        assert container["build"]["target"] in stages
+        assert container["environment"]["CELERY_BROKER_URL"] == "redis://:redis_password@redis:6379/0"
+        assert ":postgres_password@postgresql:" in container["environment"]["DATABASE_URL"]
+
+
+class RedisOfCompose(services.Redis):
+    def command(self):
+        services.program("redis-server")
+        shell, option, line = COMPOSE["services"]["redis"]["command"]
+        here = f"--bind {services.LOOPBACK} --port {self.port}"
+        return ["env", "REDIS_PASSWORD=hunter2", shell, option, f"{line.replace('$$', '$')} {here}"]
+
+    def stop(self):
+        redis.Redis(services.LOOPBACK, self.port, password="hunter2", retry=None).shutdown()
+        self.process.wait()
+
+
+def test_the_redis_of_compose_asks_for_its_password():
+    with RedisOfCompose() as server, pytest.raises(redis.AuthenticationError):
+        redis.Redis.from_url(server.url).ping()
+
+
 def test_systemd_accepts_the_units_and_rates_them_as_confined(tmp_path):
-    if not (analyze := shutil.which("systemd-analyze")):
-        pytest.skip("systemd is not installed")
+    analyze = services.program("systemd-analyze")
     folder = shutil.copytree(DEPLOY / "systemd", tmp_path / "units")
     for unit in folder.glob("*.service"):  # it wants the program to exist
-        unit.write_text(unit.read_text().replace("/opt/frweb/bin/frweb", sys.executable))
+        unit.write_text(re.sub(r"/opt/frweb/bin/frweb|/usr/bin/\S+", sys.executable, unit.read_text()))
     units = sorted(str(each).replace("@.", "@1.") for each in folder.glob("*.*") if each.is_file())
     verified = subprocess.run([analyze, "verify", *units], capture_output=True, text=True)
     assert (verified.returncode, "frweb" in verified.stderr) == (0, False), verified.stderr
