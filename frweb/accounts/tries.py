@@ -53,4 +53,5 @@ def forget(kind: str, name: str) -> None:
 
 def _key(kind: str, name: str) -> str:
     # Keyed, since a name may be a password in the wrong box.
-    return salted_hmac(f"login try: {kind}", name.lower(), algorithm="sha256").hexdigest()
+    # Upper case is how PostgreSQL compares names, which makes one of a long s and an s.
+    return salted_hmac(f"login try: {kind}", name.upper(), algorithm="sha256").hexdigest()

@@ -162,6 +162,13 @@ def test_the_count_of_wrong_passwords_needs_no_cache_and_ends_by_itself(owner, c
     assert reply.status_code == (200 if name == "owner" else 403)
 
 
+def test_spellings_that_reach_one_account_share_its_count(log_in, client):
+    log_in("iris")
+    for spelling in ("iris", "IRIS", "\u0131ris", "iri\u017f", "ir\u0131s"):
+        client.get("/api/cases/", headers=basic("wrong", spelling))
+    assert client.get("/api/cases/", headers=basic(PASSWORD, "iris")).status_code == 429
+
+
 def test_a_new_password_ends_the_wait(admin, owner, client):
     for _ in range(5):
         client.get("/api/cases/", headers=basic("wrong"))
