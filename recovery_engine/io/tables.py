@@ -7,10 +7,13 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from recovery_engine.errors import InputError
 from recovery_engine.io.images import read_bytes
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_LINES = 2_000_000  # a spreadsheet may save all of its 1,048,576 rows
 MAX_TITLE_LINES = 100
@@ -45,9 +48,22 @@ def find_table(text: str, name: str, are_headers: Callable[[list[str]], bool]) -
                 reader = functools.partial(csv.reader, delimiter=separator, skipinitialspace=True)
                 cells = next(reader([line[:_LONGEST_HEADERS]]))
                 if are_headers(headers := [cell.strip().casefold() for cell in cells]):
-                    rows = reader(lines)
-                    numbered = ((number + rows.line_num, [*map(str.strip, row)]) for row in rows)
-                    return Table(headers, [row for row in numbered if any(row[1])])
+                    return Table(headers, _rows_below(number, reader(itertools.chain(lines, "\n")), name))
     except csv.Error as error:
         raise InputError(f"{name} is not a CSV file: {error}.") from error
     return None
+
+
+def _rows_below(line: int, reader: "Reader", name: str) -> list[tuple[int, list[str]]]:
+    """The reader ends on an added empty line, unless an open quote takes in all that follows it.
+
+    csv's `strict` would tell that too, but it also refuses a space after a closing quote.
+    """
+    rows, cells, start, end = [], [], line, line
+    for cells in reader:
+        start, end = end + 1, line + reader.line_num
+        if any(stripped := [*map(str.strip, cells)]):
+            rows.append((end, stripped))
+    if cells:
+        raise InputError(f"{name} opens a quote on line {start}, and never closes it.")
+    return rows

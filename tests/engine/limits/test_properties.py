@@ -107,6 +107,15 @@ def test_pairs_and_names_come_back_from_any_dialect(saved, rows, dialect):
     assert [(row.file, row.name) for row in names] == [(file, " ".join(name.split())) for file, name in rows]
 
 
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_quote_that_is_never_closed_does_not_take_in_the_rows_below(end):
+    content = f'file,name\na.jpg,"Quill, Ada" \nb.jpg,"Ben\nc.jpg,Cy{end}'
+    with pytest.raises(EngineError, match="opens a quote on line 3, and never closes it"):
+        read_names(io.BytesIO(content.encode()))
+    closed = read_names(io.BytesIO(content.replace("Ben", 'Ben"').encode()))
+    assert [(row.line, row.name) for row in closed] == [(2, "Quill, Ada"), (3, "Ben"), (4, "Cy")]
+
+
 @given(st.lists(cells, min_size=1, max_size=4, unique_by=str.casefold), dialects)
 def test_labels_come_back_from_any_dialect(saved, labels, dialect):
     expected = {Path(f"photo {number}.jpg"): label for number, label in enumerate(labels)}
