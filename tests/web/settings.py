@@ -4,7 +4,7 @@ import os
 import tempfile
 
 _OF_AN_INSTALL = ("FRWEB_", "AWS_", "CELERY_", "DATABASE_URL")
-_OF_THE_TESTS = ("FRWEB_TEST_", "FRWEB_CHROMIUM")
+_OF_THE_TESTS = ("FRWEB_TEST_", "FRWEB_FUZZ_", "FRWEB_CHROMIUM")
 
 for _name in list(os.environ):
     if _name.startswith(_OF_AN_INSTALL) and not _name.startswith(_OF_THE_TESTS):

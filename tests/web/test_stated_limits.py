@@ -10,7 +10,7 @@ from frweb.core import parsers, server, viewing
 from frweb.evidence import uploads, videos
 from frweb.examinations.worksheet import MAX_MARKERS
 from frweb.galleries.intake import MAX_TABLE_BYTES
-from frweb.jobs.services import MAX_ATTEMPTS
+from frweb.jobs.services import MAX_CRASHES
 from frweb.recoveries.models import MAX_INPUTS
 from frweb.reports.bundle import archive
 from frweb.reviews import assigning, comments, importing
@@ -60,7 +60,7 @@ def test_each_row_has_the_codes_numbers(settings):
         "Photos in a calibration": [calibrations.FEWEST_PHOTOS, calibrations.MOST_PHOTOS],
         "A case": [MAX_TAGS, Case.notes.field.max_length],
         "A user's waiting jobs": [settings.MAX_WAITING_JOBS],
-        "Attempts at a job whose worker dies": [MAX_ATTEMPTS],
+        "Attempts at a job whose worker dies": [MAX_CRASHES],
         "A request": [server.MAX_REQUEST_BYTES, uploads.MAX_PIECES],
         "A body, without its files": [settings.DATA_UPLOAD_MAX_MEMORY_SIZE],
         "A form": [settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, settings.DATA_UPLOAD_MAX_NUMBER_FILES],

@@ -143,7 +143,7 @@ def test_the_embedded_broker_is_emptied_and_then_loses_its_tables(site):
 
         site.hold("held")
         waiting = [site.enqueue("waiting") for _ in range(4)]
-        site.wait_for(lambda: count("visible") >= 2)
+        site.wait_for(lambda: count(f"visible AND payload LIKE '%{waiting[-1]}%'"))  # they are sent in order
         broker.execute("DELETE FROM kombu_message")
         site.open("held.work")
         assert {site.outcome(job, *COUNTS) for job in waiting} == {("done", 1, 0)}
