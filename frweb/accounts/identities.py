@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from allauth.socialaccount.models import SocialAccount
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from frweb.accounts import selectors, services
 from frweb.accounts.models import User, lock_accounts
+from frweb.accounts.selectors import single_sign_on
 from frweb.core.errors import RefusedError
 
 
@@ -36,7 +36,7 @@ class Identity:
 
     @property
     def facts(self) -> dict[str, str]:
-        return {"issuer": settings.OIDC.issuer, "subject": self.subject, "name": self.login_name}
+        return {"issuer": single_sign_on().issuer, "subject": self.subject, "name": self.login_name}
 
     def owner(self) -> User | None:
         linked = selectors.identities().filter(uid=self.subject).select_related("user").first()
@@ -44,16 +44,17 @@ class Identity:
 
 
 def require_group(identity: Identity) -> None:
-    groups = identity.claims.get(settings.OIDC.groups_claim)
-    if settings.OIDC.group and settings.OIDC.group not in (groups if isinstance(groups, list) else [groups]):
-        cause = "not in the group" if groups else f"the provider sent no “{settings.OIDC.groups_claim}” claim"
+    chosen = single_sign_on()
+    groups = identity.claims.get(chosen.groups_claim)
+    if chosen.group and chosen.group not in (groups if isinstance(groups, list) else [groups]):
+        cause = "not in the group" if groups else f"the provider sent no “{chosen.groups_claim}” claim"
         advice = "You are not in the group that may use this site. Ask an administrator."
         raise TurnedAwayError(cause, advice, identity.owner())
 
 
 def account_of(identity: Identity) -> User:
     person = identity.owner()
-    if person is None and settings.OIDC.may_join and not services.needs_setup():
+    if person is None and single_sign_on().may_join and not services.needs_setup():
         return _join(identity)
     if person is None:
         advice = (
@@ -86,7 +87,7 @@ def link(identity: Identity, person: User) -> None:
     if selectors.identities().filter(user=person).exists():
         raise TurnedAwayError("the account is linked already", "Your account is linked already.", person)
     _, is_new = SocialAccount.objects.get_or_create(
-        provider=settings.OIDC.issuer,
+        provider=single_sign_on().issuer,
         uid=identity.subject,
         defaults={"user": person, "extra_data": {"name": identity.login_name}},
     )
@@ -113,7 +114,8 @@ def _join(identity: Identity) -> User:
             lock_accounts()
             person.full_clean()
             person.save()
-            services.record_event(person, "created", person, f"Joined from the group {settings.OIDC.group}")
+            text = f"Joined from the group {single_sign_on().group}"
+            services.record_event(person, "created", person, text)
             link(identity, person)
     except ValidationError as error:
         advice = (

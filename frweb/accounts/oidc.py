@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from frweb.accounts.environment import is_protected
 from frweb.accounts.identities import Identity
+from frweb.accounts.selectors import single_sign_on
 
 ENDPOINTS = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
 MAX_SUBJECT_LENGTH = 191  # of allauth's column
@@ -27,7 +28,7 @@ class Handshake(OpenIDConnectOAuth2Adapter):
     @property
     def openid_config(self) -> dict[str, Any]:
         found = super().openid_config
-        if str(found.get("issuer")).rstrip("/") != settings.OIDC.issuer:
+        if str(found.get("issuer")).rstrip("/") != single_sign_on().issuer:
             raise OAuth2Error(f"Its issuer is {found.get('issuer')}, which is not FRWEB_OIDC_ISSUER.")
         for name in ENDPOINTS:
             # An ID token is trusted because it comes straight from the provider, over TLS.

@@ -7,7 +7,9 @@ from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Lower
+from django.http import Http404
 
+from frweb.accounts.environment import SingleSignOn
 from frweb.accounts.models import User
 
 
@@ -22,6 +24,13 @@ def has_second_factor(user: User) -> bool:
 def recovery_codes_left(user: User) -> int:
     codes = Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).first()
     return len(codes.wrap().get_unused_codes()) if codes else 0
+
+
+def single_sign_on() -> SingleSignOn:
+    """For the steps that only a site with a provider reaches."""
+    if settings.OIDC is None:
+        raise Http404
+    return settings.OIDC
 
 
 def identities() -> QuerySet[SocialAccount]:

@@ -41,7 +41,7 @@ def is_fresh(request: HttpRequest) -> bool:
     return time.time() - request.session.get(_CONFIRMED_AT, 0) < FRESH_SECONDS
 
 
-def record_refusal(request: HttpRequest, person: User | None, cause: str = "", **details: object) -> None:
+def record_refusal(request: HttpRequest, person: User | None, cause: str = "", **details: str) -> None:
     # An unknown name is left out, since it is often a password in the wrong box.
     text = f"Refused a login as {person or 'an unknown user'}{f': {cause}' if cause else ''}"
     address = get_adapter(request).get_client_ip(request)
@@ -50,7 +50,7 @@ def record_refusal(request: HttpRequest, person: User | None, cause: str = "", *
     )
 
 
-def record_refusal_once(request: HttpRequest, person: User | None, cause: str, **details: object) -> None:
+def record_refusal_once(request: HttpRequest, person: User | None, cause: str, **details: str) -> None:
     """For refusals that no limit stops, which could otherwise flood the log."""
     key = f"refused:{get_adapter(request).get_client_ip(request)}:{person and person.pk}:{cause}"
     if cache.add(key.replace(" ", "-"), True, FRESH_SECONDS):

@@ -123,7 +123,7 @@ def _finish(request: HttpRequest, identity: Identity, state: dict[str, Any]) -> 
     user = user_of(request)
     if errand["purpose"] == "link":
         identities.link(identity, user)
-        messages.success(request, f"You can now log in with {settings.OIDC.name}.")
+        messages.success(request, f"You can now log in with {selectors.single_sign_on().name}.")
         return redirect("mfa_index")
     if identity.owner() != user:
         advice = f"{identity.login_name} is not the person who is logged in here."

@@ -25,6 +25,7 @@ _WORDS = {
 
 
 class TooManyRequests(Throttled):
+    wait: int
     extra_detail_singular = "Try again in {wait} second."
     extra_detail_plural = "Try again in {wait} seconds."
 

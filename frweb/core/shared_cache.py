@@ -43,7 +43,7 @@ class SharedCache(RedisCache):
     _away_until: ClassVar[dict[str, float]] = {}  # Django makes an instance for each thread
 
     def __init__(self, server: str, params: dict[str, Any]) -> None:
-        super().__init__([server], params | {"OPTIONS": _CLIENT})  # type: ignore[arg-type]
+        super().__init__([server], params | {"OPTIONS": _CLIENT})
         self._server, self._own = server, LocMemCache(server, params)
 
     add, get, set, touch, delete = map(_with_fallback, ["add", "get", "set", "touch", "delete"])

@@ -4,7 +4,7 @@ import hashlib
 import io
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import trimesh
@@ -128,7 +128,7 @@ def _joined(scene: trimesh.Scene) -> trimesh.Trimesh:
         visual = TextureVisuals(own.uv, own.material) if isinstance(own, TextureVisuals) else own.copy()
         moved.append(trimesh.Trimesh(mesh.vertices, mesh.faces, visual=visual, process=False))
         moved[-1].apply_transform(move)
-    return trimesh.util.concatenate(moved)
+    return cast(trimesh.Trimesh, trimesh.util.concatenate(moved))
 
 
 def _shrink_textures(materials: list[object]) -> None:

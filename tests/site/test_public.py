@@ -12,7 +12,8 @@ import pytest
 
 from frweb.core import public
 from frweb.core.errors import RefusedError
-from tests.web.running import FRWEB, PASSWORD, PATIENCE_SECONDS, serving
+from tests.installs import Install
+from tests.web.running import FRWEB, PASSWORD, PATIENCE_SECONDS
 
 PUBLIC_URL = "https://faces.example:8443"
 
@@ -57,13 +58,15 @@ def command(folder, *arguments, typed="", **environment):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("public")
+def folder(installs):
+    install = installs()
+    install.sql("DELETE FROM accounts_user")  # so that the server prints a setup link
+    return install.folder
 
 
 @pytest.fixture(scope="module")
 def server(folder):
-    with serving(folder, FRWEB_PUBLIC_URL=PUBLIC_URL) as server:
+    with Install(folder).serving("--no-worker", FRWEB_PUBLIC_URL=PUBLIC_URL) as server:
         yield server
 
 

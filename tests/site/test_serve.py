@@ -1,18 +1,15 @@
 """`frweb serve` as a process, with its real worker."""
 
-import contextlib
 import os
 import signal
 import socket
-import sqlite3
 import subprocess
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 
-from tests.web import photos
-from tests.web.running import FRWEB, PATIENCE_SECONDS, finished, serving, start_recovery, wait_for
+from tests.web.running import FRWEB, PATIENCE_SECONDS, serving, wait_for
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
 
@@ -75,17 +72,6 @@ def test_a_second_server_says_what_is_in_its_way(server, folder):
         assert "Traceback" not in second.stderr
 
 
-def test_a_job_whose_worker_is_killed_runs_again_once(server, folder):
-    with server.api() as api, contextlib.closing(sqlite3.connect(folder / "frweb.sqlite3", 60)) as database:
-        address = start_recovery(api, photos.one_face())
-        wait_for(lambda: database.execute("SELECT 1 FROM jobs_job WHERE state = 'running'").fetchall())
-        for worker in children_of(server):
-            worker.kill()
-        with database:  # saves waiting for the heartbeat to go stale
-            database.execute("UPDATE jobs_job SET seen_at = '2000-01-01 00:00:00'")
-        assert finished(api, address)["job"]["attempt"] == 2
-
-
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_stopping_it_leaves_no_process(installs, name):
@@ -104,6 +90,6 @@ def test_it_starts_without_the_networks_and_keeps_its_data(installs, tmp_path):
     with install.serving(**offline) as server:
         server.printed("could not be downloaded")
         server.api().post("/api/cases/", json={"title": "Kept"})
-    with install.serving() as server:
+    with install.serving("--no-worker") as server:
         assert server.api().get("/api/cases/").json()["results"][0]["title"] == "Kept"
         assert "/setup/" not in server.output()

@@ -74,8 +74,11 @@ def test_a_service_that_is_wrong_or_away_gets_one_line(installs, postgresql, s3)
 
 def test_several_processes_share_a_port_outlive_redis_and_end_together(installs):
     def others():
-        children = psutil.Process(server.process.pid).children()
-        return [each for each in children if each.is_running() and "spawn_main" in str(each.cmdline())]
+        found = []
+        for child in psutil.Process(server.process.pid).children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                found += [child] if "spawn_main" in str(child.cmdline()) else []
+        return found
 
     with services.Redis() as redis:
         install = installs(CELERY_BROKER_URL=redis.url)

@@ -9,38 +9,25 @@ import pytest
 from frweb.cli import worker as command
 from frweb.jobs.supervisor import Worker
 from recovery_engine.solvers import devices
+from tests.installs import Install
 from tests.web import photos
-from tests.web.running import FRWEB, PATIENCE_SECONDS, finished, serving, start_recovery, wait_for
+from tests.web.running import finished, start_recovery
 
 
-def start(data_folder):
-    environment = os.environ | {"FRWEB_DATA_DIR": str(data_folder)}
-    return subprocess.Popen(
-        [*FRWEB, "worker", "--device", "cpu"], env=environment, stderr=subprocess.PIPE, text=True
-    )
-
-
-def test_it_does_the_servers_jobs_within_its_memory(tmp_path):
-    with serving(tmp_path) as server:
-        (servers_own,) = wait_for(psutil.Process(server.process.pid).children)
-        servers_own.suspend()
-        with start(tmp_path) as extra:
-            try:
-                server.set_up_administrator()
-                with server.api() as api:
-                    recovery = finished(api, start_recovery(api, photos.one_face()))
-                (working,) = psutil.Process(extra.pid).children()
-                assert working.memory_info().rss < 1.5e9
-                assert recovery["summary"]["recipe"]["device"] == "cpu"
-            finally:
-                extra.terminate()
-    assert extra.returncode == 0
+def test_it_does_the_servers_jobs_within_its_memory(installs):
+    install = installs()
+    with install.serving("--no-worker") as server, install.working() as extra, server.api() as api:
+        recovery = finished(api, start_recovery(api, photos.one_face()))
+        (working,) = psutil.Process(extra.process.pid).children()
+        assert working.memory_info().rss < 1.5e9
+        assert recovery["summary"]["recipe"]["device"] == "cpu"
+    assert extra.process.returncode == 0
     assert not working.is_running()
 
 
 def test_it_names_a_data_folder_that_no_server_has_set_up(tmp_path):
-    lonely = start(tmp_path)
-    message = lonely.communicate(timeout=PATIENCE_SECONDS)[1]
+    lonely = Install(tmp_path).command("worker", "--device", "cpu")
+    message = lonely.stderr
     assert (lonely.returncode, "frweb serve" in message, str(tmp_path) in message) == (1, True, True)
 
 

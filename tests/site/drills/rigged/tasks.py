@@ -48,7 +48,8 @@ def hang_with_the_interpreters_lock():
     station.progressed_at, settings.JOB_STALL_SECONDS = float("inf"), 2
     beats = set()
     while len(beats) < 3:  # so that a whole beat has set the timer by that limit
-        beats.add(WorkerProcess.objects.get(pk=station.id).seen_at)
+        # Its row is absent until the first beat, which may come after the first job.
+        beats.add(tuple(WorkerProcess.objects.filter(pk=station.id).values_list("seen_at")))
         time.sleep(0.1)
     ctypes.PyDLL(None).pause()
 
