@@ -11,7 +11,6 @@ from pathlib import Path
 FOLDER = Path(__file__).with_name("samples") / "stored"
 INSTALLS = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("install-*"))
 BACKUPS = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("backup-*"))
-NEWEST_BACKUP = "backup-1-of-0.3.0"
 MODELS = sorted(FOLDER.glob("model-*.npz"))
 # Reading the case changes these.
 _MAY_DIFFER = {"changed_at", "last_change", "is_outdated"}
@@ -32,7 +31,7 @@ def unpack_install(name, folder):
 
 def unpack_backup(name, folder):
     """It is stored without its files, which are those of the install that it is of."""
-    answers = unpack_install(f"install-{name.partition('-of-')[2]}", install := folder.with_name("source"))
+    answers = unpack_install(name.replace("backup", "install"), install := folder.with_name("source"))
     _unpack(name, folder)
     shutil.move(install / "files", folder / "files")
     return answers

@@ -27,6 +27,7 @@ from frweb.core.errors import NoRoomError, RefusedError
 from frweb.core.locks import lock
 from frweb.evidence.models import Exhibit, Upload
 from frweb.evidence.services import INTAKE, add_exhibit
+from frweb.files import disk
 from frweb.files import services as files
 from recovery_engine.errors import InputError
 from recovery_engine.io.images import MAX_FILE_BYTES
@@ -35,7 +36,6 @@ from recovery_engine.io.video import MAX_VIDEO_BYTES, NOT_A_VIDEO, SUFFIXES, is_
 KEPT_FOR = timedelta(days=7)
 MAX_PIECES = 5000
 FOLDER = "incoming"
-_SPARE_BYTES = 200_000_000  # so that an upload never leaves the database without room
 _TELLING_BYTES = 64
 _CHUNK_BYTES = 2**20
 
@@ -58,7 +58,7 @@ def begin(user: User, case: Case, size: int, **intake: object) -> Upload:
     if Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()[0]:
         remove_spent_pieces()
     # The pieces are joined on this disk. Without a bucket they wait on it too.
-    if shutil.disk_usage(_scratch()).free < size * (1 if settings.S3_BUCKET else 2) + _SPARE_BYTES:
+    if shutil.disk_usage(_scratch()).free < size * (1 if settings.S3_BUCKET else 2) + disk.SPARE_BYTES:
         raise NoRoomError("The server's disk has no room for this file. Tell an administrator.")
     return Upload.objects.create(case=case, user=user, size=size, **intake)
 

@@ -1,7 +1,9 @@
-"""Makes what was written to a local disk survive a power cut."""
+"""A local disk: its room, and making what was written survive a power cut."""
 
 import os
 from pathlib import Path
+
+SPARE_BYTES = 200_000_000  # which no upload or backup may take, so that the database always has room
 
 
 def flush(path: Path) -> None:

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.core.errors import NoRoomError, RefusedError
+from frweb.files import disk
 from frweb.files import services as files
 from frweb.galleries import contents
 from frweb.galleries.models import Enrolment, Item, Outcome, Piece
@@ -30,7 +31,6 @@ from recovery_engine.io.roster import place
 KEPT_UNSTARTED = timedelta(days=7)
 MAX_PIECES = 5000
 MAX_TABLE_BYTES = 30_000_000
-_SPARE_BYTES = 200_000_000  # so that the database always has room
 _NOT_BOTH = "An enrolment takes either one ZIP or single files."
 
 
@@ -269,5 +269,5 @@ def _why_no_photos(enrolment: Enrolment, archive: PhotoArchive | None) -> str:
 
 
 def _require_room(size: int) -> None:
-    if shutil.disk_usage(settings.DATA_DIR).free < size + _SPARE_BYTES:
+    if shutil.disk_usage(settings.DATA_DIR).free < size + disk.SPARE_BYTES:
         raise NoRoomError("The server's disk has no room for these photos. Tell an administrator.")

@@ -4,23 +4,21 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import IO, TypeVar
+from io import BufferedReader
+from typing import IO, TypeVar, cast
 from uuid import UUID
 
 from django.apps import apps
 from django.core.files.storage import Storage
 
-CHUNK_BYTES = 2**20
 _THREADS = 8  # S3 is slow to answer for one object, and quick for many
 
-Given, Made = TypeVar("Given"), TypeVar("Made")
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 
 def sha256_of(source: IO[bytes]) -> str:
-    digest = hashlib.sha256()
-    while chunk := source.read(CHUNK_BYTES):
-        digest.update(chunk)
-    return digest.hexdigest()
+    return hashlib.file_digest(cast(BufferedReader, source), "sha256").hexdigest()
 
 
 def in_parallel(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db import IntegrityError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import ForeignKey, Model, QuerySet
 
 PAGE_ROWS = 500
 
@@ -42,6 +42,12 @@ def pages(rows: QuerySet[Any, Any], key_of: Callable[[Any], Any] = lambda row: r
     while page:
         yield page
         page = list(rows.filter(pk__gt=key_of(page[-1]))[:PAGE_ROWS]) if len(page) == PAGE_ROWS else []
+
+
+def keys_to(model: type[Model]) -> list[ForeignKey]:
+    """Every foreign key that points to this table."""
+    relations = model._meta.get_fields(include_hidden=True)
+    return [each.remote_field for each in relations if isinstance(each.remote_field, ForeignKey)]
 
 
 def broken_reference() -> str:

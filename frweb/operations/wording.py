@@ -1,4 +1,4 @@
-"""Words that the operator's commands share."""
+"""Words that backups, checks and erasures share."""
 
 import itertools
 import os

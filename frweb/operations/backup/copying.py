@@ -14,12 +14,11 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from frweb.core.errors import RefusedError
+from frweb.files import disk
 from frweb.files.models import StoredFile
 from frweb.operations.backup.folder import file_path, hash_at
-from frweb.operations.objects import CHUNK_BYTES, in_parallel
+from frweb.operations.objects import in_parallel
 from frweb.operations.reading import pages
-
-_SPARE_BYTES = 200_000_000  # so that a backup never leaves the server without room
 
 
 class Damage(NamedTuple):
@@ -49,7 +48,7 @@ class Copier:
         return lacking
 
     def check_room(self, n_bytes: int = 0) -> None:
-        free = shutil.disk_usage(self.folder).free - (_SPARE_BYTES if self._shares_disk else 0)
+        free = shutil.disk_usage(self.folder).free - (disk.SPARE_BYTES if self._shares_disk else 0)
         if free < n_bytes:
             shared = ", which is the server's own," if self._shares_disk else ""
             raise RefusedError(f"The disk of {self.folder}{shared} has too little room.")
@@ -95,7 +94,7 @@ def _fetch(stored: StoredFile, target: IO[bytes]) -> str | None:
     except FileNotFoundError:
         return None
     with source:
-        while chunk := source.read(CHUNK_BYTES):
+        while chunk := source.read(2**20):
             digest.update(chunk)
             target.write(chunk)
     return digest.hexdigest()

@@ -13,7 +13,8 @@ from frweb.sharing import visiting
 FINISH_ERASURE = "finish_erasure"
 _ATTEMPTS = 3
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def erasing(erase: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

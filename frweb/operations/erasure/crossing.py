@@ -7,6 +7,7 @@ from frweb.cases.models import Case
 from frweb.evidence.models import Face
 from frweb.jobs import services as jobs
 from frweb.operations.erasure.rows import CANCELLED, Doomed
+from frweb.operations.wording import counted
 from frweb.searches.models import Comparison
 
 
@@ -31,7 +32,7 @@ def why_held(comparisons: list[Comparison]) -> str:
 
 def what_stays(comparisons: list[Comparison]) -> list[str]:
     if n := len(comparisons):
-        return [f"The score of {n:,} comparison{'s' * (n > 1)} that another case made, without the face."]
+        return [f"The score of {counted(n, 'comparison')} that another case made, without the face."]
     return []
 
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Q, QuerySet, Sum
 from django.shortcuts import get_object_or_404
@@ -29,6 +30,7 @@ from frweb.operations.erasure import crossing, leftovers, persons
 from frweb.operations.erasure.committing import erasing
 from frweb.operations.erasure.plans import OUTSIDE, Plan, Reason, lines
 from frweb.operations.erasure.rows import Doomed
+from frweb.operations.wording import counted
 from frweb.reports.models import Annex
 from frweb.searches.models import Candidate, Comparison
 
@@ -192,10 +194,15 @@ def _kept_by_the_gallery(person: Person) -> Iterator[str]:
     shared = Photo.objects.filter(gallery=person.gallery_id, sha256__in=person.photos.values("sha256"))
     if others := sorted(set(shared.exclude(person=person).values_list("person__number", flat=True))):
         yield f"A photo that shows them is also enrolled for person {', '.join(map(str, others))}."
+    if n := _waiting_namesakes(person).count():
+        yield (
+            f"{counted(n, 'file')} of an enrolment, with the same name or photo, that may be somebody "
+            "else's. To delete such a file, leave it out or cancel its enrolment."
+        )
     unread = person.gallery.enrolments.filter(is_sorted=False, cancelled_at=None, person=None)
     if n := unread.count():
         yield (
-            f"The files of {n:,} enrolment{'s' * (n > 1)} that frweb has yet to read. If they are among "
+            f"The files of {counted(n, 'enrolment')} that frweb has yet to read. If they are among "
             "those, they will be enrolled again: cancel it first, or let it finish."
         )
 
@@ -211,7 +218,13 @@ def _unbound_items(person: Person) -> QuerySet[Item]:
     return Item.objects.filter(theirs, enrolment__gallery=person.gallery_id, person=None)
 
 
-def _entries_about(person: Person, photos: dict[object, str]) -> list[int]:
+def _waiting_namesakes(person: Person) -> QuerySet[Item]:
+    alike = Q(sha256__in=person.photos.values("sha256")) | (Q(name=person.name) if person.name else Q())
+    unsettled = Item.objects.filter(enrolment__gallery=person.gallery_id, person=None).exclude(file=None)
+    return unsettled.filter(alike).exclude(pk__in=_unbound_items(person))
+
+
+def _entries_about(person: Person, photos: dict[UUID, str]) -> list[int]:
     """A gallery's log names nobody, but it gives their photos' hashes."""
     about = Q(subject_id__in=[person.pk, *photos])
     for sha256 in set(photos.values()):

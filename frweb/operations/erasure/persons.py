@@ -90,6 +90,8 @@ def made_from(case: Case, *sources: QuerySet[Face] | QuerySet[Exhibit]) -> Doome
 def reports_showing(doomed: Doomed) -> QuerySet[Report]:
     """A report covers the whole case as it stood, so these are all that were made since the first file."""
     firsts = [faces.aggregate(at=Min("exhibit__created_at"))["at"] for faces in doomed.rows(Face)]
+    # A video has no face of its own, and a bundle holds it from before any frame was taken.
+    firsts += [exhibits.aggregate(at=Min("created_at"))["at"] for exhibits in doomed.rows(Exhibit)]
     made = doomed.case.reports.exclude(pdf=None)
     return made.exclude(made_at__lt=min(firsts)) if firsts else made.none()
 
@@ -125,7 +127,8 @@ def _doomed(face: Face, with_others: bool) -> Doomed:
 def _plan(doomed: Doomed, face: Face, with_others: bool) -> Plan:
     foreign = crossing.comparisons_with_faces_of(doomed)
     stays = [
-        "Their faces in this case that are not confirmed as this person. Erase each of those too.",
+        "Their faces in this case that are not confirmed as this person, such as those of withdrawn photos. "
+        "Erase each of those too.",
         "Whatever was typed about them elsewhere in the case, such as in its title or notes.",
         "One entry in the case's log, of how much was erased, by whom and why. Later reports quote it.",
         *crossing.what_stays(foreign),

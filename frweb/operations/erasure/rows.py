@@ -7,14 +7,16 @@ from collections.abc import Collection, Iterator
 from typing import Any
 from uuid import UUID
 
-from django.db.models import ForeignKey, Model, QuerySet, Sum
+from django.db.models import Model, QuerySet, Sum
 
 from frweb.cases.models import Case
+from frweb.evidence.models import Face
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.jobs import services as jobs
 from frweb.jobs.models import Job, State
 from frweb.notifications.models import Notification
+from frweb.operations.reading import keys_to
 from frweb.searches.models import Candidate, Comparison
 
 CANCELLED = "Cancelled by an erasure."
@@ -36,7 +38,7 @@ class Doomed:
         model = rows.model
         new = set(rows.order_by().values_list("pk", flat=True)) - self._ids[model]
         self._ids[model] |= new
-        for key in _keys_to(model):
+        for key in keys_to(model):
             if key not in _LOOSE:
                 for batch in _batches(new):
                     self.add(self._in_this_case(key.model).filter(**{f"{key.name}__in": batch}))
@@ -72,7 +74,7 @@ class Doomed:
         """
         file_ids, job_ids = self._owned(StoredFile), self._owned(Job) | self._earlier_jobs()
         for key in _LOOSE:
-            for batch in _batches(self.ids(key.related_model)):
+            for batch in _batches(self.ids(Face)):
                 key.model._base_manager.filter(**{f"{key.name}__in": batch}).update(**{key.name: None})
         for batch in _batches(self._notifications()):
             Notification.objects.filter(pk__in=batch).delete()
@@ -99,7 +101,7 @@ class Doomed:
 
     def _owned(self, target: type[Model]) -> set[UUID]:
         owned: set[UUID] = set()
-        for key in _keys_to(target):
+        for key in keys_to(target):
             for rows in self.rows(key.model):
                 owned.update(filter(None, rows.values_list(key.name, flat=True)))
         return owned
@@ -115,12 +117,6 @@ class Doomed:
         told = (own | Notification.objects.filter(case_id=None)).values_list("pk", "case_id", "url")
         whole = self.ids(Case)
         return {pk for pk, case_id, url in told.iterator() if case_id in whole or self.is_named_in(url)}
-
-
-def _keys_to(model: type[Model]) -> list[ForeignKey]:
-    """Every foreign key that points to this table."""
-    relations = model._meta.get_fields(include_hidden=True)
-    return [each.remote_field for each in relations if isinstance(each.remote_field, ForeignKey)]
 
 
 def _names_in(model: type[Model]) -> set[str]:

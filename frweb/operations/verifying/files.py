@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 from frweb.core.errors import StorageError
 from frweb.files.models import StoredFile
 from frweb.operations.objects import in_parallel, sha256_of
-from frweb.operations.reading import pages
+from frweb.operations.reading import keys_to, pages
 
 
 def faults(advance: Callable[[], None]) -> Iterator[str]:
@@ -43,12 +43,8 @@ def _read(stored: StoredFile) -> tuple[str, int] | OSError | None:
 
 def _named(stored: StoredFile) -> str:
     """By ids alone, since an operator may be no member of its case."""
-    for relation in StoredFile._meta.get_fields(include_hidden=True):
-        if relation.auto_created and not relation.concrete:
-            field = relation.remote_field
-            if owner := field.model._base_manager.filter(**{field.name: stored}).first():
-                case = f" in case {case_id}" if (case_id := getattr(owner, "case_id", None)) else ""
-                return (
-                    f"{stored.key}, the {field.verbose_name} of {owner._meta.verbose_name} {owner.pk}{case},"
-                )
+    for key in keys_to(StoredFile):
+        if owner := key.model._base_manager.filter(**{key.name: stored}).first():
+            case = f" in case {case_id}" if (case_id := getattr(owner, "case_id", None)) else ""
+            return f"{stored.key}, the {key.verbose_name} of {owner._meta.verbose_name} {owner.pk}{case},"
     return stored.key

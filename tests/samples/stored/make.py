@@ -1,4 +1,12 @@
-"""Makes the stored fixtures, with whichever release is first on PYTHONPATH. README.md says when to."""
+"""Makes the fixtures that every later release must open. Add to them at a release, and replace none.
+
+    PYTHONPATH=RELEASE python make.py model
+    PYTHONPATH=RELEASE python make.py install VERSION
+    python make.py backup VERSION
+
+RELEASE is a checkout of that version. The only faces are Eileen Collins's and Grace Hopper's, from photos in
+the public domain. The model is a cut of the built-in one, and has its licences.
+"""
 
 import hashlib
 import json
@@ -69,9 +77,12 @@ def pack(folder, name):
         archive.add(folder, ".", filter=anonymous)
 
 
-def make_install(name):
+def make_install(version):
     from django.db import connection
 
+    from recovery_engine.version import VERSION
+
+    assert version == VERSION, f"Results would record {VERSION}, which is the version that is installed."
     set_up(Path("data").resolve())
     import filling
 
@@ -85,28 +96,20 @@ def make_install(name):
     connection.close()
     Path("data/secret_key").unlink()  # the next start makes one
     Path("data/answers.json").write_text(json.dumps(answers, indent=1))
-    pack("data", f"install-{name}")
+    pack("data", f"install-{version}")
 
 
-def make_backup(name, install):
-    """It is stored without its files, which are those of the install.
-
-    The name "unmigrated" leaves the tables as the install's release had them, and so logs nothing.
-    """
-    with tarfile.open(HERE / f"install-{install}.tar.xz") as archive:
+def make_backup(version):
+    """Of that install, with the tables as its release left them. It is stored without the install's files."""
+    with tarfile.open(HERE / f"install-{version}.tar.xz") as archive:
         archive.extractall("data", filter="data")
-    set_up(Path("data").resolve(), migrates=name != "unmigrated")
+    set_up(Path("data").resolve(), migrates=False)
     from frweb.operations.backup import making
 
-    if name == "unmigrated":
-        making.record = lambda *entry, **details: None
-    else:
-        import later_rows
-
-        later_rows.add()
+    making.record = lambda *entry, **details: None  # today's code may not write to those tables
     making.make(Path("backup"))
     shutil.rmtree("backup/files")
-    pack("backup", f"backup-{name}-of-{install}")
+    pack("backup", f"backup-{version}")
 
 
 if __name__ == "__main__":

@@ -119,11 +119,16 @@ def made_report(owner, case, photo, word="Who?"):
     return report
 
 
-def _frame(owner, case, word):
+def add_video(owner, case, word):
     fields = {"case": case, "uploaded_by": owner, "status": "questioned", "name": f"{word}.mp4"}
     done = [Job.objects.create(arguments={}, state="done") for _ in range(2)]
     video = Exhibit.objects.create(kind="video", original=unique(), index=unique(), job=done[0], **fields)
     Track.objects.create(video=video, number=1, frame=0, x=1, y=1, job=done[1])
+    return video
+
+
+def _frame(owner, case, word):
+    video = add_video(owner, case, word)
     return add_face(
         case, f"{word}-frame.png", status="questioned", video=video, video_id=video.id, frame_index=0
     )

@@ -66,7 +66,7 @@ def test_a_person_who_was_never_a_candidate_leaves_only_ids_in_the_log(owner, ga
     )
     namesake = Item.objects.create(enrolment=batch, path="c.jpg", name=PLANTED, outcome="held", file=unique())
     assert len(matrix.snapshot(gallery.id, StandIn()).template_ids) == 2
-    erase(own.person)
+    assert "1 file of an enrolment, with the same name" in erase(own.person)
 
     assert list(batch.items.all()) == [namesake]
     Item.objects.filter(pk=namesake.pk).update(name="")

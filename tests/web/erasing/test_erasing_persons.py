@@ -11,7 +11,7 @@ from frweb.jobs.models import Job
 from frweb.reports.services import request_report
 from frweb.reviews import comments
 from recovery_engine.io.correction import Correction
-from tests.web.erasing.planting import PLANTED, ended, made_report, picture, worked_face
+from tests.web.erasing.planting import PLANTED, add_video, ended, made_report, picture, worked_face
 from tests.web.erasing.scanning import scan
 from tests.web.examining import add_face, conclude, start
 from tests.web.reporting.reading import words
@@ -89,6 +89,13 @@ def test_a_video_stays_by_default_but_copies_and_corrected_versions_go(owner, ca
     erase_face(face)
     assert case.exhibits.count() == 2
     assert not Job.objects.filter(kind="find_faces", state="queued").exists()
+
+
+def test_a_report_goes_with_its_video_though_no_frame_had_been_taken(owner, case, photo, erase_face):
+    video = add_video(owner.user, case, "yard")
+    made_report(owner.user, case, photo)
+    erase_face(add_face(case, video_id=video.id, frame_index=0), with_others=True)
+    assert not case.reports.exists()
 
 
 def test_a_superseded_opinion_does_not_come_to_stand_again(owner, case, erase_face):

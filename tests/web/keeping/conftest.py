@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from typer.testing import CliRunner
 
 from frweb.cli.main import app
@@ -38,3 +39,12 @@ def frweb(transactional_db, monkeypatch):
 @pytest.fixture
 def path_of():
     return lambda stored: Path(default_storage.path(stored.key))
+
+
+@pytest.fixture
+def empty(settings, tmp_path):
+    def empty():
+        call_command("flush", interactive=False)
+        settings.MEDIA_ROOT = tmp_path / "new files"
+
+    return empty

@@ -9,7 +9,6 @@ import stat
 import pytest
 from django.apps import apps
 from django.contrib.sessions.models import Session
-from django.core.management import call_command
 from django.db import connection
 from django.db.models import JSONField, Value
 from filelock import FileLock
@@ -31,15 +30,6 @@ from tests.web.team.working import stored
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / "backup"
-
-
-@pytest.fixture
-def empty(settings, tmp_path):
-    def empty():
-        call_command("flush", interactive=False)
-        settings.MEDIA_ROOT = tmp_path / "new files"
-
-    return empty
 
 
 def everything():

@@ -1,117 +1,20 @@
-"""`frweb verify` on the stored case, with each kind of damage in turn."""
+"""`frweb verify` and stored objects. test_stored.py tries each kind of damage on a whole case."""
 
-import contextlib
-import hashlib
 import os
 import time
 import uuid
 from unittest.mock import Mock
 
 import pytest
-from django.db import connection, models
+from django.db import connection
 
-from frweb.audit.models import SITE, Chain, Entry
+from frweb.audit.models import SITE, Entry
 from frweb.cases.services import create_case
-from frweb.evidence.models import Exhibit
-from frweb.examinations.models import Examination, Verification
 from frweb.files import services as files
 from frweb.files.models import StoredFile
-from frweb.galleries.models import Gallery, Photo
 from frweb.operations.verifying import files as checking_files
-from frweb.reports.models import Annex, Report
-from tests import stored as fixtures
+from tests.web.keeping.tampering import changed, overwritten
 from tests.web.team.working import stored
-
-
-@contextlib.contextmanager
-def changed(row, **values):
-    """Behind frweb's back, as with the database's own tools."""
-    rows = models.QuerySet(type(row)).filter(pk=row.pk)
-    before = rows.values(*values).get()
-    rows.update(**values)
-    yield
-    rows.update(**before)
-
-
-@contextlib.contextmanager
-def deleted(*querysets):
-    rows = [row for each in querysets for row in each.all()]
-    for row in rows:
-        models.QuerySet(type(row)).filter(pk=row.pk)._raw_delete("default")
-    yield
-    for row in reversed(rows):
-        row.save_base(raw=True, force_insert=True)
-
-
-@contextlib.contextmanager
-def overwritten(path, content):
-    before = path.read_bytes()
-    path.unlink() if content is None else path.write_bytes(content)
-    yield
-    path.write_bytes(before)
-
-
-@contextlib.contextmanager
-def forged(file, path):
-    """Other bytes, with a row that agrees."""
-    with overwritten(path, b"forged"), changed(file, sha256=hashlib.sha256(b"forged").hexdigest(), size=6):
-        yield
-
-
-def signed_again(opinion):
-    opinion.reasoning = "Another"
-    return changed(opinion, reasoning="Another", sha256=opinion.content_sha256)
-
-
-def test_each_kind_of_damage_is_named(frweb, tmp_path, path_of):
-    fixtures.unpack_backup(fixtures.NEWEST_BACKUP, tmp_path / "backup")
-    frweb("restore", tmp_path / "backup")
-    exhibit, photo, annex = Exhibit.objects.get(name="pass.jpg"), Photo.objects.first(), Annex.objects.get()
-    examination, verification = Examination.objects.get(), Verification.objects.exclude(sha256="").get()
-    case, gallery, report = exhibit.case_id, Gallery.objects.get().id, Report.objects.get(with_bundle=True)
-    original, erased = exhibit.original, Chain.objects.get(is_closed=True).case_id
-    of_original = f"{original.key}, the original of exhibit {exhibit.id} in case {case},"
-
-    def entry(log, number):
-        return Entry.objects.filter(case_id=log, number=number)
-
-    def whole_log(log):
-        return Entry.objects.filter(case_id=log), Chain.objects.filter(case_id=log)
-
-    for damage, words in [
-        (
-            overwritten(path_of(original), b"x" * original.size),
-            f"{of_original} no longer has its recorded hash",
-        ),
-        (overwritten(path_of(original), None), f"{of_original} is missing"),
-        (changed(original, size=1), f"{of_original} no longer has its recorded size"),
-        (forged(original, path_of(original)), f"Exhibit {exhibit.id} is not as entry"),
-        (forged(photo.original, path_of(photo.original)), f"Photo {photo.id} in gallery {gallery}"),
-        (changed(entry(case, 3).get(), text="Other"), f"case {case}: The text of entry 3 was changed"),
-        (deleted(entry(gallery, 2)), f"gallery {gallery}: Entry 2 is missing"),
-        (deleted(*whole_log(gallery)), f"gallery {gallery}: The whole log is missing"),
-        (changed(entry(SITE, 1).get(), actor_id=uuid.uuid4()), "site log: Entry 1 was changed"),
-        (changed(entry(erased, 1).get(), action="other"), f"erased case {erased}: Entry 1 was changed"),
-        (changed(Chain.objects.get(pk=erased), is_closed=False), f"{erased} is gone, and its log records no"),
-        (
-            changed(examination, conclusion="different"),
-            f"Examination {examination.id} is not as it was signed",
-        ),
-        (changed(examination, signed_at=None), f"Examination {examination.id} is not as it was signed"),
-        (signed_again(examination), f"Examination {examination.id} is not as entry"),
-        (
-            changed(verification, exposure=["Saw it"]),
-            f"Verification {verification.id} is not as it was signed",
-        ),
-        (signed_again(verification), f"Verification {verification.id} is not as entry"),
-        (deleted(Verification.objects.filter(pk=verification.pk)), "of its log records: verification.signed"),
-        (forged(report.pdf, path_of(report.pdf)), f"Report {report.id} is not as entry"),
-        (changed(report, bundle=None), f"Report {report.id} is not as entry"),
-        (forged(annex.pdf, path_of(annex.pdf)), f"Report {annex.report_id} is not as entry"),
-    ]:
-        with damage:
-            assert words in frweb("verify", status=1)
-    assert "No problem" in frweb("verify")
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL does not allow it")

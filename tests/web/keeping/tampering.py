@@ -1,0 +1,45 @@
+"""Damage that is done behind frweb's back, and undone when the block ends."""
+
+import contextlib
+import hashlib
+
+from django.db import models
+
+
+@contextlib.contextmanager
+def changed(row, **values):
+    rows = models.QuerySet(type(row)).filter(pk=row.pk)
+    before = rows.values(*values).get()
+    rows.update(**values)
+    yield
+    rows.update(**before)
+
+
+@contextlib.contextmanager
+def deleted(*querysets):
+    rows = [row for each in querysets for row in each.all()]
+    for row in rows:
+        models.QuerySet(type(row)).filter(pk=row.pk)._raw_delete("default")
+    yield
+    for row in reversed(rows):
+        row.save_base(raw=True, force_insert=True)
+
+
+@contextlib.contextmanager
+def overwritten(path, content):
+    before = path.read_bytes()
+    path.unlink() if content is None else path.write_bytes(content)
+    yield
+    path.write_bytes(before)
+
+
+@contextlib.contextmanager
+def forged(file, path):
+    """Other bytes, with a row that agrees."""
+    with overwritten(path, b"forged"), changed(file, sha256=hashlib.sha256(b"forged").hexdigest(), size=6):
+        yield
+
+
+def signed_again(opinion):
+    opinion.reasoning = "Another"
+    return changed(opinion, reasoning="Another", sha256=opinion.content_sha256)
