@@ -108,7 +108,7 @@ def remind() -> None:
 
 def tell_owners(actor: User | None, case: Case, text: str) -> None:
     owners = [each.user for each in selectors.active_owners(case).select_related("user")]
-    notify(actor, owners, case.id, text, reverse("case-settings", args=[case.id]))
+    notify(actor, owners, case.id, text, reverse("case-settings", args=[case.id]) + "#keeping")
 
 
 def _change_date(user: User, case: Case, last_day: date | None) -> None:

@@ -31,7 +31,7 @@ def plan(case: Case) -> Plan:
         *crossing.what_stays(foreign),
         OUTSIDE,
     ]
-    goes = lines_of(doomed) + lines((n_entries, "log entry's text", "log entries' text"))
+    goes = lines_of(doomed) + lines((n_entries, "text of a log entry", "texts of log entries"))
     return Plan(goes, stays, doomed.stored_bytes(), HELD if case.is_held else crossing.why_held(foreign))
 
 

@@ -203,7 +203,7 @@ def _kept_by_the_gallery(person: Person) -> Iterator[str]:
     if n := unread.count():
         yield (
             f"The files of {counted(n, 'enrolment')} that frweb has yet to read. If they are among "
-            "those, they will be enrolled again: cancel it first, or let it finish."
+            "those, they will be enrolled again, unless it is cancelled."
         )
 
 

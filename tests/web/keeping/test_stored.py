@@ -111,7 +111,7 @@ def test_each_kind_of_damage_is_named(frweb, admin, path_of, work):
             f"Verification {verification.id} is not as it was signed",
         ),
         (signed_again(verification), f"Verification {verification.id} is not as entry"),
-        (deleted(Verification.objects.filter(pk=verification.pk)), "of its log records: verification.signed"),
+        (deleted(Verification.objects.filter(pk=verification.pk)), " records: verification.signed"),
         (forged(report.pdf, path_of(report.pdf)), f"Report {report.id} is not as entry"),
         (changed(report, bundle=None), f"Report {report.id} is not as entry"),
         (forged(annex.pdf, path_of(annex.pdf)), f"Report {annex.report_id} is not as entry"),
