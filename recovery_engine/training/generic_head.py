@@ -36,7 +36,8 @@ def cut_head(head: Head, shape: ShapeModel) -> dict[str, np.ndarray]:
     mesh = trimesh.Trimesh(
         vertices, triangles[(cells_under[triangles] <= _OVERLAP_CELLS).any(1)], process=False
     )
-    mesh.update_faces(max(trimesh.graph.connected_components(mesh.face_adjacency), key=len))
+    # Sorted, as the order within a component depends on the processor.
+    mesh.update_faces(np.sort(max(trimesh.graph.connected_components(mesh.face_adjacency), key=len)))
     mesh.remove_unreferenced_vertices()
     rim = np.flatnonzero(template.to_border < 3)[::_RIM_STEP]
     return {

@@ -149,7 +149,6 @@ def test_enlarging_a_tiny_face_does_not_make_it_clear(model, head_shot, eye_px, 
 def test_the_shipped_error_rates_are_of_the_shipped_matcher_in_every_condition(sface, model, name):
     # A coefficient matcher needs a 3D fit, which too few training faces in profile have.
     lacking = {Condition.TURNED} if name in SOLVERS else set()
-    lacking |= {Condition.SMALL_EYES_HIDDEN} if name is MatcherName.DEFORMATION else set()
     assert set(calibration_for(load_matcher(name, model)).curves) == set(Condition) - lacking
 
 

@@ -90,4 +90,4 @@ def recover_and_serve(home, tmp_path):
             assert recovery["summary"]["yaw"] == pytest.approx(by_command["yaw"], abs=0.5)
             chunks = re.findall(r'"\./(assets/[^"]+)"', api.get("/static/frweb/result.js").text)
             assert any("WebGL" in api.get(f"/static/frweb/{chunk}").text for chunk in chunks)
-            assert "/static/frweb/styles.css" in api.get("/accounts/login/").text
+            assert "/static/frweb/styles.css" in api.get("/").text

@@ -13,8 +13,10 @@ STROKES = [{"kind": "hidden", "width": 4, "points": [[205, 145], [245, 147]]}]
 
 
 @pytest.mark.django_db(transaction=True)
-def test_what_the_first_release_stored_opens_whole(client, owner, case, examine, finish, work):
-    exhibit = examine(photos.one_face())
+def test_what_the_first_release_stored_opens_whole(client, owner, case, examine, finish, work, portrait):
+    covered = portrait[:256, :384].copy()
+    covered[122:178, 184:264] = (70, 130, 200)
+    exhibit = examine(photos.encode(covered))
     inputs = [{"face": exhibit["faces"][0]["id"], "scribbles": STROKES}]
     recovery = finish(post(owner, f"cases/{case.id}/recoveries", inputs=inputs))
     exhibit = read(owner, exhibit)

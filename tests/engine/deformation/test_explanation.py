@@ -3,6 +3,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from recovery_engine.deformation import explain, geodesic
 from recovery_engine.deformation.explanation import PICTURE_SIDE
@@ -32,9 +33,11 @@ def test_a_scar_is_found_on_the_cheek_that_has_it(head_shot, result):
     x, y = result.landmarks()[280].astype(int).tolist()  # on the person's left cheek
     scarred = cv2.line(head_shot.copy(), (x - 5, y - 6), (x + 5, y + 6), (70, 40, 40), 3)
     found = explain(bare(scarred), bare(head_shot))
-    row, column = np.unravel_index(np.nanargmax(found.difference), found.difference.shape)
+    scar = found.first.mean(2) < 0.5 * found.second.mean(2)
+    row, column = np.median(np.argwhere(scar), 0).astype(int)
     assert column > 0.6 * PICTURE_SIDE
-    assert found.first[row, column].mean() < 0.75 * found.second[row, column].mean()
+    assert np.nanmedian(found.difference[scar]) > 0.8
+    assert ndimage.distance_transform_edt(~scar)[found.difference > 0.5].max() < 0.07 * PICTURE_SIDE
     assert found.shares["Cheeks"].difference > 2 * found.shares["Cheeks"].area
     red, _, blue = found.difference_picture()[row, column].astype(int)
     assert red > blue + 100

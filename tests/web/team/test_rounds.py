@@ -24,10 +24,10 @@ def rows(start, stop):
     return mask
 
 
-def everything_about(client, ids):
+def everything_about(client, ids, names=None):
     """All that any address says of these rows, in any format."""
     kinds = [[], *([kind] for kind in ("pts", "ljson", "coco", "cvat"))]
-    names = {pattern.name for pattern in patterns_in(get_resolver().url_patterns)}
+    names = names or {pattern.name for pattern in patterns_in(get_resolver().url_patterns)}
     for name, pk, kind in ((name, pk, kind) for name in names for pk in ids for kind in kinds):
         try:
             reply = client.get(reverse(name, args=[pk, *kind]))
@@ -50,15 +50,16 @@ def test_no_address_shows_another_s_points_while_the_round_is_open(team):
     round_id = review(team.ann, face)["round"]
     ids = [face.id, face.exhibit_id, team.case.id, anns.id, anns.line_id, anns.mask_id, round_id]
 
-    def telling(client, *spellings):
+    def telling(client, *spellings, names=None):
         return {
             name
-            for name, content in everything_about(client, ids)
+            for name, content in everything_about(client, ids, names)
             if any(each in content for each in spellings)
         }
 
     spellings = b"434.56", b"435.06", b"435.56"
-    assert {"api-face-export", "api-case-export"} <= telling(team.ann, *spellings)
+    exports = {"api-face-export", "api-case-export"}
+    assert telling(team.ann, *spellings, names=exports) == exports
     assert telling(team.eve, *spellings, b"The chin is lower") == set()
     assert telling(team.owner, *spellings) == set()
     assert post(team.ann, f"/api/faces/{face.id}/comments/", text="@eve here").status_code == 400
