@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import threading
 from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, TYPE_CHECKING, Any, NoReturn
@@ -27,11 +28,18 @@ _CLIENT = Config(
 )
 _BUFFER_BYTES = 2**18
 _SKIPPED_BYTES = 2**20  # reading past this many costs about as much as a new request
+_connecting = threading.Lock()
 
 
 class BucketStorage(S3Storage):
     def __init__(self, **options: object) -> None:
         super().__init__(client_config=_CLIENT, **options)
+
+    @property
+    def bucket(self) -> Any:  # noqa: ANN401
+        """Or each thread that comes during the first connection, which is slow, would make its own."""
+        with _connecting:
+            return super().bucket
 
     def url(self, *arguments: object, **named: object) -> NoReturn:
         raise ValueError("A stored file has no address of its own: a view checks who may have it.")

@@ -1,7 +1,6 @@
 """A stored install is upgraded, and moved to PostgreSQL and S3 and back, while its servers run and write."""
 
 import contextlib
-import itertools
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -36,12 +35,12 @@ def writing(api):
     case, added, stop = api.post("/api/cases/", json={"title": "Busy"}).json()["id"], [], threading.Event()
 
     def write():
-        for number in itertools.islice(itertools.count(), 90):
+        for number in range(90):
             photo = {"file": ("wall.jpg", no_face() + str(number).encode())}
             added.append(
                 api.post(f"/api/cases/{case}/exhibits/", files=photo).raise_for_status().json()["sha256"]
             )
-            if stop.wait(0.1 + number / 50):
+            if stop.wait(0.2 + number / 10):
                 return
 
     with ThreadPoolExecutor(1) as pool:
@@ -69,20 +68,13 @@ def back_up_while_writing(install, api, folder):
     return check
 
 
-def read_the_stored_case(api, answers):
-    stored.check_answers(api, answers)
-    read = stored.read_every_page(api)
-    assert [kind for kind in PAGES if not any(path.startswith(kind) for path in read)] == []
-
-
 @pytest.mark.parametrize("name", stored.INSTALLS)
 def test_a_live_install_moves_to_the_other_database_and_back(installs, s3, tmp_path, name):
-    first, second, third = installs.empty(), installs.empty("postgresql", **s3.new_bucket()), installs.empty()
+    first, second, third = installs.empty(), installs("postgresql", **s3.new_bucket()), installs.empty()
+    second.sql("DELETE FROM accounts_user")  # quicker than migrating a new database
     answers, backup = stored.unpack_install(name, first.folder), tmp_path / "backup"
-    assert "older version" in first.command("backup", backup).stderr
 
     with first.serving("--no-worker") as server, server.api() as api:
-        read_the_stored_case(api, answers)
         check = back_up_while_writing(first, api, backup)
         assert "No problem" in succeed(first, "verify")
 
@@ -94,7 +86,9 @@ def test_a_live_install_moves_to_the_other_database_and_back(installs, s3, tmp_p
         with server.api() as api:
             assert "password1" not in api.get(setup_link).text
             check(api)
-            read_the_stored_case(api, answers)
+            stored.check_answers(api, answers)
+            read = stored.read_every_page(api)
+            assert [kind for kind in PAGES if not any(path.startswith(kind) for path in read)] == []
             check = back_up_while_writing(second, api, backup)
 
     succeed(third, "restore", backup)

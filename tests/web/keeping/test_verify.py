@@ -7,13 +7,14 @@ from unittest.mock import Mock
 
 import pytest
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from frweb.audit.models import SITE, Entry
 from frweb.cases.services import create_case
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.operations.verifying import files as checking_files
-from tests.web.keeping.tampering import changed, overwritten
+from tests.web.keeping.tampering import changed, deleted, overwritten
 from tests.web.team.working import stored
 
 
@@ -22,6 +23,14 @@ def test_a_row_that_points_to_none_is_named_and_not_backed_up(frweb, tmp_path, o
     with connection.constraint_checks_disabled(), changed(case, created_by=uuid.uuid4()):
         assert case.id.hex in frweb("verify", status=1)
         assert case.id.hex in frweb("backup", tmp_path / "backup", status=1)
+
+
+def test_a_database_of_another_version_is_refused(frweb, tmp_path):
+    newest = MigrationRecorder.Migration.objects.filter(app="files").latest("name")
+    with changed(newest, name="9999_later"):
+        assert "newer version" in frweb("verify", status=1)
+    with deleted(MigrationRecorder.Migration.objects.filter(pk=newest.pk)):
+        assert "older version" in frweb("backup", tmp_path / "backup", status=1)
 
 
 def test_a_file_that_is_deleted_during_the_check_is_no_problem(db, monkeypatch, path_of):
