@@ -32,7 +32,8 @@ class Adapter(DefaultMFAAdapter):
 
 def _code_field() -> forms.CharField:
     hints = {"autocomplete": "one-time-code", "inputmode": "numeric", "autofocus": True, "class": "code"}
-    return forms.CharField(max_length=20, widget=forms.TextInput(hints))
+    # This widget comes back empty, so that the next code is not typed in front of a wrong one.
+    return forms.CharField(max_length=20, widget=forms.PasswordInput(hints | {"type": "text"}))
 
 
 def _use_up(user: User, code: str) -> None:

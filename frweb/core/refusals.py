@@ -1,5 +1,7 @@
 """Requests that are turned away before any view reads them."""
 
+from http import HTTPStatus
+
 from django.conf import settings
 from django.core.exceptions import BadRequest, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -12,7 +14,10 @@ def refusal(request: HttpRequest, status: int, heading: str, cause: str) -> Http
     """In the API's form, or as a page that costs no query."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": cause}, status=status)
-    page = render_to_string("core/refused.html", {"heading": heading, "cause": cause})
+    can_reload = status == HTTPStatus.TOO_MANY_REQUESTS and request.method == "GET"
+    page = render_to_string(
+        "core/refused.html", {"heading": heading, "cause": cause, "can_reload": can_reload}
+    )
     return HttpResponse(page, status=status)
 
 

@@ -42,6 +42,7 @@ def test_pages_and_the_api_share_a_users_allowance_until_the_minute_ends(clock, 
         assert (reply.status_code, reply["Retry-After"]) == (429, "40")
         assert "The limit is 3 requests that read in a minute. Try again in 40 seconds." in reply.text
     assert "<h1>Too many requests</h1>" in page.text
+    assert 'href="">Try again</a>' in page.text
     assert statuses(log_in("colleague"), "/") == [200]
     clock.now += 40
     assert statuses(owner, "/") == [200]

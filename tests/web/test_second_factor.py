@@ -169,3 +169,10 @@ def test_a_site_that_requires_one_opens_nothing_else(owner, case, settings, clie
     assert is_in(owner)
     owner.post(REMOVE)
     assert not is_in(owner)
+
+
+def test_a_wrong_code_is_not_left_in_the_box(owner, client):
+    give_second_factor(owner.user)
+    prompt = client.post("/accounts/login/", {"login": "owner", "password": PASSWORD}).url
+    box = str(client.post(prompt, {"code": "1234567"}).context["form"]["code"])
+    assert ('type="text"' in box, "1234567" in box) == (True, False)
