@@ -25,7 +25,7 @@ from schemathesis.core import NOT_SET
 from schemathesis.transport.serialization import Binary
 
 from frweb.jobs.models import Job
-from tests.mutating import awkward_copies
+from tests.mutating import awkward_copies, places
 from tests.web.walking import ADMINISTRATOR, MAKERS, OWNER, VERIFIER, Rows, argument
 
 JSON, FORM, CSRF = "application/json", "multipart/form-data", "a" * 32
@@ -173,7 +173,7 @@ def _form(body, names, headers):
 
 
 def _names_a_row(value):
-    return bool(_UUID.search(str(value)))
+    return not isinstance(value, Binary) and bool(_UUID.search(str(value)))
 
 
 def _free_parts(given):
@@ -193,6 +193,10 @@ def _mixed(good, case, chance):
     return request
 
 
+def _has_surrogate(given):
+    return any(isinstance(value, str) and "\ud800" in value for _, value in places(given))
+
+
 def _awkward(request):
     """Schemathesis seldom reaches the ends of a database's range."""
     for part in ("path_parameters", "query", "body"):
@@ -201,5 +205,5 @@ def _awkward(request):
             free = _free_parts(given) if part == "path_parameters" else given
             for changed in awkward_copies(free):
                 # Only JSON can spell half of a surrogate pair.
-                if isinstance(changed, dict) and (is_json or r"\ud800" not in ascii(changed)):
+                if isinstance(changed, dict) and (is_json or not _has_surrogate(changed)):
                     yield request | {part: given | changed}

@@ -120,7 +120,8 @@ def test_a_break_in_the_store_never_shortens_a_video(owner, case, work, break_re
     assert clips.number_on(videos.look_at(video, video.frame_count - 1)[0]) == video.frame_count - 1
 
 
-def test_a_break_in_the_store_is_not_taken_for_a_damaged_zip(owner, work, break_reads):
+def test_a_break_in_the_store_is_not_taken_for_a_damaged_zip(owner, work, break_reads, settings):
+    settings.JOB_HEARTBEAT_SECONDS = 0  # a job waits some beats before it is put back
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("Collins/1.jpg", photos.one_face())
@@ -133,6 +134,7 @@ def test_a_break_in_the_store_is_not_taken_for_a_damaged_zip(owner, work, break_
         work()
         assert not Job.objects.filter(error__contains="damaged").exists()
         assert not Item.objects.filter(outcome="rejected").exists()
+    assert Job.objects.filter(attempt__gt=1).exists()
 
 
 def test_an_installed_face_model_is_read_from_the_bucket(log_in):

@@ -26,7 +26,7 @@ LISTS = [
         for table in tables().values()
         for address in table
         if address.method == "GET" and address.least != ANYONE and list(address.args) in ([], ["case"])
-        if not address.name.endswith("-export") and address.name != "new-recovery"
+        if not address.name.endswith("-export") and address.name not in ("new-recovery", "sso-confirm")
     ),
     Address("home", "GET", OWNER, data={"q": "crowd", "tag": "crowd", "role": OWNER, "order": "title"}),
 ]

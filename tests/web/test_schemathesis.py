@@ -16,19 +16,19 @@ ADDRESSES = [
 ]
 
 
-def test_no_operation_fails_and_nearly_each_succeeds(walk, settings, monkeypatch):
+def test_no_operation_fails_and_each_succeeds(walk, settings, monkeypatch):
     with Fuzzer(walk, EXAMPLES, SEED) as fuzzer:
         for name in ("automatic_revision", "enrolled_photo"):  # which many requests would each make
             getattr(walk.rows, name)
         for address in ADDRESSES:
             fuzzer.fuzz(address)
         unreached = {label: dict(seen) for label, seen in fuzzer.statuses.items() if min(seen) >= 300}
-        print(len(fuzzer.statuses), "operations:", sum(fuzzer.statuses.values(), Counter()), unreached)
+        print(len(fuzzer.statuses), "operations:", sum(fuzzer.statuses.values(), Counter()))
         assert not fuzzer.faults, "\n".join(
             f"{fault}\n  {request}" for fault, request in fuzzer.faults.items()
         )
         assert set(fuzzer.statuses) == fuzzer.labels
-        assert len(unreached) <= len(fuzzer.labels) // 20
+        assert unreached == {}
         assert fuzzer.queuing - settings.JOB_ADDRESSES <= {"api-enrolment-cancel"}  # which is never refused
 
         # It can fail: a fault that only a request other than the table's own would meet.

@@ -29,8 +29,9 @@ def is_locked_out(client):
 
 
 def guess(client):
-    for _ in range(5):
-        client.post("/accounts/login/", {"login": "owner", "password": "wrong"})
+    """Up to the limit of an address, which is the count that the cache holds."""
+    for number in range(30):
+        client.post("/accounts/login/", {"login": f"user{number}", "password": "wrong"})
 
 
 def test_emptying_the_broker_forgets_no_wrong_password(redis, owner, client):

@@ -19,7 +19,8 @@ def token_of_stranger(rows):
 
 
 def with_second_factor(rows):
-    give_second_factor(rows.stranger)
+    for user in (rows.stranger, rows.owner):
+        give_second_factor(user)
 
 
 def with_identity(rows):

@@ -1,9 +1,9 @@
-from frweb.galleries.models import Access, Gallery
+from frweb.galleries.models import Gallery
 from frweb.jobs.models import Job
 from frweb.searches import services
 from frweb.searches.models import SiteCalibration
 from tests.web import photos
-from tests.web.galleries import enrol
+from tests.web.galleries import enrol, make_gallery
 from tests.web.searches import make_search
 from tests.web.walking import ADMINISTRATOR, EXAMINER, VIEWER, Address, row
 
@@ -50,9 +50,9 @@ def new_comparison(rows):
 
 
 def new_calibration(rows):
-    Access.objects.get_or_create(gallery=rows.gallery, user=rows.administrator, defaults={"role": "searcher"})
-    Gallery.objects.filter(pk=rows.gallery.pk).update(n_photos=500)
-    return {"gallery": rows.gallery.id, "description": "Custody photos"}
+    gallery = make_gallery(rows.administrator)  # the others' may have an unfinished enrolment
+    Gallery.objects.filter(pk=gallery.pk).update(n_photos=500)
+    return {"gallery": gallery.id, "description": "Custody photos"}
 
 
 ADDRESSES = [
