@@ -35,7 +35,7 @@ def create_case(user: User, title: str, tags: Iterable[str] = (), **details: Any
     Membership.objects.create(case=case, user=user, role=Role.OWNER)
     shown = _details_of(case) | {"retain_until": case.retain_until}
     given = {name: value for name, value in shown.items() if value}
-    record(user, "case.created", case.id, case.id, "Created the case", **given)
+    record(user, "case.created", case.id, case.id, "Created the case", "", **given)
     return case
 
 
