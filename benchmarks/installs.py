@@ -113,9 +113,8 @@ async def seed(install: Install, function: str, **arguments: object) -> Any:  # 
     )
     environment = install.environment | {"DJANGO_SETTINGS_MODULE": "frweb.settings"}
     command = [sys.executable, "-c", code]
-    return json.loads(
-        await asyncio.to_thread(subprocess.check_output, command, cwd=CHECKOUT, env=environment)
-    )
+    answer = asyncio.to_thread(lambda: subprocess.check_output(command, cwd=CHECKOUT, env=environment))
+    return json.loads(await answer)
 
 
 def _with_networks(folder: Path) -> str:

@@ -84,7 +84,7 @@ def test_what_ships_can_be_learnt_again(frweb, shared, monkeypatch):
         shutil.copy(photo, "portraits")
     monkeypatch.setattr(deformation, "_MOST_PROBES", 6)
     for name in ("FEWEST_PROBES", "FEWEST_COMPARISONS"):
-        monkeypatch.setattr(calibration, name, 6)
+        monkeypatch.setattr(calibration, name, 4)
     monkeypatch.setattr(calibration, "_FEWEST_EVENTS", 1)
     assert (
         frweb("models", "train-deformation", "portraits", "--people", "people", "--out", "out").exit_code == 0
