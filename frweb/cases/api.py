@@ -78,7 +78,7 @@ class HoldLifting(CaseView):
 
 
 class WithinCase(generics.GenericAPIView):
-    """A view under /api/cases/{id}/. To anyone but a member, the case does not exist."""
+    # A view under /api/cases/{id}/. To anyone but a member, the case does not exist.
 
     case: Case
 

@@ -22,6 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # its tables leave a few words a line at 80 columns
 )
 WORKBENCH = (serve, worker, reset_password, backup, restore, verify)
 ENGINE = (recover, view, export, match, calibrate, train, evaluate, bench)

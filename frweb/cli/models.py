@@ -11,7 +11,7 @@ from frweb.cli.console import progress_bars, reporting_errors
 from recovery_engine.errors import ModelError
 from recovery_engine.perception import store
 
-app = typer.Typer(help="The pretrained networks.", no_args_is_help=True)
+app = typer.Typer(help="Fetch the pretrained networks, or train frweb's own.", no_args_is_help=True)
 
 Portraits = Annotated[
     list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="One photo a person.")

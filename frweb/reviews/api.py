@@ -22,7 +22,7 @@ from frweb.reviews.standing import standing_of
 
 
 class WithinFace(generics.GenericAPIView):
-    """A view under /api/faces/{id}/, for a face that can be annotated."""
+    # A view under /api/faces/{id}/, for a face that can be annotated.
 
     face: Face
 

@@ -69,7 +69,7 @@ def _visitor(request: Request) -> dict[str, str]:
 
 @extend_schema(tags=["sharing"])
 class ForOutsiders(APIView):
-    """A login gives no rights here, and takes none away."""
+    # A login gives no rights here, and takes none away.
 
     authentication_classes = ()
     permission_classes = ()

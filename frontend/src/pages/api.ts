@@ -31,6 +31,7 @@ SwaggerUIBundle({
   url: byId("operations").dataset.schema,
   layout: "Embedded",
   docExpansion: "none", // too many operations for one open list
+  tagsSorter: "alpha",
   plugins: [embedded],
   requestInterceptor: (request: { headers: Record<string, string> }) => {
     request.headers["X-CSRFToken"] = csrfToken();

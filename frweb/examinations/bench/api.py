@@ -35,7 +35,7 @@ class Tile(FileView):
 
 @extend_schema(tags=["bench"])
 class AidView(APIView):
-    """Aids go with examinations alone, which a blind verifier cannot open."""
+    # Aids go with examinations alone, which a blind verifier cannot open.
 
     def examination(self) -> Examination:
         return get_object_or_404(examinations(user_of(self.request)), pk=self.kwargs["pk"])

@@ -59,7 +59,7 @@ class EnrolmentList(WithinGallery, generics.ListAPIView):
 
 
 class EnrolmentView(generics.GenericAPIView):
-    """A view under /api/enrolments/{id}/, for the gallery's managers."""
+    # A view under /api/enrolments/{id}/, for the gallery's managers.
 
     serializer_class = serializers.EnrolmentSerializer
     enrolment: Enrolment

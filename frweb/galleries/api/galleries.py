@@ -84,7 +84,7 @@ class Appointment(generics.GenericAPIView):
 
 
 class WithinGallery(generics.GenericAPIView):
-    """A view under /api/galleries/{id}/. To anyone who has no access, the gallery does not exist."""
+    # A view under /api/galleries/{id}/. To anyone who has no access, the gallery does not exist.
 
     gallery: Gallery
 
