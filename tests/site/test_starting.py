@@ -9,6 +9,7 @@ import pytest
 
 from frweb.core import connections
 from frweb.core.errors import RefusedError
+from frweb.core.server import THREADS
 from tests import services
 from tests.web.running import wait_for
 
@@ -88,9 +89,11 @@ def test_several_processes_share_a_port_outlive_redis_and_end_together(installs)
             (first,) = others()
             first.kill()
             (second,) = wait_for(lambda: [each for each in others() if each != first])
+            wait_for(lambda: second.num_threads() > THREADS)  # it needs its parent until it has started
             # With the first process stopped, only the second can answer.
             server.process.send_signal(signal.SIGSTOP)
             try:
+                wait_for(lambda: psutil.Process(server.process.pid).status() == psutil.STATUS_STOPPED)
                 assert api.post("/api/cases/", json={"title": "Harbour"}).status_code == 201
             finally:
                 server.process.kill()
