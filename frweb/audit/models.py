@@ -63,6 +63,8 @@ class Entry(models.Model):
         ordering = ("-number",)
         verbose_name_plural = "entries"
         constraints = (models.UniqueConstraint(fields=["case_id", "number"], name="one_entry_per_number"),)
+        # For the log page's filters, since a gallery's log has an entry for each of a million people.
+        indexes = (models.Index(fields=["case_id", "action"]), models.Index(fields=["case_id", "actor_id"]))
 
     def __str__(self) -> str:
         return f"{self.number} {self.action}"

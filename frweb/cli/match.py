@@ -98,7 +98,7 @@ def _search(
 
     from recovery_engine.matching.matchers import calibration_for
     from recovery_engine.matching.photos import people_in
-    from recovery_engine.matching.search import Decision, Gallery, search
+    from recovery_engine.matching.search import Decision, Gallery, search, why_no_decision
 
     people, questioned = people_in(gallery), list(people_in(probes))
     if (calibration := calibration_for(reader.matcher(), own)) is None:
@@ -116,7 +116,7 @@ def _search(
             return
         leads = search(probe, enrolled, calibration, top)
         if leads[0].decision is Decision.UNSUITABLE:
-            unknown = f"No error rates were measured for its condition ({probe.quality.condition})."
+            unknown = why_no_decision(calibration, probe.quality.condition, len(references))
             stderr.print(f"{path}: Unsuitable. {probe.quality.why_unsuitable or unknown}")
         for rank, lead in enumerate(leads, 1):
             names = path.relative_to(probes), references[lead.row].relative_to(gallery)

@@ -1,6 +1,5 @@
 """What the worker does for a search or a comparison. Each function fills in its row without saving it."""
 
-import math
 from dataclasses import asdict
 from typing import Any
 
@@ -23,7 +22,7 @@ from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
 from recovery_engine.matching.conditions import Condition
 from recovery_engine.matching.interface import Matcher, Probe
-from recovery_engine.matching.search import FALSE_ALARMS, Decision, Lead, search
+from recovery_engine.matching.search import FALSE_ALARMS, Decision, Lead, search, why_no_decision
 from recovery_engine.model.face_model import default_model
 from recovery_engine.version import VERSION
 
@@ -117,18 +116,8 @@ def _is_clear(probe: Probe | None) -> bool:
 
 
 def _why_no_rate(probe: Probe | None, rates: Rates, n_templates: int) -> str:
-    if probe is None:
-        return ""
-    if (curve := rates.measured.curves.get(condition := probe.quality.condition)) is None:
-        lack = f"The calibration in use has no error rates for a face in this condition ({condition})."
-        return f"{lack} {_REMEDY}"
-    # Otherwise even the person's own photo would be "no candidate".
-    if -math.expm1(n_templates * math.log1p(-curve.rate(math.inf))) > FALSE_ALARMS:
-        return (
-            f"The calibration in use has too few comparisons for this condition ({condition}) to tell any "
-            f"score from chance in a gallery of {n_templates:,} photos. {_REMEDY}"
-        )
-    return ""
+    cause = probe and why_no_decision(rates.measured, probe.quality.condition, n_templates)
+    return f"{cause} {_REMEDY}" if cause else ""
 
 
 def _enrolled_template(photo: Photo | None, matcher: Matcher) -> np.ndarray | None:

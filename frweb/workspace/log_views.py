@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -84,5 +85,5 @@ def log_context(request: HttpRequest, log_id: UUID) -> dict[str, Any]:
         "filters": filters,
         "filter_problem": problem,
         "actions": everything.order_by("action").values_list("action", flat=True).distinct(),
-        "actors": User.objects.filter(pk__in=everything.order_by().values("actor_id")),
+        "actors": User.objects.filter(Exists(everything.filter(actor_id=OuterRef("pk")))),
     }

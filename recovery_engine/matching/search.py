@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from recovery_engine.matching.calibration import Calibration, Rate
+from recovery_engine.matching.conditions import Condition
 from recovery_engine.matching.interface import Probe
 
 FALSE_ALARMS = 0.01
@@ -59,15 +60,28 @@ class Lead:
     """Of the same person by the two photos as they are. None for a matcher with no such second opinion."""
 
 
+def why_no_decision(calibration: Calibration, condition: Condition, n_templates: int) -> str:
+    """Empty if the rates allow one. In too large a gallery even the person's own photo could not pass."""
+    if (curve := calibration.curves.get(condition)) is None:
+        return f"The calibration in use has no error rates for a face in this condition ({condition})."
+    if -np.expm1(n_templates * np.log1p(-curve.rate(np.inf))) > FALSE_ALARMS:
+        return (
+            f"The calibration in use has too few comparisons for this condition ({condition}) to tell any "
+            f"score from chance in a gallery of {n_templates:,} photos."
+        )
+    return ""
+
+
 def search(probe: Probe, gallery: Gallery, calibration: Calibration, top: int) -> list[Lead]:
     """The `top` people, whatever the decision. A score with no known error rate is never a candidate."""
     scores, originals = probe.scores(gallery.templates), probe.original_scores(gallery.templates)
     best, leads = gallery.best(scores, top), []
     rows = [row for row, _ in best]
     standings = [(None, None)] * len(rows) if originals is None else gallery.standings(originals, rows)
+    cause = probe.quality.why_unsuitable or why_no_decision(calibration, probe.quality.condition, len(scores))
     for (row, score), (rank, original) in zip(best, standings, strict=True):
         rate = calibration.rate(score, probe.quality.condition, scores)
-        if rate is None or probe.quality.why_unsuitable:
+        if rate is None or cause:
             rate, decision = None, Decision.UNSUITABLE
         else:
             decision = Decision.CANDIDATE if rate.value <= FALSE_ALARMS else Decision.NO_CANDIDATE

@@ -75,6 +75,13 @@ def test_a_probe_whose_errors_are_unknown_is_never_a_candidate(gaussian, quality
     assert (lead.decision, lead.rate) == ("unsuitable", None)
 
 
+@pytest.mark.parametrize(("size", "decision"), [(900_000, "candidate"), (1_100_000, "unsuitable")])
+def test_a_gallery_in_which_no_score_could_pass_never_gives_no_candidate(gaussian, size, decision):
+    templates = np.r_[100.0, np.zeros(size)][:, None]
+    (lead,) = search(LinearProbe(np.ones(1), 0, CLEAR), Gallery(templates, np.arange(size + 1)), gaussian, 1)
+    assert lead.decision == decision
+
+
 def test_a_search_is_exact_and_lists_each_person_once():
     rng = np.random.default_rng(2)
     templates, people = rng.standard_normal((2000, 8)), np.r_[np.zeros(500), rng.integers(1, 300, 1500)]
