@@ -137,7 +137,7 @@ def test_a_gallery_too_large_for_the_calibration_is_not_called_empty(
     gallery, face_of, ask, matcher, monkeypatch
 ):
     matcher.calibration.curves[Condition.CLEAR] = Curve.of(np.random.default_rng(0).normal(size=10_000), 20)
-    monkeypatch.setattr("frweb.searches.scoring.FALSE_ALARMS", 7e-6)  # as 1% is for 11,000 photos
+    monkeypatch.setattr("recovery_engine.matching.search.FALSE_ALARMS", 7e-6)  # as 1% is for 11,000 photos
     assert "too few comparisons" in ask("searches", face_of(3), gallery=gallery.id)["cause"]
 
 
