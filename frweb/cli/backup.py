@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from frweb.cli.console import progress_bars, say
-from frweb.cli.install import open_install, reporting_refusals, set_up_django
+from frweb.cli.install import open_install, place, reporting_refusals, set_up_django
 from frweb.operations.wording import counted, shown
 
 if TYPE_CHECKING:
@@ -35,8 +35,14 @@ def backup(
 
 def restore(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `frweb backup` wrote.")],
+    damaged_files: Annotated[
+        bool, typer.Option("--damaged-files", help="Only put back a used install's damaged or missing files.")
+    ] = False,
 ) -> None:
     """Load a backup into an empty install, on either database. Its server may be running."""
+    if damaged_files:
+        _mend(folder)
+        return
     from frweb.operations.backup.folder import Backup
 
     with reporting_refusals("Nothing was restored."), progress_bars(transient=True) as progress:
@@ -45,8 +51,34 @@ def restore(
         from frweb.operations.backup import restoring
 
         restoring.restore(found, progress)
-    say(f"Restored {_contents(found)}.", *_damage(found), f"Into: {_place()}")
+    say(f"Restored {_contents(found)}.", *_damage(found), f"Into: {place()}")
     say("Everyone must log in again. Whatever was erased or revoked after that time is back: do that again.")
+    _mention_old_database()
+
+
+def _mend(folder: Path) -> None:
+    from frweb.operations.backup.folder import Backup
+
+    with reporting_refusals("The files were not all mended."), progress_bars(transient=True) as progress:
+        found = Backup(folder)
+        open_install()
+        from frweb.operations.backup.mending import mend
+
+        n_mended, n_lacking = mend(found, progress)
+    say(f"Put back {counted(n_mended, 'file')}.")
+    if n_lacking:
+        say(f"This backup has no good copy of {counted(n_lacking, 'other file')}. `frweb verify` names them.")
+        raise typer.Exit(1)
+
+
+def _mention_old_database() -> None:
+    from django.conf import settings
+    from django.db import connection
+
+    from frweb.core.data_folder import DATABASE_FILE
+
+    if connection.vendor != "sqlite" and (old := settings.DATA_DIR / DATABASE_FILE).exists():
+        say(f"Delete {shown(old)} once `frweb verify` passes. It holds names that no erasure will reach.")
 
 
 def verify_backup(folder: Path) -> None:
@@ -72,11 +104,3 @@ def _damage(held: "Backup") -> list[str]:
     if not (n_damaged := len(held.manifest.damaged)):
         return []
     return [f"Damaged or missing when it was made: {counted(n_damaged, 'file')}. `frweb verify` names them."]
-
-
-def _place() -> str:
-    from django.conf import settings
-    from django.db import connection
-
-    files = f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.MEDIA_ROOT
-    return f"the {connection.display_name} database {connection.settings_dict['NAME']}, and {files}"

@@ -12,7 +12,7 @@ _AS_THE_SERVER = "Set FRWEB_DATA_DIR and DATABASE_URL as the server has them."
 
 
 def open_install() -> None:
-    """Set Django up, and refuse a database that is absent, empty, or of another version."""
+    """Set Django up, and refuse a database that is absent, empty, of another version, or left behind."""
     from frweb.core.data_folder import DATABASE_FILE
     from recovery_engine.perception.store import data_dir
 
@@ -21,6 +21,9 @@ def open_install() -> None:
         raise RefusedError(f"{data_dir()} holds no database. {_AS_THE_SERVER} Or start `frweb serve` first.")
     set_up_django()
     _check_migrations()
+    from frweb.operations.backup.handover import require_own_files
+
+    require_own_files()
 
 
 def set_up_django() -> None:
@@ -29,6 +32,14 @@ def set_up_django() -> None:
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
     django.setup()
+
+
+def place() -> str:
+    from django.conf import settings
+    from django.db import connection
+
+    files = f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.MEDIA_ROOT
+    return f"the {connection.display_name} database {connection.settings_dict['NAME']}, and {files}"
 
 
 @contextlib.contextmanager

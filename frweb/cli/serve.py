@@ -68,11 +68,13 @@ def _run(port: int, host: str, proxy: str | None, processes: int, has_worker: bo
 def _prepare() -> None:
     set_up_django()
     from frweb.core.migrating import migrate
+    from frweb.operations.backup.handover import require_own_files
     from frweb.operations.monitoring import health
 
     health.require_database()
     health.require_storage()
     migrate()
+    require_own_files()
     for outage in health.outages():
         typer.echo(outage, err=True)
 

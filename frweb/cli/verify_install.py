@@ -5,13 +5,14 @@ from collections.abc import Iterable
 import typer
 
 from frweb.cli.console import progress_bars, say
-from frweb.cli.install import open_install, reporting_refusals
+from frweb.cli.install import open_install, place, reporting_refusals
 from frweb.operations.wording import counted
 
 
 def verify_install(delete_strays: bool) -> None:
     with reporting_refusals("The check was not finished."):
         open_install()
+        say(f"Checking {place()}")
         n_problems = _check()
         _report_strays(delete_strays, n_problems)
     say(f"FAILED: {counted(n_problems, 'problem')}." if n_problems else "No problem was found.")

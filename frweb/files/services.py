@@ -15,8 +15,8 @@ from frweb.core.errors import RefusedError
 from frweb.files import disk
 from frweb.files.models import Discarded, StoredFile
 
-CHANGED = "The stored file no longer has its recorded hash. Restore it from a backup."
-MISSING = "The stored file is missing. Restore it from a backup."
+CHANGED = "The stored file no longer has its recorded hash. An administrator can restore it from a backup."
+MISSING = "The stored file is missing. An administrator can restore it from a backup."
 
 _DELETED_AT_ONCE = 500
 _written: ContextVar[list[StoredFile] | None] = ContextVar("written", default=None)

@@ -70,7 +70,8 @@ def back_up_while_writing(install, api, folder):
 
 @pytest.mark.parametrize("name", stored.INSTALLS)
 def test_a_live_install_moves_to_the_other_database_and_back(installs, s3, tmp_path, name):
-    first, second, third = installs.empty(), installs("postgresql", **s3.new_bucket()), installs.empty()
+    bucket = s3.new_bucket()
+    first, second, third = installs.empty(), installs("postgresql", **bucket), installs.empty()
     second.sql("DELETE FROM accounts_user")  # quicker than migrating a new database
     answers, backup = stored.unpack_install(name, first.folder), tmp_path / "backup"
 
@@ -90,6 +91,9 @@ def test_a_live_install_moves_to_the_other_database_and_back(installs, s3, tmp_p
             read = stored.read_every_page(api)
             assert [kind for kind in PAGES if not any(path.startswith(kind) for path in read)] == []
             check = back_up_while_writing(second, api, backup)
+
+    left = first.command("serve", "--port", "0", **bucket)
+    assert (left.returncode, "restored into another database" in left.stderr) == (1, True)
 
     succeed(third, "restore", backup)
     assert "No problem" in succeed(third, "verify")

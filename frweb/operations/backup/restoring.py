@@ -18,7 +18,7 @@ from frweb.audit.services import record
 from frweb.core.errors import RefusedError
 from frweb.files import services as files
 from frweb.files.models import StoredFile
-from frweb.operations.backup import tables
+from frweb.operations.backup import handover, tables
 from frweb.operations.backup.folder import Backup, Kept, Progress, file_path, newer, no_progress
 from frweb.operations.objects import in_parallel, sha256_of
 from frweb.operations.reading import lift_time_limits
@@ -53,9 +53,9 @@ def restore(backup: Backup, progress: Progress = no_progress) -> None:
         _migrate(set(loader.graph.nodes))
         call_command("migrate", interactive=False, verbosity=0)  # adds the content types of newer tables
         made = {"state_at": backup.manifest.made_at, "made_by_version": backup.manifest.version}
-        record(
-            None, "backup.restored", None, None, f"Restored the backup in {shown(backup.folder)}", "", **made
-        )
+        text = f"Restored the backup in {shown(backup.folder)}"
+        entry = record(None, "backup.restored", None, None, text, "", **made)
+    handover.take_over(entry)
 
 
 def _migrations_of(backup: Backup, loader: MigrationLoader) -> set[tables.Migration]:

@@ -9,16 +9,24 @@ from frweb.files.models import StoredFile
 from frweb.operations.objects import in_parallel, sha256_of
 from frweb.operations.reading import keys_to, pages
 
+Found = tuple[str, int] | OSError | None
+"""An object's hash and size; or why it cannot be read; or None if it is missing."""
 
-def faults(advance: Callable[[], None]) -> Iterator[str]:
+
+def damaged(advance: Callable[[], None]) -> Iterator[tuple[StoredFile, Found]]:
     for stored, found in in_parallel(_read, pages(StoredFile.objects.all())):
         # One that was deleted meanwhile lost its row first.
         if found != (stored.sha256, stored.size) and StoredFile.objects.filter(pk=stored.pk).exists():
-            if isinstance(found, OSError):
-                yield f"{_named(stored)} cannot be read: {found.strerror}."
-            else:
-                yield describe_damage(stored, found and found[0])
+            yield stored, found
         advance()
+
+
+def faults(advance: Callable[[], None]) -> Iterator[str]:
+    for stored, found in damaged(advance):
+        if isinstance(found, OSError):
+            yield f"{_named(stored)} cannot be read: {found.strerror}."
+        else:
+            yield describe_damage(stored, found and found[0])
 
 
 def describe_damage(stored: StoredFile, found_sha256: str | None) -> str:
@@ -29,7 +37,7 @@ def describe_damage(stored: StoredFile, found_sha256: str | None) -> str:
     )
 
 
-def _read(stored: StoredFile) -> tuple[str, int] | OSError | None:
+def _read(stored: StoredFile) -> Found:
     try:
         with default_storage.open(stored.key) as source:
             return sha256_of(source), source.tell()

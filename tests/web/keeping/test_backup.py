@@ -9,6 +9,7 @@ import stat
 import pytest
 from django.apps import apps
 from django.contrib.sessions.models import Session
+from django.core.management import call_command
 from django.db import connection
 from django.db.models import JSONField, Value
 from filelock import FileLock
@@ -16,7 +17,9 @@ from filelock import FileLock
 from frweb.accounts.models import User
 from frweb.audit.models import SITE, Entry
 from frweb.cases.models import Case, Visit
-from frweb.evidence.models import Face
+from frweb.core.errors import RefusedError
+from frweb.evidence.models import Exhibit, Face
+from frweb.files import api
 from frweb.files import services as files
 from frweb.galleries.services import create_gallery
 from frweb.operations.backup import tables
@@ -240,3 +243,49 @@ def test_each_row_that_postgresql_refuses_is_named(frweb, folder, owner, case, e
     assert f"accounts.user {owner.user.id}: its post holds a NUL" in refusal
     assert f"evidence.face {face.id}: its quality holds a NUL" in refusal
     assert not Entry.objects.exists()
+
+
+def test_a_database_that_a_restore_left_behind_cannot_touch_the_files(frweb, case, upload, folder, settings):
+    upload(no_face())
+    frweb("backup", folder)
+    call_command("flush", interactive=False)
+    frweb("restore", folder)
+    assert "No problem" in frweb("verify")
+
+    kept = contents(folder)
+    call_command("flush", interactive=False)  # now as any database that never saw this restore
+    for words in (["verify", "--delete-strays"], ["backup", folder]):
+        assert "restored into another database" in frweb(*words, status=1)
+    assert contents(folder) == kept
+    (settings.MEDIA_ROOT / "last-restore").unlink()
+    frweb("verify")
+
+
+def test_damaged_files_are_put_back_into_a_used_install(frweb, owner, upload, folder, path_of):
+    first = upload(no_face()).json()
+    changed, missing = Exhibit.objects.get().original, stored(b"lost")
+    frweb("backup", folder)
+    later = stored(b"not backed up")
+    path_of(changed).write_bytes(no_face()[::-1])
+    path_of(missing).unlink()
+    path_of(later).write_bytes(b"other")
+    original = f"/api/exhibits/{first['id']}/original/"
+    assert "recorded hash" in owner.get(original).json()["detail"]
+
+    said = frweb("restore", folder, "--damaged-files", status=1)
+    assert ("Put back 2 files" in said, "no good copy of 1 other file" in said) == (True, True)
+    assert (owner.get(original).getvalue(), path_of(missing).read_bytes()) == (no_face(), b"lost")
+    assert "1 problem" in frweb("verify", status=1)
+
+
+@pytest.mark.parametrize("harm", [lambda good: good[::-1], lambda good: good[:-1], lambda good: good + b"."])
+def test_a_large_download_never_ends_as_if_a_damaged_file_were_whole(db, path_of, monkeypatch, harm):
+    monkeypatch.setattr(api, "_CHECKED_FIRST_BYTES", 4)
+    monkeypatch.setattr(api, "_BLOCK_BYTES", 4)
+    file, sent = stored(good := b"0123456789"), []
+    assert api.send_upload(file, "a.mp4").getvalue() == good
+    path_of(file).write_bytes(harm(good))
+    reply = api.send_upload(file, "a.mp4")
+    with pytest.raises(RefusedError, match="recorded hash"):
+        sent.extend(reply.streaming_content)
+    assert len(b"".join(sent)) < int(reply["Content-Length"])
