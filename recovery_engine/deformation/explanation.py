@@ -22,6 +22,7 @@ from recovery_engine.model import schemes
 from recovery_engine.model.colour import LUMA
 from recovery_engine.model.components import Component
 from recovery_engine.model.face_model import FaceModel, default_model
+from recovery_engine.perception import crops
 from recovery_engine.perception.contrast import evened, log_grey
 from recovery_engine.pipeline import refuse_profiles
 
@@ -30,7 +31,9 @@ COMPONENTS = "Forehead", "Eyebrows", "Eyes", "Cheeks", "Nose", "Mouth", "Chin an
 
 _GRID_STEP = 4
 _SEEN = 0.25
-_LEAST_COMPARED = 0.1
+_LEAST_COMPARED, _LEAST_OF_A_COMPONENT = 0.1, 0.25
+# At 8, the training people's maps mark under half as much of a stranger as at 28, and more of one person.
+_FEWEST_EYE_PX = 16
 # A pixel of the photo, with its lens and compression, blurs by about so many of its own widths.
 _PIXEL_BLUR = 0.6
 _NEIGHBOURHOOD_PX = 2.0
@@ -68,6 +71,8 @@ class Explanation:
     """Between the two directions of view. The warp is what is left with that taken out."""
     warp_mm: float
     """The warp's root mean square."""
+    expression_mm: float
+    """The same for the move from one fitted expression to the other."""
     expression_share: float
     """How much of the warp's square the two fitted expressions account for, from 0 to 1."""
 
@@ -112,7 +117,9 @@ def explain(first: Source | View, second: Source | View, model: FaceModel | None
     warp = without_similarity(warped(frontals[1].shape, flow) + flow * PIXEL_MM - frontals[0].shape, weight)
     moves = model.shape.surface.movement(faces[1].fit.views[0].expression - faces[0].fit.views[0].expression)
     of_expression = without_similarity(mean_raster(model).interpolate(moves[:, :2] * [1, -1]), weight)
-    whole, left = (np.average((each**2).sum(2), weights=weight) for each in (warp, warp - of_expression))
+    whole, moved, left = (
+        np.average((each**2).sum(2), weights=weight) for each in (warp, of_expression, warp - of_expression)
+    )
     zoom, nodes = PICTURE_SIDE / SIDE, np.s_[_GRID_STEP // 2 :: _GRID_STEP, _GRID_STEP // 2 :: _GRID_STEP]
     grid = np.where(
         is_compared[..., None], (lattice(SIDE, SIDE) + warp / PIXEL_MM + 0.5) * zoom - 0.5, np.nan
@@ -127,6 +134,7 @@ def explain(first: Source | View, second: Source | View, model: FaceModel | None
         compared_fraction=float(is_compared[mean_raster(model).covered].mean()),
         pose_degrees=pose_degrees,
         warp_mm=float(np.sqrt(whole)),
+        expression_mm=float(np.sqrt(moved)),
         expression_share=float(max(whole - left, 0) / max(whole, 1e-6)),
     )
 
@@ -156,6 +164,11 @@ def _fitted(photo: Photo, model: FaceModel) -> FittedFace:
     if photo.is_reconstruction:
         raise InputError("It is a reconstruction, partly made of the average face. Use the original photo.")
     annotation = second_look(photo.concealed, photo.annotation, model)
+    window = crops.aligned_window(crops.five_points(annotation.points))
+    if crops.resolved_eye_pixels(photo.image, window) < _FEWEST_EYE_PX:
+        raise InputError(
+            f"It resolves under {_FEWEST_EYE_PX} pixels between the eyes, at which strangers look alike here."
+        )
     fitted = fit([annotation], model.shape)
     refuse_profiles(fitted, [annotation])
     return FittedFace(photo, fitted, model)
@@ -202,7 +215,9 @@ def _bend(model: FaceModel) -> np.ndarray:
 def _shares(difference: np.ndarray, weight: np.ndarray, model: FaceModel) -> dict[str, Share | None]:
     parts = {name: _components(model) == number for number, name in enumerate(COMPONENTS)}
     seen = {
-        name: weight * part for name, part in parts.items() if (weight[part] > 0).mean() > _LEAST_COMPARED
+        name: weight * part
+        for name, part in parts.items()
+        if (weight[part] > 0).mean() > _LEAST_OF_A_COMPONENT
     }
     counted = np.sum(list(seen.values()), 0)
     total = max(float(np.vdot(counted, difference)), 1e-9)

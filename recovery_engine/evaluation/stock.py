@@ -5,10 +5,9 @@ import numpy as np
 from recovery_engine.errors import NoFaceError
 from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import View, read_source
-from recovery_engine.matching import crops
 from recovery_engine.matching.interface import Matcher
 from recovery_engine.matching.network import required_network
-from recovery_engine.perception import networks
+from recovery_engine.perception import crops, networks
 
 
 def stock_template(_: Matcher | None, view: View) -> np.ndarray:

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from recovery_engine.errors import ModelError
-from recovery_engine.matching.crops import SIDE
 from recovery_engine.perception import store
+from recovery_engine.perception.crops import SIDE
 
 OWN_NETWORK = "FRWEB_FACE_NETWORK"
 HOW_TO_GET_SFACE = (

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from recovery_engine.inputs import View
-from recovery_engine.matching import clarifier, crops, reading
+from recovery_engine.matching import clarifier, reading
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import Fusion, plain_map
 from recovery_engine.matching.interface import LinearProbe
 from recovery_engine.matching.network import FaceNetwork
 from recovery_engine.model.face_model import FaceModel
+from recovery_engine.perception import crops
 from recovery_engine.settings import MatcherName
 
 

@@ -10,12 +10,11 @@ from recovery_engine.fitting.second_look import second_look
 from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import Photo, View, prepare, read_source
 from recovery_engine.io.mark import has_label, is_marked
-from recovery_engine.matching import crops
 from recovery_engine.matching.clarifier import clarified
 from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.network import FaceNetwork
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.perception import networks
+from recovery_engine.perception import crops, networks
 from recovery_engine.perception.detection import find_plain_faces
 from recovery_engine.perception.landmarks import glance
 from recovery_engine.pipeline import refuse_profiles

@@ -145,7 +145,7 @@ def check_the_explanation(page):
     panel = page.get_by_role("dialog", name="Explain")
     expect(panel).to_contain_text("only once the examination is signed")
     expect(panel.get_by_role("img")).to_have_count(2)
-    expect(panel.get_by_role("button", name="Show the geodesic")).to_be_hidden()
+    expect(panel.get_by_role("button", name="Show the morph")).to_be_hidden()
     assert_accessible(page)
     page.keyboard.press("Escape")
 
@@ -157,7 +157,7 @@ def check_the_explanation(page):
         press(page, "Sign and freeze")
     expect(page.get_by_role("button", name="Add markers")).to_be_hidden()
     press(page, "Explain")
-    press(page, "Show the geodesic")
+    press(page, "Show the morph")
     morph = panel.get_by_role("img", name="A morph")
     first = morph.get_attribute("src")
     panel.get_by_role("slider").press("End")

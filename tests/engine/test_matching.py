@@ -9,7 +9,6 @@ from recovery_engine.errors import InputError, ModelError
 from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import View
 from recovery_engine.io.pairs import read_pairs
-from recovery_engine.matching import crops
 from recovery_engine.matching.calibration import Calibration, Curve, calibrate, load_calibration
 from recovery_engine.matching.coefficients import SOLVERS
 from recovery_engine.matching.conditions import Condition, ProbeQuality
@@ -17,7 +16,7 @@ from recovery_engine.matching.interface import LinearProbe
 from recovery_engine.matching.matchers import calibration_for, load_matcher
 from recovery_engine.matching.reading import sight
 from recovery_engine.matching.search import Gallery, search
-from recovery_engine.perception import store
+from recovery_engine.perception import crops, store
 from recovery_engine.settings import MatcherName
 from recovery_engine.training.degradations import Harm, degraded
 from recovery_engine.training.matching import learn_fusion

@@ -48,9 +48,10 @@ def copy_of(face, case):
 
 
 @pytest.fixture
-def people(owner, case, examine):
-    """A draft, of a face 14 pixels between the eyes against the photo that it was shrunk from."""
-    small = np.array(Image.open(io.BytesIO(photos.one_face())).resize((170, 170), Image.Resampling.BOX))
+def people(request, owner, case, examine):
+    """A draft, of a small face against the photo that it was shrunk from. At 170 its eyes are 14 px apart."""
+    size = (getattr(request, "param", 170),) * 2
+    small = np.array(Image.open(io.BytesIO(photos.one_face())).resize(size, Image.Resampling.BOX))
     records = examine(photos.encode(small, "PNG"), "cctv.png"), examine(photos.one_face(), "passport.jpg")
     return start(owner.user, case, *(Face.objects.get(pk=each["faces"][0]["id"]) for each in records))
 
@@ -153,6 +154,11 @@ def test_a_viewer_is_told_who_can_recover_the_reference(signed, colleague):
     assert "An examiner can recover one" in reply.text
 
 
+def test_a_face_too_small_to_differ_is_not_explained(owner, people):
+    assert "under 16 pixels" in ask(owner, people, "explanation").json()["detail"]
+
+
+@pytest.mark.parametrize("people", [256], indirect=True)
 def test_the_explanation_comes_at_once_and_the_geodesic_after_signing(owner, people):
     found = ask(owner, people, "explanation").json()
     assert (marked_picture(found["grid"]) != marked_picture(found["difference"])).any()

@@ -43,7 +43,7 @@ function fill(panel: HTMLElement, found: Explanation): void {
   part(panel, "components").replaceChildren(...found.components.map((each) => rowOf(each, most)));
   part(panel, "compared").textContent = percent(found.compared_fraction);
   part(panel, "pose").textContent = `${Math.round(found.pose_degrees)}°`;
-  part(panel, "expression").textContent = percent(found.expression_share);
+  part(panel, "expression").textContent = `${found.expression_mm.toFixed(1)} mm`;
   part(panel, "why-closed").textContent = found.why_no_geodesic;
   show(panel, { closed: true, morph: !found.why_no_geodesic, frame: false, timing: false });
 }

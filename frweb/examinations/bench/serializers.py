@@ -46,6 +46,7 @@ class ExplanationSerializer(serializers.Serializer):
     components = ComponentShareSerializer(many=True)
     compared_fraction = serializers.FloatField(help_text="The share of the face that both photos show.")
     pose_degrees = serializers.FloatField(help_text="Between the two directions of view.")
+    expression_mm = serializers.FloatField(help_text="The mean move from one expression to the other.")
     expression_share = serializers.FloatField(help_text="Of the warp, from 0 to 1.")
     why_no_geodesic = serializers.CharField(help_text="Empty if this user may see the geodesic.")
 

@@ -97,6 +97,7 @@ def explain(user: User, examination: Examination) -> dict[str, Any]:
         ],
         "compared_fraction": found.compared_fraction,
         "pose_degrees": found.pose_degrees,
+        "expression_mm": found.expression_mm,
         "expression_share": found.expression_share,
         "why_no_geodesic": selectors.why_no_geodesic(user, examination),
     }

@@ -58,6 +58,7 @@ def test_an_open_jaw_is_put_down_to_expression(model, result, photograph):
         photograph(), render(*mesh, result.surface.atlas, Camera(0, 0, 0, 1.4, 200, 200, 1 / 1500), 400)
     )
     assert opened.expression_share > 0.5
+    assert opened.expression_mm > 0.5 * opened.warp_mm
 
 
 def test_what_is_hidden_has_no_say(head_shot, second_portrait, lower_face):
@@ -88,6 +89,15 @@ def test_a_photo_that_cannot_be_explained_is_named(head_shot, result, lower_face
     face = result.photos[0].face
     with pytest.raises(InputError, match="too little of the same part"):
         explain(View(head_shot, face, lower_face), View(head_shot, face, ~lower_face))
+
+
+@pytest.mark.parametrize("side", [64, 256], ids=["small", "enlarged again"])
+def test_a_face_too_small_to_differ_is_refused(head_shot, result, side):
+    small = cv2.resize(cv2.resize(head_shot, (64, 64), interpolation=cv2.INTER_AREA), (side, side))
+    face, zoom = result.photos[0].face, side / len(head_shot)
+    box = replace(face, x=face.x * zoom, y=face.y * zoom, size=face.size * zoom)
+    with pytest.raises(InputError, match=r"first photo.*under 16 pixels"):
+        explain(View(small, box), head_shot)
 
 
 def test_the_shading_of_a_turned_nose_is_no_difference(shared):
