@@ -20,6 +20,9 @@ def test_an_administrator_sees_work_waiting_and_cancels_it_by_keyboard(server, h
     home.reload()
     assert_accessible(home)
     home.get_by_role("button", name="Cancel: Find faces").press("Enter")
-    home.get_by_role("button", name="Stop the job").press("Enter")
+    dialog = home.get_by_role("dialog", name="Cancel the job “Find faces")
+    expect(dialog.get_by_role("button", name="Keep the job")).to_be_focused()
+    assert dialog.locator("form").bounding_box()["width"] > 0.85 * dialog.bounding_box()["width"]
+    dialog.get_by_role("button", name="Cancel the job").press("Enter")
     expect(home.get_by_text("Nothing is running or waiting.")).to_be_visible()
     expect(home.get_by_role("heading", name="Running and waiting")).to_be_focused()

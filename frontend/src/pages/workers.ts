@@ -7,8 +7,13 @@ import { refresh } from "../ui/live";
 const UPDATE_MS = 10_000;
 
 onAction("cancel-job", async (id) => {
-  const consequence = "Whoever asked for it will see that you did, and can ask again.";
-  if (!(await confirmed({ question: "Stop this job?", consequence, verb: "Stop the job" }))) return;
+  const asked = {
+    question: `Cancel the job ${byId(`cancel-${id}`).dataset.job}?`,
+    consequence: "Whoever asked for it will see that you did, and can ask again.",
+    verb: "Cancel the job",
+    refusal: "Keep the job",
+  };
+  if (!(await confirmed(asked))) return;
   try {
     await api.POST("/api/site-jobs/{id}/cancel/", withId(id));
   } finally {

@@ -3,6 +3,8 @@ export interface Question {
   consequence: string;
   /** The label of the button that goes ahead. */
   verb: string;
+  /** The label of the other button, where "Cancel" could mean either. */
+  refusal?: string;
 }
 
 function make<Tag extends keyof HTMLElementTagNameMap>(
@@ -15,12 +17,12 @@ function make<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
-/** Asks before a step that is hard to undo. Cancel has the focus, and Escape cancels too. */
-export function confirmed({ question, consequence, verb }: Question): Promise<boolean> {
+/** Asks before a step that is hard to undo. The refusal has the focus, and Escape refuses too. */
+export function confirmed({ question, consequence, verb, refusal = "Cancel" }: Question): Promise<boolean> {
   const buttons = make(
     "div",
     { className: "buttons ending" },
-    make("button", { textContent: "Cancel", autofocus: true }),
+    make("button", { textContent: refusal, autofocus: true }),
     make("button", { textContent: verb, value: "yes", className: "primary" }),
   );
   const form = make(
@@ -30,7 +32,7 @@ export function confirmed({ question, consequence, verb }: Question): Promise<bo
     make("p", { id: "asked-consequence", textContent: consequence }),
     buttons,
   );
-  const dialog = make("dialog", { className: "asking" }, form);
+  const dialog = make("dialog", { className: "confirming" }, form);
   dialog.setAttribute("aria-labelledby", "asked-question");
   dialog.setAttribute("aria-describedby", "asked-consequence");
   document.body.append(dialog);
