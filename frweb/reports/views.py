@@ -8,7 +8,7 @@ from frweb.cases.selectors import case_or_404, own_membership
 from frweb.core.paging import page_of
 from frweb.examinations.selectors import examinations
 from frweb.reports import selectors
-from frweb.reports.models import STAGES
+from frweb.reports.models import STAGES, Report
 from frweb.reports.standing import mark_of
 
 REPORTS_PER_PAGE = 10
@@ -22,6 +22,7 @@ def reports_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         "case": case,
         "membership": own_membership(user, case),
         "page": page_of(reports, request, REPORTS_PER_PAGE),
+        "were_erased": Report._meta.label_lower in case.erased_numbers,
         "n_stages": len(STAGES),
         "next_mark": mark_of(list(examinations(user).filter(case=case).order_by("number"))),
         "last": selectors.last_heading(user)

@@ -140,7 +140,8 @@ def _plan(doomed: Doomed, face: Face, with_others: bool) -> Plan:
             0, f"{kept} them and may show others. An original is never edited, so they stay visible."
         )
     obstacle = HELD if doomed.case.is_held else crossing.why_held(foreign)
-    return Plan(lines_of(doomed), stays, doomed.stored_bytes(), obstacle)
+    numbers = {"Examination": doomed.numbers(Examination), "Report": doomed.numbers(Report)}
+    return Plan(lines_of(doomed), stays, doomed.stored_bytes(), obstacle, numbers)
 
 
 def _superseded_by(doomed: Doomed) -> QuerySet[Examination]:

@@ -45,6 +45,8 @@ class Plan:
     """Bytes of stored files."""
     obstacle: str = ""
     """Why it cannot be done now."""
+    numbers: dict[str, list[int]] = field(default_factory=dict)
+    """Which examinations and reports go. For the page alone: the log keeps only counts."""
 
 
 def lines(*counts: tuple[int, str, str]) -> list[Line]:

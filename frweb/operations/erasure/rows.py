@@ -86,14 +86,13 @@ class Doomed:
         for batch in _batches(file_ids):
             files.discard_later(batch)
 
+    def numbers(self, model: type[Model]) -> list[int]:
+        return sorted(n for rows in self.rows(model) for n in rows.values_list("number", flat=True))
+
     def highest_numbers(self) -> dict[str, int]:
         """Of the kinds of row that are numbered within the case."""
         numbered = [model for model in self._ids if {"case", "number"} <= _names_in(model)]
-        return {
-            model._meta.label_lower: max(numbers)
-            for model in numbered
-            if (numbers := [n for rows in self.rows(model) for n in rows.values_list("number", flat=True)])
-        }
+        return {model._meta.label_lower: max(found) for model in numbered if (found := self.numbers(model))}
 
     def _in_this_case(self, model: type[Model]) -> QuerySet:
         rows = model._base_manager.all()

@@ -123,3 +123,18 @@ def test_a_hold_blocks_every_erasure_in_the_case(owner, case, erase_face, erase_
     assert [each.status_code for each in (erase_face(face), erase_case(case), text)] == [409] * 3
     assert before.changed_in(scan()) <= {"cases.visit"}
     assert "legal hold" in owner.get(f"/api/faces/{face.id}/erasure/").json()["obstacle"]
+
+
+def test_the_pages_say_which_work_will_go_and_that_reports_went(owner, case, photo, erase_face):
+    start(owner.user, case)
+    face = conclude(owner.user, start(owner.user, case)).questioned
+    assert "No report yet" in owner.get(f"/cases/{case.id}/reports/").text
+    for _ in range(3):
+        made_report(owner.user, case, photo)
+    page = owner.get(f"/faces/{face.id}/erase/").text
+    assert "<p>Examination 2 will be erased" in page
+    assert "<p>Reports 1, 2 and 3 will be erased" in page
+    erase_face(face)
+    entry = Entry.objects.filter(case_id=case.id).first()
+    assert entry.text.endswith("1 signed examination, 3 reports, with their bundles and annexes")
+    assert "reports were erased" in owner.get(f"/cases/{case.id}/reports/").text
