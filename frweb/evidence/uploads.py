@@ -31,6 +31,8 @@ from frweb.files import disk
 from frweb.files import services as files
 from recovery_engine.errors import InputError
 from recovery_engine.io.images import MAX_FILE_BYTES
+from recovery_engine.io.scans import SCAN_SUFFIXES
+from recovery_engine.io.sidecars import PHOTO_SUFFIXES
 from recovery_engine.io.video import MAX_VIDEO_BYTES, NOT_A_VIDEO, SUFFIXES, is_video
 
 KEPT_FOR = timedelta(days=7)
@@ -128,9 +130,11 @@ def _check_start(upload: Upload, arrived: IO[bytes]) -> None:
     start.write(arrived.read(_TELLING_BYTES))
     if not is_video(start):
         limit = f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB for a photo or a scan."
-        raise RefusedError(
-            NOT_A_VIDEO if upload.name.lower().endswith(SUFFIXES) else f"{limit} {NOT_A_VIDEO}"
-        )
+        suffix = Path(upload.name).suffix.lower()
+        if suffix in PHOTO_SUFFIXES | SCAN_SUFFIXES:
+            raise RefusedError(limit)
+        # A recorder's own format may have any suffix.
+        raise RefusedError(NOT_A_VIDEO if suffix in SUFFIXES else f"{limit} {NOT_A_VIDEO}")
 
 
 def _made_from(upload: Upload) -> Exhibit | None:

@@ -77,9 +77,10 @@ def test_what_cannot_be_added_is_refused_early_and_leaves_nothing(owner, case, b
     for size, cause in ((4 * 2**30, "4 GB"), (0, "empty")):
         assert cause in refusal(post(owner, f"cases/{case.id}/uploads", name="a.mp4", size=size))
     assert "staus" in refusal(post(owner, f"cases/{case.id}/uploads", name="a", size=1, staus="known"))
-    for name, cause in (("huge.jpg", "100 MB"), ("huge.avi", "not a video")):
+    for name, cause in (("huge.JPG", "100 MB"), ("huge.avi", "not a video"), ("huge.dav", "100 MB")):
         address = begin(100_000_001, name)
-        assert cause in refusal(put(owner, address, 0, photos.one_face()))
+        told = refusal(put(owner, address, 0, photos.one_face()))
+        assert (cause in told, "recorder" in told) == (True, name != "huge.JPG")
         assert owner.delete(address).status_code == 204
 
     address = begin(5, "notes.jpg")
