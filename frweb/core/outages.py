@@ -1,6 +1,7 @@
 """Faults of the machine rather than of frweb: the same work succeeds once they have passed."""
 
 import errno
+import logging
 import sqlite3
 import sys
 from enum import Enum
@@ -9,9 +10,12 @@ from http import HTTPStatus
 from django import db
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.log import log_response
 from django.views import defaults
 
 from frweb.core.errors import NO_ROOM, StorageError
+
+logger = logging.getLogger(__name__)
 
 RETRY_AFTER_SECONDS = 5
 _WAIT = "Try again in a moment, and tell an administrator if it lasts."
@@ -30,6 +34,9 @@ class Outage(Enum):
     def __init__(self, heading: str, message: str) -> None:
         self.heading, self.message = heading, message
 
+    def __str__(self) -> str:
+        return self.heading.lower()
+
 
 def outage_behind(error: BaseException | None) -> Outage | None:
     if error is None:
@@ -43,8 +50,16 @@ def outage_behind(error: BaseException | None) -> Outage | None:
 
 def answer_fault(request: HttpRequest) -> HttpResponse:
     """Django's `handler500`, which unlike a middleware also sees what other middleware raises."""
-    if (outage := outage_behind(sys.exception())) is None:
+    if (outage := outage_behind(error := sys.exception())) is None:
         return defaults.server_error(request)
+    response = _answer_outage(request, outage)
+    # Django logs a response once, so this line takes the place of its tracebacks.
+    cause = error and (error.__cause__ or error)
+    log_response("A request failed, because %s (%s)", outage, cause, response=response, logger=logger)
+    return response
+
+
+def _answer_outage(request: HttpRequest, outage: Outage) -> HttpResponse:
     status, headers = HTTPStatus.SERVICE_UNAVAILABLE, {"Retry-After": str(RETRY_AFTER_SECONDS)}
     if outage is Outage.DISK_FULL:
         status, headers = HTTPStatus.INSUFFICIENT_STORAGE, {}

@@ -139,7 +139,7 @@ def _repeat(action: Callable[[], object], seconds: float | None = None) -> None:
                 if not (outage := outage_behind(error)):
                     logger.exception("A worker's duty failed, and will be tried again")
                 elif not was_out:
-                    logger.warning("The worker waits for the end of %s", outage)
+                    logger.warning("The worker waits, because %s", outage)
                 was_out = bool(outage)
             time.sleep(seconds or settings.JOB_HEARTBEAT_SECONDS)
 

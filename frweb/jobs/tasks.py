@@ -116,7 +116,7 @@ def _enter_stage(job: Job, stage: str) -> None:
 
 def _settle(job: Job, error: Exception) -> None:
     if outage := outage_behind(error):
-        logger.warning("Job %s was broken off by %s", job.id, outage)
+        logger.warning("Job %s was broken off, because %s", job.id, outage)
     if outage is Outage.DISK_FULL:
         persistently(lambda: services.fail(job, outage.message))
     elif outage:

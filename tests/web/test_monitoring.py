@@ -5,7 +5,7 @@ import uuid
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
@@ -42,13 +42,13 @@ def figures(client):
 
 
 def problems(client):
-    reply = client.get("/api/health/").json()
-    found = {check["name"]: check["problem"] for check in reply["checks"] if check["problem"]}
-    assert reply["status"] == ("failing" if found else "ok")
+    reply = client.get("/api/health/")
+    found = {check["name"]: check["problem"] for check in reply.json()["checks"] if check["problem"]}
+    assert (reply.status_code, reply.json()["status"]) == ((503, "failing") if found else (200, "ok"))
     return found
 
 
-def test_health_names_what_is_wrong(admin, settings, tmp_path):
+def test_health_names_what_is_wrong(admin, settings, tmp_path, caplog):
     make_worker(silent_for=600)
     assert problems(admin) == {"workers": "None is running."}
     make_worker(queues=["gpu", "search"])
@@ -58,6 +58,7 @@ def test_health_names_what_is_wrong(admin, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "a file"
     settings.MEDIA_ROOT.touch()
     assert list(problems(admin)) == ["storage"]
+    assert not [each for each in caplog.records if each.levelno >= logging.ERROR]
 
 
 def test_metrics_count_the_queues_workers_and_requests(admin):
@@ -141,6 +142,17 @@ def test_a_fault_is_logged_by_place_and_request_without_its_words(lines, owner, 
     assert not any(each in text.lower() for each in (PLANTED.lower(), "192.0.2.9", "owner"))
     if text.startswith("{"):
         assert [json.loads(line).get("route") for line in text.splitlines()][:2] == [None, "home"]
+
+
+def test_an_outage_is_logged_as_one_line(lines, owner):
+    def fail(*query):
+        raise OperationalError(PLANTED)
+
+    owner.raise_request_exception = False
+    with connection.execute_wrapper(fail):
+        assert owner.get("/").status_code == 503
+    (line,) = (each for each in lines.getvalue().splitlines() if "Answered" not in each)
+    assert "because the database does not answer (django.db.utils.OperationalError)" in line
 
 
 def test_a_line_keeps_numbers_and_ids_and_withholds_text(lines):

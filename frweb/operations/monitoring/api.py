@@ -2,8 +2,9 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.log import log_response
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiResponse, extend_schema
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from rest_framework import serializers, status
 from rest_framework.request import Request
@@ -35,11 +36,19 @@ class ForAdministrators(APIView):
 
 
 class Health(ForAdministrators):
-    @extend_schema(summary="Check each service (administrators only)", responses=HealthSerializer)
+    @extend_schema(
+        summary="Check each service (administrators only)",
+        responses={200: HealthSerializer, 503: OpenApiResponse(HealthSerializer, "A service is failing.")},
+    )
     def get(self, request: Request) -> Response:
         checks = health.check_all()
         outcome = "failing" if any(check.problem for check in checks) else "ok"
-        return Response(HealthSerializer({"status": outcome, "checks": checks}).data)
+        response = Response(HealthSerializer({"status": outcome, "checks": checks}).data)
+        if outcome == "failing":
+            response.status_code = status.HTTP_503_SERVICE_UNAVAILABLE
+            # Or Django would log each such answer as a fault.
+            log_response("A service is failing", response=response, level="info")
+        return response
 
 
 class Metrics(ForAdministrators):
