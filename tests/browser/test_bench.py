@@ -12,7 +12,7 @@ from tests.web import photos
 from tests.web.running import finished, wait_for
 
 SIDES = "questioned", "reference"
-SMALL = np.array(Image.fromarray(skimage.data.astronaut()).resize((200, 200), Image.Resampling.BOX))
+SMALL = np.array(Image.fromarray(skimage.data.astronaut()).resize((232, 232), Image.Resampling.BOX))
 
 
 def pane(page, side):
@@ -56,7 +56,7 @@ def test_an_examiner_compares_marks_and_uses_the_aids(server, home):
 
 def check_true_pixels_and_the_link(page):
     opened = zooms(page)
-    assert abs(opened[0] / opened[1] - 512 / 200) < 0.2
+    assert abs(opened[0] / opened[1] - 512 / len(SMALL)) < 0.2
     enlarged = {*map(tuple, shown(page, "questioned").reshape(-1, 3))}
     assert enlarged <= {*map(tuple, SMALL.reshape(-1, 3)), (20, 20, 20)}, "Smoothing made new colours"
 
@@ -64,7 +64,7 @@ def check_true_pixels_and_the_link(page):
     assert zooms(page) == [100, round(100 * opened[1] / opened[0])]
     picture = shown(page, "questioned")
     top, left = np.argwhere((picture != 20).any(2)).min(0)
-    assert (picture[top : top + 200, left : left + 200] == SMALL).all()
+    assert (picture[top : top + len(SMALL), left : left + len(SMALL)] == SMALL).all()
 
     linked = zooms(page)
     press(page, "Link")
