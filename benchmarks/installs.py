@@ -23,10 +23,7 @@ from tests.web.running import FRWEB, PATIENCE_SECONDS, Running
 CHECKOUT = Path(__file__).resolve().parents[1]
 PASSWORD = "a benchmark's own password"
 # Nothing else is handed on, so no variable can point the install at a real database, broker or bucket.
-_INHERITED = (
-    *("PATH", "HOME", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA"),
-    *("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
-)
+_INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA")
 
 
 class Database(StrEnum):

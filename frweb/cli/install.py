@@ -26,6 +26,15 @@ def open_install() -> None:
     require_own_files()
 
 
+def share_cores() -> None:
+    """Call it before NumPy is imported. Child processes inherit it.
+
+    Idle threads of these libraries spin, which tripled a recovery's processor time on a busy server.
+    """
+    for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
+
+
 def set_up_django() -> None:
     """For a command that may start from nothing. It makes the data folder."""
     import django

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from frweb.cli.install import reporting_refusals, set_up_django
+from frweb.cli.install import reporting_refusals, set_up_django, share_cores
 from frweb.core.errors import RefusedError
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")]
@@ -34,6 +34,7 @@ def serve(
 
     To serve other computers, put an HTTPS proxy in front, and set FRWEB_PUBLIC_URL to its address.
     """
+    share_cores()
     os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
     from frweb.core import server
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from frweb.cli import options
-from frweb.cli.install import open_install, reporting_refusals
+from frweb.cli.install import open_install, reporting_refusals, share_cores
 from frweb.core.errors import RefusedError
 from recovery_engine.errors import DeviceError
 from recovery_engine.settings import DeviceChoice
@@ -21,6 +21,7 @@ Queues = Annotated[
 
 def worker(device: options.DeviceOption = DeviceChoice.AUTO, queue: Queues = None) -> None:
     """Run a worker, or one for each GPU, until Ctrl-C. It needs the environment of `frweb serve`."""
+    share_cores()
     from frweb.core import server
 
     with reporting_refusals("The worker cannot start."), server.until_stopped():
