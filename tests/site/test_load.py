@@ -104,6 +104,7 @@ def test_a_changed_or_missing_revision_is_a_loss(wait, unit, run):
 
 def test_a_5xx_a_failed_connection_and_a_lost_result_are_faults(wait, unit, run):
     (files := unit.install.folder / "files").rename(files.with_name("gone"))
+    files.touch()  # a missing file is only refused, but this breaks the store
     traffic = unit.analysts[0].browser.traffic = Traffic()
     for browser in (unit.analysts[0].browser, Browser(f"http://{LOOPBACK}:{free_port()}", traffic)):
         with pytest.raises(RequestError):

@@ -3,6 +3,7 @@
 import itertools
 import uuid
 
+from django.db import connection
 from django.utils import timezone
 
 from frweb.accounts.models import User
@@ -107,6 +108,8 @@ def test_lists_are_paged_and_their_query_counts_do_not_grow(walk, owner, case):
     grow(owner.user, case, n_cases=1, n_photos=6, n_worked=3)
     few = replies()
     grow(owner.user, case, n_cases=998, n_photos=9994, n_worked=300)
+    if connection.vendor == "postgresql":  # autovacuum would, but cannot see into this transaction
+        connection.cursor().execute("ANALYZE")
     assert (Case.objects.count(), Exhibit.objects.count()) == (1000, 10_000)
 
     faults = []

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw
 
 from frweb.evidence.models import Face
@@ -38,6 +39,7 @@ def verdicts(result):
     return dict(re.findall(r"^  ((?:Recovery|Item) .+?): (.+)$", result.output, re.MULTILINE))
 
 
+@pytest.mark.one_database
 def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, make, tmp_path):
     video = add(owner, case, (clips.SAMPLES / "interlaced.mp4").read_bytes(), "door.mp4", status="questioned")
     work()
@@ -84,6 +86,7 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
     assert [part for part in given if part not in printed] == []
 
 
+@pytest.mark.one_database
 def test_a_result_that_does_not_follow_from_its_inputs_fails_the_replay_alone(
     owner, examine, finish, make, tmp_path, monkeypatch
 ):
