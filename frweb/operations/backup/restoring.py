@@ -56,6 +56,8 @@ def restore(backup: Backup, progress: Progress = no_progress) -> None:
         text = f"Restored the backup in {shown(backup.folder)}"
         entry = record(None, "backup.restored", None, None, text, "", **made)
     handover.take_over(entry)
+    if connection.vendor == "postgresql":  # until it has statistics, a large case's page can take minutes
+        connection.cursor().execute("ANALYZE")
 
 
 def _migrations_of(backup: Backup, loader: MigrationLoader) -> set[tables.Migration]:
