@@ -1,6 +1,7 @@
 """What a photo offers of one face, measured before anything is recovered."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import cv2
 import numpy as np
@@ -20,6 +21,20 @@ _SIDE = 96
 _MARGIN = 1.3
 _BURNT = 250
 
+# Each pair is where "good" ends and where "poor" begins. docs/guide/evidence.md lists them.
+_EYE_DISTANCE_PX = (40, 20)
+_TURN_DEGREES = (20, 45)
+_SHARPNESS = (0.3, 0.17)
+_HIGHLIGHTS = (0.35, 0.2)
+_BURNT_SHARE = (0.15, 0.4)
+_HIDDEN_SHARE = (0.05, 0.25)
+
+
+class Grade(StrEnum):
+    GOOD = "good"
+    FAIR = "fair"
+    POOR = "poor"
+
 
 @dataclass(frozen=True)
 class Quality:
@@ -37,15 +52,37 @@ class Quality:
     is_uncertain: bool
     """The landmark network doubts that it saw a face."""
 
+    @property
+    def grades(self) -> dict[str, Grade]:
+        turn = 90 if self.yaw is None or self.pitch is None else max(abs(self.yaw), abs(self.pitch))
+        return {
+            "eye_distance": _grade(self.eye_distance_px, _EYE_DISTANCE_PX),
+            "pose": _grade(turn, _TURN_DEGREES),
+            "sharpness": _grade(self.sharpness, _SHARPNESS),
+            "highlights": _grade(self.highlights, _HIGHLIGHTS),
+            "burnt_share": _grade(self.burnt_share, _BURNT_SHARE),
+            "hidden_share": _grade(self.hidden_share, _HIDDEN_SHARE),
+            "landmarks": Grade.POOR if self.is_uncertain else Grade.GOOD,
+        }
+
+    @property
+    def worst_grade(self) -> Grade:
+        return max(self.grades.values(), key=list(Grade).index)
+
 
 def measure_quality(image: np.ndarray, box: Window, model: ShapeModel) -> Quality:
     annotation = annotate(image, box)
+    return quality_of(image, box, annotation, find_occlusion(image, annotation.points), model)
+
+
+def quality_of(
+    image: np.ndarray, box: Window, annotation: Annotation, mask: np.ndarray | None, model: ShapeModel
+) -> Quality:
     face = box if annotation.is_uncertain else face_box(annotation.points)
     head = Window(face.x, face.y, face.size * _MARGIN, face.roll)
     outline = polygon2mask(
         (_SIDE, _SIDE), head.from_photo(annotation.points[schemes.OUTLINE])[:, ::-1] * _SIDE
     )
-    mask = find_occlusion(image, annotation.points)
     clear = np.ones(image.shape[:2], bool) if mask is None else ~mask
     seen = outline & (head.cut(clear.view(np.uint8) * np.uint8(255), _SIDE) > 127)
     pixels = head.cut(image, _SIDE)
@@ -61,6 +98,12 @@ def measure_quality(image: np.ndarray, box: Window, model: ShapeModel) -> Qualit
         hidden_share=round(1 - float(seen.sum() / max(outline.sum(), 1)), 3),
         is_uncertain=annotation.is_uncertain,
     )
+
+
+def _grade(value: float, bounds: tuple[float, float]) -> Grade:
+    good, poor = bounds
+    towards_poor = (value - good) / (poor - good)
+    return Grade.GOOD if towards_poor <= 0 else Grade.FAIR if towards_poor <= 1 else Grade.POOR
 
 
 def _pose(annotation: Annotation, model: ShapeModel) -> tuple[float | None, float | None]:

@@ -8,6 +8,8 @@ import shutil
 import tarfile
 from pathlib import Path
 
+from frweb.searches.wording import UNDERSTATED
+
 FOLDER = Path(__file__).with_name("samples") / "stored"
 INSTALLS = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("install-*"))
 BACKUPS = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("backup-*"))
@@ -43,13 +45,15 @@ def _body(reply):
 
 
 def check_answers(client, answers):
-    """Each record still says all that it said, and each file has the same bytes."""
+    """Each record still says all that it said, and each file has the same bytes. An old rate gains a caution."""
     for address, answer in answers.items():
         reply = client.get(f"/api/{address}")
         assert reply.status_code == 200, address
         if isinstance(answer, str):
             assert hashlib.sha256(_body(reply)).hexdigest() == answer, address
         else:
+            if answer.get("rates_source"):
+                answer = answer | {"cautions": [UNDERSTATED, *answer["cautions"]]}
             assert _cut_to(answer, reply.json()) == _cut_to(answer, answer), address
 
 

@@ -9,6 +9,7 @@ from frweb.audit.models import Chain
 from frweb.core.searching import folded
 from frweb.galleries import contents
 from frweb.galleries.models import Item, Photo
+from recovery_engine.matching.normalisation import N_TRAITS
 
 _FORENAMES = ("Ada", "Bram", "Chidi", "Dana", "Emil", "Farah", "Gus", "Hana", "Ivo", "Juno")
 _SURNAMES = ("Collins", *(f"Surname{number}" for number in range(199)))
@@ -34,7 +35,7 @@ def add_people(copier: Copier, like: Photo, count: int) -> None:
                 like.template,
                 photo_id=photo,
                 person_number=number,
-                vector=shuffler.permutation(vector).tobytes(),
+                vector=np.r_[shuffler.permutation(vector[:-N_TRAITS]), vector[-N_TRAITS:]].tobytes(),
             )
             copier.add(item, person_id=person, path=f"{name}/1.jpg", group=person.hex * 2, **names)
             log.add(

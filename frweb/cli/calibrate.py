@@ -9,7 +9,6 @@ from frweb.cli import options
 from frweb.cli.console import print_table, reporting_errors
 from frweb.cli.match import usable
 from recovery_engine.errors import InputError
-from recovery_engine.settings import MatcherName
 
 Folder = Annotated[
     Path,
@@ -25,16 +24,16 @@ def calibrate(
     out: Annotated[
         Path, typer.Option(dir_okay=False, help="The JSON file to write. Its curves go beside it.")
     ],
-    matcher: options.MatcherOption = MatcherName.DEFAULT,
-    model: options.ModelOption = None,
     jobs: options.JobsOption = None,
 ) -> None:
-    """Measure how often strangers reach each score, on your own labelled photos."""
+    """Measure how often strangers reach each score on your own photos. That can only raise a rate."""
     import numpy as np
 
     from recovery_engine.evaluation.curves import plot_calibration
     from recovery_engine.matching import calibration
+    from recovery_engine.matching.matchers import calibration_for
     from recovery_engine.matching.photos import Reader, people_in
+    from recovery_engine.matching.search import SCORES_ONLY
     from recovery_engine.perception.store import fetch_networks
 
     with reporting_errors():
@@ -47,8 +46,9 @@ def calibrate(
             )
         out.parent.mkdir(parents=True, exist_ok=True)
         fetch_networks()
-        reader, failed = Reader(matcher, model, jobs), set[Path]()
-        key = reader.matcher().score_key
+        reader, failed = Reader(n_processes=jobs), set[Path]()
+        if not (built_in := calibration_for(reader.matcher())).curves:
+            raise InputError(f"{SCORES_ONLY} A calibration cannot give it one.")
         templates = usable("Enrolling", list(known), reader.templates(list(known)), failed)
         read = usable("Reading probes", list(questioned), reader.probes(list(questioned)), failed)
         read = {path: probe for path, probe in read.items() if not probe.quality.why_unsuitable}
@@ -59,7 +59,7 @@ def calibrate(
             np.array([known[path].casefold() for path in templates]),
         )
         measured = calibration.calibrate(
-            key,
+            built_in.matcher,
             np.array([probe.scores(matrix) for probe in read.values()]),
             np.array([names != questioned[path].casefold() for path in read]),
             np.array([probe.quality.condition for probe in read.values()]),

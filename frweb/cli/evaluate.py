@@ -29,6 +29,7 @@ class Protocol(StrEnum):
     MATCHERS = "matchers"
     LANDMARKS = "landmarks"
     GROUP_RATES = "group-rates"
+    DAMAGE_RATES = "damage-rates"
     LOW_RANK = "low-rank"
 
 

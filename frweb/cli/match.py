@@ -98,30 +98,29 @@ def _search(
 
     from recovery_engine.matching.matchers import calibration_for
     from recovery_engine.matching.photos import people_in
-    from recovery_engine.matching.search import Decision, Gallery, search, why_no_decision
+    from recovery_engine.matching.search import SCORES_ONLY, Decision, Gallery, search, why_no_decision
+    from recovery_engine.matching.self_search import with_own_rates
 
     people, questioned = people_in(gallery), list(people_in(probes))
-    if (calibration := calibration_for(reader.matcher(), own)) is None:
-        raise InputError("No error rates are known for this matcher. Measure them with 'frweb calibrate'.")
+    if not (calibration := calibration_for(reader.matcher(), own)).curves:
+        stderr.print(f"{SCORES_ONLY} Every decision is 'unsuitable'.")
     templates = usable("Enrolling", list(people), reader.templates(list(people)), failed)
     if not (references := list(templates)):
-        raise InputError(f"No photo in {gallery} could be enrolled.")
+        stderr.print(f"No photo in {gallery} could be enrolled, so nothing was searched.")
     numbers = np.unique([people[path] for path in references], return_inverse=True)[1]
-    enrolled = Gallery(np.array(list(templates.values())), numbers)
-    read = usable("Searching", questioned, reader.probes(questioned), failed)
+    enrolled = with_own_rates(Gallery(np.array(list(templates.values())), numbers), reader.matcher())
+    read = usable("Searching", questioned, reader.probes(questioned), failed) if references else {}
 
     def rows_of(path: Path) -> Iterator[Sequence[object]]:
         if (probe := read.get(path)) is None:
             yield _text(path.relative_to(probes).as_posix()), "", "", "", "", Decision.UNSUITABLE, "", ""
             return
-        leads = search(probe, enrolled, calibration, top)
-        if leads[0].decision is Decision.UNSUITABLE:
-            unknown = why_no_decision(calibration, probe.quality.condition, len(references))
-            stderr.print(f"{path}: Unsuitable. {probe.quality.why_unsuitable or unknown}")
-        for rank, lead in enumerate(leads, 1):
+        if (why := why_no_decision(probe.quality, enrolled, calibration)) not in ("", SCORES_ONLY):
+            stderr.print(f"{path}: Unsuitable. {why}")
+        for rank, lead in enumerate(search(probe, enrolled, calibration, top), 1):
             names = path.relative_to(probes), references[lead.row].relative_to(gallery)
             rate = f"{lead.rate.value:.3g}" if lead.rate else ""
-            basis = "" if not lead.rate else "measured" if lead.rate.is_measured else "extrapolated"
+            basis = "" if not lead.rate else "measured" if lead.rate.is_measured else "upper bound"
             yield (
                 *(_text(name.as_posix()) for name in names),
                 rank,

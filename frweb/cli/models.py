@@ -1,5 +1,6 @@
 """`frweb models`."""
 
+from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,13 @@ Portraits = Annotated[
     list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="One photo a person.")
 ]
 Weights = Annotated[Path, typer.Option(dir_okay=False, help="The weights file to write.")]
+
+
+class Part(StrEnum):
+    CLARIFIER = "clarifier"
+    DEFAULT = "default"
+    METRICS = "metrics"
+    DEFORMATION = "deformation"
 
 
 @app.command()
@@ -48,9 +56,6 @@ def train_metrics(
         Path, typer.Option(exists=True, dir_okay=False, help="The metrics go beside this file.")
     ],
     people: options.PeopleOption = None,
-    rates: Annotated[
-        Path | None, typer.Option(exists=True, file_okay=False, help="Also write their error rates here.")
-    ] = None,
     jobs: options.JobsOption = None,
 ) -> None:
     """Learn the metrics of the coefficient matchers for a face model. 'frweb train' does this too."""
@@ -58,37 +63,42 @@ def train_metrics(
     from recovery_engine.training.people import people_under
 
     with reporting_errors(), progress_bars() as progress:
-        metrics.train_metrics(people_under(portraits, people or []), model, progress, jobs, rates)
+        metrics.train_metrics(people_under(portraits, people or []), model, progress, jobs)
 
 
 @app.command()
-def train_matching(
-    portraits: Portraits,
-    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")],
-    people: options.PeopleOption = None,
-) -> None:
-    """For developers: learn the default matcher and the shipped error rates again."""
-    from recovery_engine.training.matching import learn_matching
-    from recovery_engine.training.people import people_under
-
-    with reporting_errors(), progress_bars() as progress:
-        learn_matching(people_under(portraits, people or []), out, progress)
-
-
-@app.command()
-def train_deformation(
+def train_matchers(
     portraits: Portraits,
     people: Annotated[
-        Path, typer.Option(exists=True, file_okay=False, help="A sub-folder a person, as in the London set.")
+        Path, typer.Option(exists=True, file_okay=False, help="One studio's photos, a sub-folder a person.")
+    ],
+    groups: Annotated[
+        Path,
+        typer.Option(
+            exists=True,
+            file_okay=False,
+            help="One photo a person, in a sub-folder for each group that looks alike.",
+        ),
     ],
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")],
+    only: Annotated[list[Part] | None, typer.Option(help="Learn just this. By default, all.")] = None,
+    cache: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Keep what is read here, to go on after a stop.")
+    ] = None,
 ) -> None:
-    """For developers: learn the deformation matcher, its baselines and their error rates again."""
-    from recovery_engine.training.deformation import learn_deformation
-    from recovery_engine.training.people import people_under
+    """Learn every file of the matchers again, with the error rates. The clarifier needs PyTorch and onnx."""
+    from recovery_engine.training import matchers
 
+    parts = set(only or Part)
     with reporting_errors(), progress_bars() as progress:
-        learn_deformation(people_under(portraits, [people]), out, progress)
+        if Part.CLARIFIER in parts:
+            _require("torch", "onnx")
+        store.fetch_networks()
+        plan = matchers.Plan(portraits, people, groups, out, cache)
+        out.mkdir(parents=True, exist_ok=True)
+        for part in sorted(parts, key=list(Part).index):
+            matchers.PARTS[part](plan, progress)
+    print(f"Wrote {out}")
 
 
 @app.command()
@@ -110,16 +120,8 @@ def train_occlusion(portraits: Portraits, out: Weights) -> None:
         learn_occlusion(portraits, out, progress)
 
 
-@app.command()
-def train_clarifier(portraits: Portraits, out: Weights) -> None:
-    """For developers: learn again how a small face is redrawn for SFace. Needs PyTorch and onnx."""
-    with reporting_errors(), progress_bars() as progress:
-        _require("torch", "onnx")
-        from recovery_engine.training.clarifying import learn_clarifier
-
-        learn_clarifier(portraits, out, progress)
-
-
 def _require(*packages: str) -> None:
     if missing := [name for name in packages if not find_spec(name)]:
-        raise ModelError(f"Learning this network needs more: pip install {' '.join(missing)}")
+        raise ModelError(
+            f"Learning this network needs {' and '.join(missing)}. In a checkout: uv sync --group train"
+        )

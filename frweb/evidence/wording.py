@@ -1,16 +1,11 @@
-"""Measurements in an examiner's words. docs/guide/evidence.md lists the bounds."""
+"""Measurements in an examiner's words."""
 
 from typing import Any, NamedTuple
 
-GOOD, FAIR, POOR = "good", "fair", "poor"
+from recovery_engine.quality import Grade, Quality
 
-# Each pair is where "good" ends and where "poor" begins.
-_EYE_DISTANCE_PX = (40, 20)
-_TURN_DEGREES = (20, 45)
-_SHARPNESS = (0.3, 0.17)
-_HIGHLIGHTS = (0.35, 0.2)
-_BURNT_SHARE = (0.15, 0.4)
-_HIDDEN_SHARE = (0.05, 0.25)
+GOOD, FAIR, POOR = Grade
+
 _LEVEL_DEGREES = 15
 
 TRACK_ENDS = {
@@ -26,22 +21,23 @@ class Finding(NamedTuple):
     grade: str
 
 
-def findings(quality: dict[str, Any]) -> list[Finding]:
-    eyes, hidden = quality["eye_distance_px"], quality["hidden_share"]
-    sharp = _grade(quality["sharpness"], _SHARPNESS)
-    measured = [
-        Finding("Eye distance", f"{eyes:.0f} px between the eyes", _grade(eyes, _EYE_DISTANCE_PX)),
-        _pose(quality["yaw"], quality["pitch"]),
+def findings(measured: dict[str, Any]) -> list[Finding]:
+    quality = Quality(**measured)
+    grades, hidden = quality.grades, quality.hidden_share
+    sharp = grades["sharpness"]
+    found = [
+        Finding("Eye distance", f"{quality.eye_distance_px:.0f} px between the eyes", grades["eye_distance"]),
+        Finding("Pose", _pose(quality.yaw, quality.pitch), grades["pose"]),
         Finding("Sharpness", {GOOD: "Sharp", FAIR: "Soft", POOR: "Blurred"}[sharp], sharp),
-        _exposure(quality["highlights"], quality["burnt_share"]),
+        _exposure(grades["highlights"], grades["burnt_share"]),
         Finding(
             "Hidden share",
             f"{hidden:.0%} hidden" if hidden >= 0.01 else "Nothing found hidden",
-            _grade(hidden, _HIDDEN_SHARE),
+            grades["hidden_share"],
         ),
     ]
     doubt = Finding("Landmarks", "Landmarks unsure, so these are rough", POOR)
-    return [*measured, doubt] if quality["is_uncertain"] else measured
+    return [*found, doubt] if quality.is_uncertain else found
 
 
 def clock(seconds: float | None) -> str:
@@ -52,24 +48,16 @@ def clock(seconds: float | None) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
-def _pose(yaw: float | None, pitch: float | None) -> Finding:
+def _pose(yaw: float | None, pitch: float | None) -> str:
     if yaw is None or pitch is None:
-        return Finding("Pose", "Pose unknown", POOR)
+        return "Pose unknown"
     # Left and right are the person's own, and a positive yaw turns the nose to the picture's right.
     turns = {f"to their {'left' if yaw > 0 else 'right'}": yaw, "up" if pitch > 0 else "down": pitch}
     named = [f"{abs(angle):.0f}° {way}" for way, angle in turns.items() if abs(angle) >= _LEVEL_DEGREES]
-    words = f"Turned {', '.join(named)}" if named else "Frontal"
-    return Finding("Pose", words, _grade(max(abs(yaw), abs(pitch)), _TURN_DEGREES))
+    return f"Turned {', '.join(named)}" if named else "Frontal"
 
 
-def _exposure(highlights: float, burnt_share: float) -> Finding:
-    if (grade := _grade(burnt_share, _BURNT_SHARE)) != GOOD:
-        return Finding("Exposure", {FAIR: "Partly burnt out", POOR: "Burnt out"}[grade], grade)
-    grade = _grade(highlights, _HIGHLIGHTS)
-    return Finding("Exposure", {GOOD: "Well exposed", FAIR: "Dim", POOR: "Very dark"}[grade], grade)
-
-
-def _grade(value: float, bounds: tuple[float, float]) -> str:
-    good, poor = bounds
-    towards_poor = (value - good) / (poor - good)
-    return GOOD if towards_poor <= 0 else FAIR if towards_poor <= 1 else POOR
+def _exposure(light: Grade, burnt: Grade) -> Finding:
+    if burnt != GOOD:
+        return Finding("Exposure", {FAIR: "Partly burnt out", POOR: "Burnt out"}[burnt], burnt)
+    return Finding("Exposure", {GOOD: "Well exposed", FAIR: "Dim", POOR: "Very dark"}[light], light)

@@ -19,11 +19,14 @@ from frweb.galleries.state import State, count_held, is_enrolling, state_of
 from frweb.jobs.celery import SEARCH_QUEUE
 from frweb.jobs.handlers import station
 from recovery_engine.matching import search
+from recovery_engine.matching.calibration import Curve
 from recovery_engine.matching.interface import Matcher
+from recovery_engine.matching.self_search import with_own_rates
 
 KEPT_BYTES = 2_000_000_000  # of galleries other than the one in use, unless the worker only searches
 _ROWS_A_QUERY = 5000
 _ROOM_TO_GROW = 1.25
+_CHANGE_BEFORE_MEASURING = 0.02  # of its photos; a gallery of a million takes most of a minute to measure
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,14 @@ class _Matrix:
         self.ids, self.people = np.empty(0, np.int64), np.empty(0, np.int64)
         self.vectors = np.empty((0, 0), np.float32)
         self.state: State | None = None
+        self.own_curve: Curve | None = None
+        self.n_changed = 0
+
+    def searchable(self, matcher: Matcher) -> search.Gallery:
+        gallery = search.Gallery(self.vectors[: self.n_rows], self.people[: self.n_rows])
+        if self.own_curve is None or self.n_changed > _CHANGE_BEFORE_MEASURING * self.n_rows:
+            self.own_curve, self.n_changed = with_own_rates(gallery, matcher).own_curve, 0
+        return replace(gallery, own_curve=self.own_curve)
 
     def catch_up(self, gallery: Gallery) -> None:
         if gallery.revision == self.revision:
@@ -67,6 +78,7 @@ class _Matrix:
         present = np.fromiter(usable.values_list("pk", flat=True).iterator(50_000), np.int64)
         kept = np.flatnonzero(np.isin(self.ids[: self.n_rows], present))
         self.ids, self.people, self.vectors = self.ids[kept], self.people[kept], self.vectors[kept]
+        self.n_changed += self.n_rows - len(kept)
         self.n_rows = len(kept)
 
     def _append(self, rows: list[tuple], n_expected: int) -> None:
@@ -78,7 +90,7 @@ class _Matrix:
             self.ids, self.people = (_grown(each[:start], (room,)) for each in (self.ids, self.people))
             self.vectors = _grown(self.vectors[:start], (room, block.shape[1]))
         self.ids[start:end], self.people[start:end], self.vectors[start:end] = ids, people, block
-        self.n_rows = end
+        self.n_rows, self.n_changed = end, self.n_changed + len(ids)
 
 
 _matrices: OrderedDict[UUID, _Matrix] = OrderedDict()
@@ -108,8 +120,7 @@ def snapshot(gallery_id: UUID, matcher: Matcher) -> Snapshot:
                 f"The matcher has changed, so the gallery is being enrolled again: {state.n_outdated:,} of "
                 f"{state.n_photos:,} photos remain. Search again when its page says that this is done."
             )
-        n = matrix.n_rows
-        return Snapshot(state, search.Gallery(matrix.vectors[:n], matrix.people[:n]), matrix.ids[:n])
+        return Snapshot(state, matrix.searchable(matcher), matrix.ids[: matrix.n_rows])
 
 
 def forget(gallery_id: UUID) -> None:

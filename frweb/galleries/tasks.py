@@ -13,10 +13,12 @@ from django.db.models import Q
 
 from frweb.galleries import contents, enrolling, matrix, sorting
 from frweb.galleries.matcher import site_matcher
-from frweb.galleries.models import ENROL, PURGE, RENEW, Enrolment, Gallery, Outcome
+from frweb.galleries.models import ENROL, PURGE, RENEW, Enrolment, Gallery, Outcome, Role
 from frweb.galleries.services import log
+from frweb.galleries.state import unusable
 from frweb.jobs import services as jobs
 from frweb.jobs.handlers import Commit, ReportStage, handles, station
+from frweb.notifications.services import notify
 from recovery_engine.matching.interface import Matcher
 
 SPELL_SECONDS = 60
@@ -62,8 +64,16 @@ def renew_templates(arguments: dict[str, Any], report_stage: ReportStage) -> Com
             contents.renew(gallery)
             if not contents.outdated(gallery).exists():
                 _log_state(gallery, "renewal.finished", "Enrolled its photos again for another matcher")
+                _tell_of_unusable(gallery)
 
     return commit
+
+
+def _tell_of_unusable(gallery: Gallery) -> None:
+    if count := unusable(gallery).count():
+        managers = [each.user for each in gallery.accesses.filter(role=Role.MANAGER).select_related("user")]
+        text = f"can no longer search {count:,} photo{'s' * (count > 1)} of the gallery {gallery}"
+        notify(None, managers, None, text, f"{gallery.get_absolute_url()}?unusable=true")
 
 
 def _renewal_steps(gallery_id: UUID) -> Iterator[str]:

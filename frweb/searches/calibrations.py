@@ -38,13 +38,20 @@ class Rates:
     measured: Calibration
     row: SiteCalibration | None
 
-    def recipe(self, condition: Condition | None) -> dict[str, Any]:
-        curve = self.measured.curves.get(condition) if condition else None
+    def recipe(self, condition: Condition | None, own_curve: Curve | None = None) -> dict[str, Any]:
+        """`own_curve` is what a large gallery has measured on itself, and takes the calibration's place."""
+        curves, curve = as_json(self.measured), self.measured.curves.get(condition) if condition else None
+        name, source = str(self.row or wording.BUILT_IN), wording.BUILT_IN_SOURCE
+        if curve and own_curve:
+            curves, curve, name, source = asdict(own_curve), own_curve, wording.OWN, wording.OWN_SOURCE
+        elif self.row:
+            source = f"{source}, raised where they were higher in these: {self.row.description}"
         return {
             "id": str(self.row.id) if self.row else None,
-            "name": str(self.row or wording.BUILT_IN),
-            "source": self.row.description if self.row else wording.BUILT_IN_SOURCE,
-            "sha256": hashlib.sha256(json.dumps(as_json(self.measured), sort_keys=True).encode()).hexdigest(),
+            "name": name,
+            "source": source,
+            "among": wording.AMONG_GALLERY if curve and own_curve else wording.AMONG_LOOK_ALIKES,
+            "sha256": hashlib.sha256(json.dumps(curves, sort_keys=True).encode()).hexdigest(),
             "condition": condition,
             "n_probes": curve and curve.n_probes,
             "n_comparisons": curve and curve.n_comparisons,
@@ -53,12 +60,11 @@ class Rates:
 
 
 def rates_for(matcher: Matcher) -> Rates:
-    """A site chose its own rates because the built-in ones did not suit it, so they never stand in."""
-    if row := SiteCalibration.objects.filter(in_use=True).first():
+    """A site chose its own rates because the built-in ones did not suit it, so those never stand alone."""
+    built_in = calibration_for(matcher)
+    if built_in.curves and (row := SiteCalibration.objects.filter(in_use=True).first()):
         _check_holds(row, matcher)
-        return Rates(measured_by(row), row)
-    if (built_in := calibration_for(matcher)) is None:
-        raise RefusedError("No error rates are known for this matcher. An administrator must calibrate it.")
+        return Rates(built_in.tightened_by(measured_by(row)), row)
     return Rates(built_in, None)
 
 

@@ -12,37 +12,36 @@ from frweb.searches.models import SiteCalibration
 from frweb.searches.scoring import photo_view
 from recovery_engine.errors import InputError
 from recovery_engine.matching.calibration import FEWEST_COMPARISONS, FEWEST_PROBES, calibrate
-from recovery_engine.matching.conditions import Condition
 from recovery_engine.matching.interface import Matcher, Probe
+from recovery_engine.matching.search import SCORES_ONLY
 
 
 def measure(row: SiteCalibration, report_stage: ReportStage) -> None:
-    """Every photo is a probe, against the clear photos of other people. The row is left unsaved."""
+    """Every photo is a probe, against the photos of other people. The row is left unsaved."""
     calibrations.check_measurable(row.gallery)
     matcher = calibrations.site_matcher()
+    if not calibrations.calibration_for(matcher).curves:
+        raise RefusedError(f"{SCORES_ONLY} A calibration cannot give it one.")
     snapshot = matrix.snapshot(row.gallery_id, matcher)
     probes = _probes(snapshot, matcher, report_stage)
     rows, conditions = np.array(list(probes), int), np.array([p.quality.condition for p in probes.values()])
     counts = Counter(conditions.tolist())
-    is_clear = np.array([each == Condition.CLEAR for each in conditions], bool)
-    references, people = rows[is_clear], snapshot.templates.people
-    templates = snapshot.templates.templates[references]
+    people, templates = snapshot.templates.people[rows], snapshot.templates.templates[rows]
     scores = np.array([probe.scores(templates) for probe in probes.values()])
-    # Two clear photos are compared once, or the sample would seem twice its size.
-    is_counted = (people[rows, None] != people[references]) & ~(
-        is_clear[:, None] & (rows[:, None] > references)
-    )
-    measured = calibrate(matcher.score_key, scores, is_counted, conditions) if len(references) else None
+    # Two photos in one condition are compared once, or the sample would seem twice its size.
+    is_repeat = (conditions[:, None] == conditions) & (rows[:, None] > rows)
+    is_counted = (people[:, None] != people) & ~is_repeat
+    measured = calibrate(matcher.score_key, scores, is_counted, conditions) if len(rows) else None
     if measured is None or not measured.curves:
         found = "; ".join(f"{name}: {count:,}" for name, count in counts.most_common()) or "none"
         raise RefusedError(
             f"A condition needs {FEWEST_PROBES} photos, and {FEWEST_COMPARISONS:,} comparisons of them with "
-            f"clear photos of other people. None has that. The usable photos were {found}."
+            f"photos of other people. None has that. The usable photos were {found}."
         )
     row.score_key, row.curves = matcher.score_key, calibrations.as_json(measured)
     row.sample = {
         "digest": snapshot.state.digest,
-        "n_people": len(set(people[rows])),
+        "n_people": len(set(people)),
         "n_photos": len(rows),
         "n_unusable": snapshot.state.n_photos - len(rows),
         "conditions": counts,

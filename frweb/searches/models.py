@@ -78,16 +78,26 @@ class Enquiry(JobOwner):
 
     @property
     def score_scale(self) -> str:
-        return wording.score_scale(self.recipe["matcher"]) if self.recipe else ""
+        return wording.score_scale(self.recipe) if self.recipe else ""
 
     @property
     def rates_source(self) -> str:
         return wording.rates_source(self.recipe) if self.recipe else ""
 
     @property
+    def rates_scope(self) -> str:
+        return wording.rates_scope(self.recipe) if self.recipe else ""
+
+    @property
+    def has_understated_rates(self) -> bool:
+        """Until 0.5, rates were measured among strangers at large, and a recipe did not say among whom."""
+        return bool(self.recipe) and not self.cause and "among" not in self.recipe["calibration"]
+
+    @property
     def cautions(self) -> list[str]:
         """What must be read with the answer. Some of it may have happened since."""
-        found = [self.recipe["matcher"]["caution"]] if self.recipe else []
+        found = [wording.UNDERSTATED] if self.has_understated_rates else []
+        found += [self.recipe["matcher"]["caution"]] if self.recipe else []
         if self.revision and self.revision.returned_by:
             found.append(f"This used an annotation that {self.revision.returned_by} returned in review.")
         return [*filter(None, found), *doubts_about([self.face])]

@@ -20,13 +20,19 @@ from frweb.searches.models import MOST_BELOW_THRESHOLD, MOST_CANDIDATES, Compari
 from frweb.searches.services import check_probe
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
-from recovery_engine.matching.conditions import Condition
+from recovery_engine.matching.calibration import Curve
 from recovery_engine.matching.interface import Matcher, Probe
-from recovery_engine.matching.search import FALSE_ALARMS, Decision, Lead, search, why_no_decision
+from recovery_engine.matching.search import (
+    FALSE_ALARMS,
+    SCORES_ONLY,
+    Decision,
+    Gallery,
+    Lead,
+    search,
+    why_no_decision,
+)
 from recovery_engine.model.face_model import default_model
 from recovery_engine.version import VERSION
-
-_REMEDY = "An administrator can measure or choose another."
 
 
 def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot, list[Lead]]:
@@ -38,42 +44,47 @@ def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot,
         raise RefusedError("The gallery has no photo that can be searched.")
     row.gallery_state = asdict(snapshot.state) | {"caution": snapshot.state.caution}
     probe, cause = _read(matcher, _view(row.face, row.revision))
-    _write_recipe(row, matcher, rates, probe, threshold=FALSE_ALARMS)
-    row.cause = cause or _why_no_rate(probe, rates, snapshot.state.n_templates)
+    gallery = snapshot.templates
+    _write_recipe(row, matcher, rates, probe, gallery.own_curve, threshold=FALSE_ALARMS)
+    row.cause = why_no_decision(probe.quality, gallery, rates.measured) if probe else cause
     if probe is None or row.cause:
         row.outcome = Outcome.UNSUITABLE
         return snapshot, []
     report_stage("score")
-    found = search(probe, snapshot.templates, rates.measured, MOST_CANDIDATES)
+    found = search(probe, gallery, rates.measured, MOST_CANDIDATES)
     row.n_leads = sum(lead.decision == Decision.CANDIDATE for lead in found)
     row.outcome = Outcome.CANDIDATES if row.n_leads else Outcome.NO_CANDIDATE
     return snapshot, found[: row.n_leads + MOST_BELOW_THRESHOLD]
 
 
 def run_comparison(row: Comparison, report_stage: ReportStage) -> None:
-    """Rates are known for a poor probe against a clear reference, so the poorer face is the probe."""
+    """The matcher allows more for a poor probe than for a poor reference, so the poorer face is the probe."""
     report_stage("read")
     matcher = calibrations.site_matcher()
     rates, own_view, other_view = rates_for(matcher), _view(row.face, row.revision), _other_view(row)
     (own, own_cause), (other, other_cause) = _read(matcher, own_view), _read(matcher, other_view)
-    is_swapped = _is_clear(own) and not (other is None or _is_clear(other))
-    probe, reference = (other, own) if is_swapped else (own, other)
+    is_swapped = bool(own and other and other.quality.poorness > own.quality.poorness)
+    probe = other if is_swapped else own
     _write_recipe(row, matcher, rates, probe, probe_is="other" if is_swapped else "face")
-    both_poor = not _is_clear(reference)
-    if both_poor:
-        row.recipe["calibration"] = rates.recipe(None)
     row.cause = own_cause or (other_cause and f"The other face cannot be used. {other_cause}")
-    row.cause = row.cause or ("" if both_poor else _why_no_rate(probe, rates, 1))
     if probe is None or row.cause:
         return
     report_stage("score")
-    template = None if is_swapped else _enrolled_template(row.other_photo, matcher)
-    if template is None:
-        template = matcher.template(_view(row.face, row.revision) if is_swapped else _other_view(row))
-    scores = probe.scores(template[None])
-    row.score = float(scores[0])
-    if not both_poor and (rate := rates.measured.rate(row.score, probe.quality.condition, scores)):
-        row.false_match_rate, row.is_measured = rate.value, rate.is_measured
+    try:
+        template = None if is_swapped else _enrolled_template(row.other_photo, matcher)
+        if template is None:
+            template = matcher.template(_view(row.face, row.revision) if is_swapped else _other_view(row))
+    except InputError as error:
+        row.cause = f"Even the better of the two faces cannot be used. {error}"
+        return
+    pair = Gallery(template[None], np.zeros(1))
+    if (why := why_no_decision(probe.quality, pair, rates.measured)) not in ("", SCORES_ONLY):
+        row.cause = why
+        return
+    (lead,) = search(probe, pair, rates.measured, 1)
+    row.score = lead.score
+    if lead.rate:
+        row.false_match_rate, row.is_measured = lead.rate.value, lead.rate.is_measured
 
 
 def photo_view(photo: Photo) -> View:
@@ -111,29 +122,27 @@ def _read(matcher: Matcher, view: View) -> tuple[Probe | None, str]:
     return probe, probe.quality.why_unsuitable or ""
 
 
-def _is_clear(probe: Probe | None) -> bool:
-    return probe is not None and probe.quality.condition == Condition.CLEAR
-
-
-def _why_no_rate(probe: Probe | None, rates: Rates, n_templates: int) -> str:
-    cause = probe and why_no_decision(rates.measured, probe.quality.condition, n_templates)
-    return f"{cause} {_REMEDY}" if cause else ""
-
-
 def _enrolled_template(photo: Photo | None, matcher: Matcher) -> np.ndarray | None:
     """So that the score is the one that a search gives."""
     found = photo and Template.objects.filter(photo=photo, key=matcher.template_key, problem="").first()
     return np.frombuffer(found.vector, VECTOR) if found else None
 
 
-def _write_recipe(row: Enquiry, matcher: Matcher, rates: Rates, probe: Probe | None, **more: object) -> None:
+def _write_recipe(
+    row: Enquiry,
+    matcher: Matcher,
+    rates: Rates,
+    probe: Probe | None,
+    own_curve: Curve | None = None,
+    **more: object,
+) -> None:
     row.calibration = rates.row
     row.recipe = {
         "input": _input(row.face, row.revision),
         "matcher": {key: getattr(matcher, key) for key in ("name", "template_key", "score_key", "caution")},
         "model_sha256": default_model().sha256,
         "quality": probe and asdict(probe.quality),
-        "calibration": rates.recipe(probe.quality.condition if probe else None),
+        "calibration": rates.recipe(probe.quality.condition if probe else None, own_curve),
         "version": VERSION,
         **more,
     }

@@ -16,7 +16,7 @@ from frweb.searches.models import Candidate, Comparison, Search, Showing, SiteCa
 _NOT_YOURS = {"does_not_exist": "Your galleries hold nothing with this id."}
 _OF_ENQUIRY = (
     *("id", "case", "number", "created_at", "requested_by", "page"),
-    *("face", "revision", "basis", "job"),
+    *("face", "revision", "basis", "job", "has_understated_rates"),
 )
 _OF_ANSWER = ("cause", "cautions", "score_scale", "rates_source", "recipe")
 
@@ -89,6 +89,9 @@ class EnquirySerializer(serializers.ModelSerializer):
     page = serializers.CharField(source="get_absolute_url")
     job = JobSerializer()
     answer = serializers.CharField()
+    has_understated_rates = serializers.BooleanField(
+        help_text="It was run before 0.5, whose error rates are known to be too low. Run it again."
+    )
 
 
 class AnswerSerializer(serializers.Serializer):

@@ -3,16 +3,38 @@
 import math
 from typing import Any
 
-BUILT_IN = "Built-in calibration"
-BUILT_IN_SOURCE = "frweb's training photos, mostly of white people, with poor quality mostly simulated"
+from recovery_engine.matching.search import SCORES_ONLY
+
+BUILT_IN, OWN = "Built-in calibration", "The gallery's own rates"
+BUILT_IN_SOURCE = (
+    "frweb's training photos, in 14 groups of ancestry and sex, with poor quality partly simulated"
+)
+OWN_SOURCE = "this gallery, searched for its own photos with each person left out"
+AMONG_LOOK_ALIKES, AMONG_GALLERY = "look-alikes", "gallery"
+RATES_TOO_LOW = "Its error rates are now known to be too low."
+UNDERSTATED = (
+    f"An earlier release of frweb gave this answer. {RATES_TOO_LOW} Strangers who look alike, and photos "
+    "that are spoilt alike, reach such scores many times as often as it says. Run it again before you rely "
+    "on it."
+)
 LEAD_ONLY = (
     "A score does not identify anyone, and is no ground for action against them. "
     "That takes an examination of the original photos, and other evidence."
 )
-LIKE_STRANGERS = (
-    "Strangers of the same age, sex and ancestry as the person in the photo score high more often than "
-    "these rates say, in some groups several times as often."
-)
+_SCOPES = {
+    AMONG_LOOK_ALIKES: (
+        "The rates are measured among strangers of one sex and ancestry, and allow for the quality of both "
+        "photos. Twins and close relatives can score higher than such strangers."
+    ),
+    AMONG_GALLERY: (
+        "A large gallery's rates are measured among its own people, and allow for the quality of both "
+        "photos. Twins and close relatives can score higher than such strangers."
+    ),
+    None: (
+        "Before frweb 0.5, rates were measured among strangers at large. Those of the same age, sex and "
+        "ancestry as the person in the photo score high more often than such a rate says."
+    ),
+}
 NOT_ABSENT = (
     "That does not show that the person is absent. With a poor photo it is the usual answer even when "
     "they are enrolled."
@@ -22,7 +44,7 @@ BOTH_POOR = (
     "Two strangers can score high for a shared scarf or blur, so give this score no weight."
 )
 
-# An extended curve soon says "one in millions", which would be quoted as if someone had counted.
+# Searches stored before 0.5 hold rates from an extended curve, which soon says "one in millions".
 _RAREST_ESTIMATE = 0.001
 
 
@@ -33,10 +55,12 @@ def one_in(rate: float) -> str:
     return f"1 in {int(count // step * step):,}"
 
 
-def score_scale(matcher: dict[str, Any]) -> str:
+def score_scale(recipe: dict[str, Any]) -> str:
     """`default` is standardised only for a network that it has learnt. Its key says when it is not."""
+    matcher = recipe["matcher"]
     if matcher["name"] == "default" and not matcher["score_key"].endswith(":plain"):
-        return "The score is in standard deviations above a typical stranger."
+        stranger = "a stranger who looks alike" if "among" in recipe["calibration"] else "a typical stranger"
+        return f"The score is in standard deviations above {stranger}."
     return "A higher score is more alike. It is no probability."
 
 
@@ -60,10 +84,14 @@ def rate_in_gallery(rate: float, is_measured: bool, n_photos: int, recipe: dict[
 
 def rate_of_pair(rate: float | None, is_measured: bool, recipe: dict[str, Any]) -> str:
     if rate is None:
-        return BOTH_POOR
+        return SCORES_ONLY if "among" in recipe["calibration"] else BOTH_POOR
     known = rate if is_measured else recipe["calibration"]["least_measured_rate"]
     share = _as_measured(known, is_measured, "comparisons")
     return f"With a face of this quality, a stranger scores this high in {share}"
+
+
+def rates_scope(recipe: dict[str, Any]) -> str:
+    return _SCOPES[recipe["calibration"].get("among")]
 
 
 def rates_source(recipe: dict[str, Any]) -> str:
@@ -71,9 +99,15 @@ def rates_source(recipe: dict[str, Any]) -> str:
     calibration = recipe["calibration"]
     if not calibration["n_probes"]:
         return ""
+    condition = f"in this condition ({calibration['condition']})"
+    strangers = {
+        AMONG_LOOK_ALIKES: f"with strangers, and checked for faces {condition}",
+        AMONG_GALLERY: "with strangers",
+        None: f"{condition} with strangers",
+    }[calibration.get("among")]
     return (
         f"Measured in {calibration['n_comparisons']:,} comparisons of {calibration['n_probes']:,} faces "
-        f"in this condition ({calibration['condition']}) with strangers. "
+        f"{strangers}. "
         f"Source: {calibration['source'].rstrip('.')}."
     )
 

@@ -14,18 +14,22 @@ from recovery_engine.evaluation.stock import stock_template
 from recovery_engine.evaluation.trial import Trial
 from recovery_engine.inputs import View
 from recovery_engine.matching import reading
-from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import plain_map
-from recovery_engine.matching.interface import Matcher
+from recovery_engine.matching.interface import LinearProbe, Matcher
 from recovery_engine.matching.matchers import calibration_for
 from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import Fused
 from recovery_engine.matching.photos import Reader, people_in
-from recovery_engine.matching.search import FALSE_ALARMS
+from recovery_engine.matching.search import FALSE_ALARMS, Decision, Gallery, decision_at, rates_of
+from recovery_engine.matching.self_search import with_own_rates
 
 _RANKS, _SEARCH_RATES, _PAIR_RATES = np.arange(1, 51), np.geomspace(0.003, 1, 60), np.geomspace(1e-5, 1, 60)
 
-Reading = tuple[ProbeQuality, np.ndarray]
+
+@dataclass(frozen=True)
+class Reading:
+    views: np.ndarray
+    probe: LinearProbe
 
 
 @dataclass(frozen=True)
@@ -58,16 +62,12 @@ def identification(trial: Trial) -> Report:
     reader = Reader(model_file=trial.model_file)
     matcher, people = reader.matcher(), people_in(trial.folder / "gallery")
     assert isinstance(matcher, Fused)
-    enrolled = {
-        path: t
-        for path, t in read_all(trial, "references", list(people), reader.templates).items()
-        if t is not None
-    }
-    templates, names = (
-        np.array(trial.some(list(enrolled.values()))),
-        np.array([people[path] for path in enrolled]),
-    )
-    stock = _stock(reader, list(enrolled), matcher.network.dimension)
+    read = read_all(trial, "references", list(people), reader.templates)
+    enrolled = trial.some([path for path in people if read[path] is not None])
+    templates, names = np.array([read[path] for path in enrolled]), np.array([people[p] for p in enrolled])
+    gallery = with_own_rates(Gallery(templates, np.unique(names, return_inverse=True)[1]), matcher)
+    # The peer keeps the references that frweb has rejected.
+    stock, stock_names = _stock(reader, list(people), matcher.network.dimension), np.array([*people.values()])
     report, sets = Report(), {}
     for folder in sorted(path for path in trial.folder.iterdir() if path.is_dir() and path.name != "gallery"):
         owners = dict(list(people_in(folder).items())[: trial.limit])
@@ -77,11 +77,13 @@ def identification(trial: Trial) -> Report:
             ).values()
         )
         whose = np.array(list(owners.values()))
-        scores = {"stock": _stock(reader, list(owners), stock.shape[1]) @ stock.T}
-        scores |= {name: _scores(readings, templates, scorer) for name, scorer in _steps(matcher).items()}
-        searches = {name: _Searches(each, whose[:, None] == names) for name, each in scores.items()}
+        peers = _stock(reader, list(owners), stock.shape[1]) @ stock.T
+        searches = {"stock": _Searches(peers, whose[:, None] == stock_names)} | {
+            name: _Searches(_scores(readings, templates, scorer), whose[:, None] == names)
+            for name, scorer in _steps(matcher).items()
+        }
         sets[folder.name] = searches["default"]
-        report.rows.append({"set": folder.name} | _row(searches, readings, whose, matcher))
+        report.rows.append({"set": folder.name} | _row(searches, readings, whose, matcher, gallery))
     trial.some(report.rows)
     report.figure = panels(
         {
@@ -122,44 +124,51 @@ def _stock(reader: Reader, paths: list[Path], dimension: int) -> np.ndarray:
 def read_views(matcher: Matcher, view: View) -> Reading:
     assert isinstance(matcher, Fused)
     sighting = reading.sight(view, matcher.model)
-    return sighting.quality, reading.probe_views(sighting, matcher.network)
+    read = matcher.read(sighting)
+    return Reading(read.views, matcher.probe_of(read, sighting.quality))
 
 
-_Scorer = Callable[[ProbeQuality, np.ndarray, np.ndarray], np.ndarray]
+_Scorer = Callable[[Reading, np.ndarray], np.ndarray]
 
 
 def _steps(matcher: Fused) -> dict[str, _Scorer]:
     """From the original alone to the whole matcher, a part at a time."""
     n = matcher.network.dimension
     return {
-        "sface": lambda quality, views, templates: templates[:, :n] @ views[0],
-        "views": lambda quality, views, templates: templates[:, :n] @ views.mean(0),
-        "suited": lambda quality, views, templates: (
-            templates @ (views.mean(0) @ plain_map(quality.condition, n))
+        "sface": lambda each, templates: templates[:, :n] @ each.views[0],
+        "views": lambda each, templates: templates[:, :n] @ each.views.mean(0),
+        "suited": lambda each, templates: (
+            templates[:, : 4 * n] @ (each.views.mean(0) @ plain_map(each.probe.quality.condition, n))
         ),
-        "default": lambda quality, views, templates: matcher.probe_of(views, quality).scores(templates),
+        "default": lambda each, templates: each.probe.scores(templates),
     }
 
 
 def _scores(readings: list[Reading | None], templates: np.ndarray, scorer: _Scorer) -> np.ndarray:
     return np.array(
-        [scorer(*each, templates) if each else np.full(len(templates), -np.inf) for each in readings]
+        [scorer(each, templates) if each else np.full(len(templates), -np.inf) for each in readings]
     )
 
 
 def _row(
-    searches: dict[str, _Searches], readings: list[Reading | None], whose: np.ndarray, matcher: Fused
+    searches: dict[str, _Searches],
+    readings: list[Reading | None],
+    whose: np.ndarray,
+    matcher: Fused,
+    gallery: Gallery,
 ) -> Row:
     whole, calibration = searches["default"], calibration_for(matcher)
     is_first = whole.ranks == 1
 
-    def is_candidate(each: Reading | None, score: float, crowd: np.ndarray) -> bool:
-        if not each or not calibration or each[0].why_unsuitable:
+    def is_candidate(each: Reading | None, scores: np.ndarray, among: np.ndarray) -> bool:
+        """Whether the best of these references is one."""
+        if not (each and among.any()):
             return False
-        rate = calibration.rate(score, each[0].condition, crowd)
-        return rate is not None and rate.value <= FALSE_ALARMS
+        row = int(np.where(among, scores, -np.inf).argmax())
+        (rate,) = rates_of([row], scores, each.probe.quality, gallery, calibration)
+        return decision_at(rate) is Decision.CANDIDATE
 
-    false_alarms = list(map(is_candidate, readings, whole.stranger, whole.scores))
+    false_alarms = list(map(is_candidate, readings, whole.scores, ~whole.is_mate))
     low, high = interval(
         [is_first[whose == person].mean() for person in np.unique(whose)],
         np.unique(whose, return_counts=True)[1],
@@ -167,11 +176,12 @@ def _row(
     return {
         "probes": len(readings),
         "no_face": readings.count(None),
+        "unsuitable": sum(bool(each and each.probe.quality.why_unsuitable) for each in readings),
         **{name: 100 * np.mean(each.ranks == 1) for name, each in searches.items()},
         "low": 100 * low,
         "high": 100 * high,
         "false_alarms": f"{100 * np.mean(false_alarms):.2f}",
-        "hits": 100 * np.mean(is_first & list(map(is_candidate, readings, whole.mate, whole.scores))),
+        "hits": 100 * np.mean(is_first & list(map(is_candidate, readings, whole.scores, whole.is_mate))),
         "stock_hits": 100 * float(searches["stock"].hit_rates(float(np.mean(false_alarms)))),
         "hits_at_1%": 100 * float(whole.hit_rates(FALSE_ALARMS)),
         "stock_hits_at_1%": 100 * float(searches["stock"].hit_rates(FALSE_ALARMS)),

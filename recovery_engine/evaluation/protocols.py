@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from recovery_engine.evaluation import depth, light, occlusion, pose, restoration, sweeps, verification
 from recovery_engine.evaluation.every_matcher import every_matcher
+from recovery_engine.evaluation.false_alarms import damage_rates, group_rates
 from recovery_engine.evaluation.identification import identification
 from recovery_engine.evaluation.landmarks import landmarks
 from recovery_engine.evaluation.low_rank import evaluate_low_rank
@@ -28,6 +29,7 @@ PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "verification-sweeps": verification_sweeps,
     "matchers": every_matcher,
     "landmarks": landmarks,
-    "group-rates": verification.group_rates,
+    "group-rates": group_rates,
+    "damage-rates": damage_rates,
     "low-rank": lambda trial: Report(evaluate_low_rank(trial.folder)),
 }

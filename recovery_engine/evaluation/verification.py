@@ -1,4 +1,4 @@
-"""One photo against another: LFW's pairs, and false matches within groups of people."""
+"""One photo against another: LFW's pairs."""
 
 from pathlib import Path
 
@@ -8,17 +8,12 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from recovery_engine.errors import InputError
 from recovery_engine.evaluation.curves import panels
 from recovery_engine.evaluation.identification import read_all
-from recovery_engine.evaluation.labels import read_labels
-from recovery_engine.evaluation.report import Report, Row, interval
+from recovery_engine.evaluation.report import Report, Row
 from recovery_engine.evaluation.trial import Trial
-from recovery_engine.io.sidecars import find_photos
-from recovery_engine.matching.matchers import calibration_for
 from recovery_engine.matching.photos import Reader
 
 NO_FACE = -1e9
 """The score of a pair with no face, which so counts as two people."""
-
-_NOMINAL_RATES = (0.01, 0.001)
 
 
 def pairs(trial: Trial) -> Report:
@@ -79,57 +74,3 @@ def listed_pairs(folder: Path, limit: int | None) -> list[tuple[Path, Path, bool
         ]
     except (ValueError, TypeError, IndexError) as error:
         raise InputError(f"{folder / 'pairs.txt'} is not in the format of LFW's View 2.") from error
-
-
-def group_rates(trial: Trial) -> Report:
-    """Every photo is of another person. Within each group, how often do they pass a calibrated threshold?"""
-    photos = find_photos(trial.folder)[: trial.limit]
-    groups = read_labels(
-        trial.folder / "groups.csv", {path: (path.relative_to(trial.folder).as_posix(),) for path in photos}
-    )
-    reader = Reader(trial.matcher, trial.model_file)
-    if (calibration := calibration_for(reader.matcher())) is None:
-        raise InputError("No error rates are known for this network.")
-    probes, templates = (
-        read_all(trial, "probes", photos, reader.probes),
-        read_all(trial, "references", photos, reader.templates),
-    )
-    photos = [
-        path
-        for path in photos
-        if probes[path]
-        and templates[path] is not None
-        and probes[path].quality.condition in calibration.curves
-    ]
-    matrix, labels = (
-        np.array([templates[path] for path in trial.some(photos)]),
-        np.array([groups[path] for path in photos]),
-    )
-    rates = np.array(
-        [
-            [
-                calibration.curves[probes[path].quality.condition].rate(score)
-                for score in probes[path].scores(matrix)
-            ]
-            for path in photos
-        ]
-    )
-    others = ~np.eye(len(photos), dtype=bool)
-    report = Report()
-    for group, among in {
-        **{name: np.outer(labels == name, labels == name) for name in np.unique(labels).tolist()},
-        "All": others,
-    }.items():
-        counted = among & others
-        if not counted.any():
-            continue
-        row: dict[str, float | str] = {"group": group, "comparisons": int(counted.sum())}
-        for nominal in _NOMINAL_RATES:
-            own = counted.any(1)
-            shares = 100 * np.mean(rates[own] <= nominal, axis=1, where=counted[own])
-            row[f"percent_at_{100 * nominal:g}%"] = "{:.2f} ({:.2f} to {:.2f})".format(
-                shares.mean(), *interval(shares)
-            )
-        report.rows.append(row)
-    trial.some(report.rows)
-    return report

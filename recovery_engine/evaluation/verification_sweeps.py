@@ -77,8 +77,8 @@ def _references(trial: Trial, wanted: set[str]) -> tuple[np.ndarray, list[np.nda
 def _scores(
     result: Result, fused: Fused, thesis: Coefficients, templates: np.ndarray, coefficients: np.ndarray
 ) -> np.ndarray:
-    sighting, network = reading.sighting_of(result.photos[0]), fused.network
-    probe = fused.probe_of(reading.probe_views(sighting, network), sighting.quality)
+    sighting, network = reading.sighting_of(result.photos[0], result.model), fused.network
+    probe = fused.probe_of(fused.read(sighting), sighting.quality)
     landmarks = result.recovery.vertices[result.model.template.landmark_vertices]
     points = crops.five_points(portrait_camera(_RENDER_SIDE).project(landmarks)[:, :2])
     frontal = crops.aligned_window(points).cut(result.render(side=_RENDER_SIDE), crops.SIDE)

@@ -23,7 +23,7 @@ from recovery_engine.inputs import View
 from recovery_engine.io.records import read_record
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.pairwise import Pairwise
-from recovery_engine.matching.reading import Sighting, sight
+from recovery_engine.matching.reading import Sighting, key_of, sight
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.perception.contrast import evened, log_grey, seen_in
 from recovery_engine.settings import MatcherName
@@ -70,7 +70,7 @@ def baseline(name: MatcherName) -> Baseline:
 
 
 def load_baseline(name: MatcherName, model: FaceModel) -> Pairwise:
-    key = f"{name}:{hashlib.sha256(BASELINES_FILE.read_bytes()).hexdigest()[:16]}"
+    key = f"{name}:{key_of(model.sha256, hashlib.sha256(BASELINES_FILE.read_bytes()).hexdigest())}"
     return Pairwise(name, model, partial(baseline, name), key, _CAUTION)
 
 

@@ -1,8 +1,8 @@
 """How often a stranger reaches a score, as measured for one matcher on labelled photos."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +14,11 @@ from recovery_engine.matching.conditions import Condition
 FORMAT, FORMAT_VERSION = "frweb calibration", 1
 FEWEST_PROBES, FEWEST_COMPARISONS = 20, 10_000
 # A rate counts as measured down to where this many strangers reached it.
-_FEWEST_EVENTS = 10
+FEWEST_EVENTS = 10
 _N_KNOTS = 40
-# Beyond that the curve goes on as over its last hundredfold fall, but only for a thousandfold more.
-_TREND_FALL, _FURTHEST_FALL = 100, 1000
-# A gallery of this many shows by its own scores how alike its people are to the probe.
-_FEWEST_IN_CROWD, _MOST_IN_CROWD = 100, 10_000
+# So many people show by their own scores whether they are more like the probe than calibration's were:
+# on average, and then in their spread too.
+_FEWEST_FOR_MIDDLE, _FEWEST_FOR_SPREAD = 5, 100
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Rate:
     value: float
     """The chance that at least one of the gallery's strangers scores as high."""
     is_measured: bool
-    """False where calibration saw too few strangers that high, and the curve was extended."""
+    """False where too few strangers scored that high. `value` is then the least rate that was measured."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,9 @@ class Curve:
     n_comparisons: int
 
     @classmethod
-    def of(cls, strangers: np.ndarray, n_probes: int) -> "Curve":
-        rates = np.r_[0.999, 0.9, np.geomspace(0.5, _FEWEST_EVENTS / len(strangers), _N_KNOTS)]
+    def of(cls, strangers: np.ndarray, n_probes: int, least_rate: float = 0) -> "Curve":
+        least_rate = max(least_rate, FEWEST_EVENTS / len(strangers))
+        rates = np.r_[0.999, 0.9, np.geomspace(0.5, least_rate, _N_KNOTS)]
         return cls(np.quantile(strangers, 1 - rates).tolist(), rates.tolist(), n_probes, len(strangers))
 
     @classmethod
@@ -49,26 +49,36 @@ class Curve:
         is_enough = n_probes >= FEWEST_PROBES and len(strangers) >= FEWEST_COMPARISONS
         return cls.of(strangers, n_probes) if is_enough else None
 
-    def discounted(self, score: float, crowd: np.ndarray) -> float:
-        """The score, lowered as far as a gallery's scores run higher than calibration's. It is never raised.
+    def scores_at(self, rates: Sequence[float]) -> np.ndarray:
+        return np.interp(-ndtri(rates), -ndtri(self.rates), self.scores)
 
-        Strangers of the probe's own age, sex and ancestry score higher than strangers at large.
+    def raised_to(self, other: "Curve") -> "Curve":
+        """Nowhere below `other`. Beyond the end of that, it stays raised by as much as there."""
+        rates = np.maximum(self.rates, other.rates[-1]).tolist()
+        rise = np.maximum(other.scores_at(rates) - self.scores_at(rates), 0)
+        return replace(self, scores=np.maximum.accumulate(self.scores + rise).tolist())
+
+    def discounted(self, scores: np.ndarray, crowd: np.ndarray) -> np.ndarray:
+        """Lowered as far as the probe's scores in `crowd`, one a person, run above this curve. Never raised.
+
+        That allows for a likeness, or for damage, that a gallery shares and calibration never saw.
         """
-        if len(crowd) < _FEWEST_IN_CROWD:
-            return score
-        middle, high = np.quantile(crowd[:: max(len(crowd) // _MOST_IN_CROWD, 1)], [0.5, 0.9])
-        usual_middle, usual_high = np.interp([-0.5, -0.1], np.negative(self.rates), self.scores)
-        widening = max((high - middle) / max(usual_high - usual_middle, 1e-9), 1)
-        return float(min(score, usual_middle + (score - middle) / widening))
+        if len(crowd) <= _FEWEST_FOR_MIDDLE:
+            return scores
+        (middle, high), (usual_middle, usual_high) = (
+            np.quantile(crowd, [0.5, 0.9]),
+            self.scores_at([0.5, 0.1]),
+        )
+        usual_spread = max(usual_high - usual_middle, 1e-9)
+        if len(crowd) < _FEWEST_FOR_SPREAD:
+            # A median's standard error is about this, and so much of it may be chance.
+            return scores - max(middle - usual_middle - usual_spread / np.sqrt(len(crowd)), 0)
+        return np.minimum(scores, usual_middle + (scores - middle) / max((high - middle) / usual_spread, 1))
 
-    def rate(self, score: float) -> float:
-        """Of one comparison. It is interpolated in normal deviates, where such curves are nearly straight."""
-        deviates, highest = -ndtri(self.rates), self.scores[-1]
-        if score <= highest:
-            return float(ndtr(-np.interp(score, self.scores, deviates)))
-        earlier = int(np.abs(np.log(np.divide(self.rates, _TREND_FALL * self.rates[-1]))).argmin())
-        slope = (deviates[-1] - deviates[earlier]) / max(highest - self.scores[earlier], 1e-9)
-        return max(float(ndtr(-deviates[-1] - slope * (score - highest))), self.rates[-1] / _FURTHEST_FALL)
+    def rate(self, score: float, n_templates: int = 1) -> Rate:
+        """It is interpolated in normal deviates, where such curves are nearly straight."""
+        of_one = ndtr(-np.interp(score, self.scores, -ndtri(self.rates)))
+        return Rate(float(-np.expm1(n_templates * np.log1p(-of_one))), bool(score <= self.scores[-1]))
 
 
 @dataclass(frozen=True)
@@ -76,15 +86,12 @@ class Calibration:
     matcher: str
     """The `score_key` of the matcher that it was measured for."""
     curves: Mapping[Condition, Curve]
-    """A condition with too few probes has none."""
+    """A condition with too few probes has none, and a matcher that gives scores only has none at all."""
 
-    def rate(self, score: float, condition: Condition, crowd: np.ndarray) -> Rate | None:
-        """In a gallery against which the probe has the scores `crowd`."""
-        if (curve := self.curves.get(condition)) is None:
-            return None
-        score = curve.discounted(score, crowd)
-        in_gallery = -np.expm1(len(crowd) * np.log1p(-curve.rate(score)))
-        return Rate(float(in_gallery), score <= curve.scores[-1])
+    def tightened_by(self, site: "Calibration") -> "Calibration":
+        """A site measures strangers at large, so it can show that a rate is higher, but not lower."""
+        shared = (condition for condition in site.curves if condition in self.curves)
+        return replace(self, curves={each: self.curves[each].raised_to(site.curves[each]) for each in shared})
 
     def save(self, path: Path) -> None:
         curves = {condition.value: asdict(curve) for condition, curve in self.curves.items()}

@@ -1,18 +1,15 @@
 """Redraws a coarse crop so that SFace reads it more as it would the sharp one. No person is shown this."""
 
-from pathlib import Path
-
 import numpy as np
 
 from recovery_engine.perception.unet import UNet
 
-NETWORK = UNet(Path(__file__).with_name("shipped") / "clarifier.npz")
 LEVELS = 64
 """Grey levels for one unit of the network's output."""
 
 
-def clarified(crop: np.ndarray) -> np.ndarray:
+def clarified(crop: np.ndarray, network: UNet) -> np.ndarray:
     # The network works at half the size, and gives each colour of four pixels.
     half = len(crop) // 2
-    change = NETWORK(crop).reshape(3, 2, 2, half, half).transpose(3, 1, 4, 2, 0).reshape(crop.shape)
+    change = network(crop).reshape(3, 2, 2, half, half).transpose(3, 1, 4, 2, 0).reshape(crop.shape)
     return (crop + LEVELS * change).clip(0, 255).astype(np.uint8)

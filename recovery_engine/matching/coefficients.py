@@ -13,12 +13,13 @@ from recovery_engine.inputs import View
 from recovery_engine.matching import reading
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.interface import LinearProbe
-from recovery_engine.model.face_model import FaceModel
+from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, FaceModel
 from recovery_engine.representation.observation import Observation, observe, without_light
 from recovery_engine.representation.recovery import solve
 from recovery_engine.settings import MatcherName, Solver
 
 FORMAT_VERSION = 1
+BUILT_IN_METRICS = Path(__file__).with_name("shipped") / "metrics.npz"
 SOLVERS = {
     MatcherName.COEFFICIENTS: Solver.L2,
     MatcherName.COEFFICIENTS_L1: Solver.L1,
@@ -48,7 +49,7 @@ class Coefficients:
     @property
     def template_key(self) -> str:
         learnt = hashlib.sha256(self.metric.matrix.tobytes()).hexdigest()
-        return f"{self.name}:{self.model.sha256[:16]}:{learnt[:16]}"
+        return f"{self.name}:{self.model.sha256[:16]}:{reading.key_of(learnt)}"
 
     @property
     def score_key(self) -> str:
@@ -76,7 +77,8 @@ def observed(view: View, model: FaceModel) -> tuple[Observation, ProbeQuality]:
 
 
 def metrics_file(model_file: Path) -> Path:
-    return model_file.with_suffix(".metrics.npz")
+    is_built_in = model_file.resolve() == DEFAULT_MODEL_FILE.resolve()
+    return BUILT_IN_METRICS if is_built_in else model_file.with_suffix(".metrics.npz")
 
 
 def save_metrics(path: Path, model: FaceModel, metrics: Mapping[MatcherName, Metric]) -> None:

@@ -3,14 +3,21 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from recovery_engine.quality import Grade
+
 _SMALL_PX, _TINY_PX, _SMALL_WHEN_HIDDEN_PX = 18, 10, 22
 _HIDDEN_SHARE = 0.3
 # Below the least that calibration has seen, and where both halves of the face are gone.
 _SMALLEST_PX, _MOST_HIDDEN = 5, 0.7
+# Of the training photos as they are, about 1 in 10 and 1 in 50 have lost more. Past the last, under 1 in 100
+# training probes are a candidate even for the photo that they were made of.
+_FAIR_LOSS, _POOR_LOSS, _MOST_LOSS = 0.15, 0.3, 0.95
 
 
 class Condition(StrEnum):
     CLEAR = "clear"
+    FAIR = "fair"
+    POOR = "poor"
     TURNED = "turned"
     SMALL = "small"
     TINY = "tiny"
@@ -28,6 +35,10 @@ class ProbeQuality:
     lower_face_hidden: float
     """Shares, from 0 to 1."""
     is_turned: bool
+    grade: Grade = Grade.GOOD
+    """The worst of the quality panel's findings."""
+    loss: float = 0
+    """The share of its template that is damage, where the matcher has learnt to tell."""
 
     @property
     def condition(self) -> Condition:
@@ -38,7 +49,16 @@ class ProbeQuality:
             return Condition.SMALL_LOWER_FACE_HIDDEN if is_small else Condition.LOWER_FACE_HIDDEN
         if self.eye_px < _SMALL_PX:
             return Condition.TINY if self.eye_px < _TINY_PX else Condition.SMALL
-        return Condition.TURNED if self.is_turned else Condition.CLEAR
+        if self.is_turned:
+            return Condition.TURNED
+        if self.grade is Grade.POOR or self.loss > _POOR_LOSS:
+            return Condition.POOR
+        return Condition.FAIR if self.grade is Grade.FAIR or self.loss > _FAIR_LOSS else Condition.CLEAR
+
+    @property
+    def poorness(self) -> tuple[int, float]:
+        """To sort by: of two faces the greater is the poorer."""
+        return list(Condition).index(self.condition), self.loss
 
     @property
     def why_unsuitable(self) -> str | None:
@@ -48,4 +68,6 @@ class ProbeQuality:
             )
         if min(self.eyes_hidden, self.lower_face_hidden) > _MOST_HIDDEN:
             return "Both the eyes and the lower face are hidden."
+        if self.loss > _MOST_LOSS:
+            return "The photo is too poor to tell people apart: nearly all that the matcher reads is damage."
         return None

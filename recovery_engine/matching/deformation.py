@@ -15,7 +15,7 @@ from recovery_engine.inputs import View
 from recovery_engine.io.records import read_record
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.pairwise import Pairwise
-from recovery_engine.matching.reading import fitted
+from recovery_engine.matching.reading import fitted, key_of
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.settings import MatcherName
 
@@ -52,11 +52,6 @@ def deformation() -> Deformation:
 
 
 def load_deformation(model: FaceModel) -> Pairwise:
-    key = deformation_key(DEFORMATION_FILE, model)
+    learnt = hashlib.sha256(DEFORMATION_FILE.read_bytes()).hexdigest()
+    key = f"{MatcherName.DEFORMATION}:{model.sha256[:16]}:{key_of(learnt)}"
     return Pairwise(MatcherName.DEFORMATION, model, deformation, key, _CAUTION)
-
-
-def deformation_key(file: Path, model: FaceModel) -> str:
-    return (
-        f"{MatcherName.DEFORMATION}:{model.sha256[:16]}:{hashlib.sha256(file.read_bytes()).hexdigest()[:16]}"
-    )

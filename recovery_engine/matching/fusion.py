@@ -1,7 +1,6 @@
 """Turns a probe's views into one query, whose product with a reference's views is the default score."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +10,8 @@ from recovery_engine.matching.conditions import Condition, ProbeQuality
 # Besides the reference as it is, a probe meets these views of it.
 _SUITED = {
     Condition.CLEAR: [],
+    Condition.FAIR: [],
+    Condition.POOR: [reading.COARSENED],
     Condition.TURNED: [],
     Condition.SMALL: [reading.COARSENED],
     Condition.TINY: [reading.COARSENED],
@@ -32,9 +33,9 @@ class Fusion:
     """Learnt for one face network. The first axis of `means` and `maps` is the condition."""
 
     means: np.ndarray
-    """(8, n) what all probes of a condition have in common, and which therefore says nothing."""
+    """(conditions, n) what all probes of a condition have in common, and which therefore says nothing."""
     maps: np.ndarray
-    """(8, n, 4 n) from a probe to the reference's views."""
+    """(conditions, n, 4 n) from a probe to the reference's views."""
     stranger_mean: np.ndarray
     stranger_covariance: np.ndarray
     """(4 n,) and (4 n, 4 n), of references."""
@@ -45,8 +46,3 @@ class Fusion:
         vector = (views.mean(0) - self.means[index]) @ self.maps[index]
         vector = vector / np.sqrt(vector @ self.stranger_covariance @ vector)
         return vector, -float(vector @ self.stranger_mean)
-
-
-def read_fusion(path: Path) -> Fusion:
-    with np.load(path) as file:
-        return Fusion(**{name: file[name].astype(np.float32) for name in file})

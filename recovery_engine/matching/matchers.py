@@ -10,22 +10,29 @@ from recovery_engine.matching.baselines import BASELINES, load_baseline
 from recovery_engine.matching.calibration import Calibration, load_calibration
 from recovery_engine.matching.coefficients import SOLVERS, load_coefficients
 from recovery_engine.matching.deformation import load_deformation
-from recovery_engine.matching.fusion import read_fusion
 from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.network import HOW_TO_GET_SFACE, face_network, required_network
-from recovery_engine.matching.neural import Fused, Original
-from recovery_engine.model.face_model import FaceModel
+from recovery_engine.matching.network import HOW_TO_GET_SFACE, FaceNetwork, face_network, required_network
+from recovery_engine.matching.neural import LEARNT_FILE, Fused, Learnt, Original
+from recovery_engine.matching.search import SCORES_ONLY
+from recovery_engine.model.face_model import FaceModel, default_model
 from recovery_engine.settings import MatcherName
 
 SHIPPED = Path(__file__).with_name("shipped")
-FUSION_FILE = "fusion.npz"
+CALIBRATION_FILE = "default.json"
 _WITHOUT_SFACE = f"SFace is missing, so the much weaker matcher 'coefficients' was used. {HOW_TO_GET_SFACE}"
+
+
+def learnt_folder(network: FaceNetwork) -> Path:
+    """Where what was learnt about a network is kept: beside it, if it is a site's own."""
+    return SHIPPED if network.is_sface else network.path.with_suffix(".matcher")
 
 
 def _default(model: FaceModel) -> Matcher:
     if (network := face_network()) is None:
         return replace(load_coefficients(MatcherName.COEFFICIENTS, model), caution=_WITHOUT_SFACE)
-    return Fused(network, model, read_fusion(SHIPPED / FUSION_FILE) if network.is_sface else None)
+    folder = learnt_folder(network)
+    # The model only helps to align a hidden face, and the error rates are for the built-in one.
+    return Fused(network, default_model(), Learnt.read(folder) if (folder / LEARNT_FILE).is_file() else None)
 
 
 _LOADERS: dict[MatcherName, Callable[[FaceModel], Matcher]] = {
@@ -41,14 +48,23 @@ def load_matcher(name: MatcherName, model: FaceModel) -> Matcher:
     return _LOADERS[name](model)
 
 
-def calibration_for(matcher: Matcher, own: Path | None = None) -> Calibration | None:
-    """The site's `own`, which must be of this very matcher, or the shipped one if there is one."""
+def calibration_for(matcher: Matcher, own: Path | None = None) -> Calibration:
+    """With no curves if the matcher gives scores only. A site's `own` must be of this very matcher."""
+    learnt = Calibration(matcher.score_key, {})
+    if isinstance(matcher, Fused) and matcher.learnt:
+        learnt = load_calibration(file := learnt_folder(matcher.network) / CALIBRATION_FILE)
+        _check_key(learnt, file, matcher, "frweb models train-matchers")
     if own is None:
-        shipped = map(load_calibration, SHIPPED.glob("*.json"))
-        return next((each for each in shipped if each.matcher == matcher.score_key), None)
-    if (calibration := load_calibration(own)).matcher != matcher.score_key:
+        return learnt
+    if not learnt.curves:
+        raise ModelError(f"{SCORES_ONLY} Leave out --calibration.")
+    _check_key(site := load_calibration(own), own, matcher, "frweb calibrate")
+    return learnt.tightened_by(site)
+
+
+def _check_key(calibration: Calibration, file: Path, matcher: Matcher, command: str) -> None:
+    if calibration.matcher != matcher.score_key:
         raise ModelError(
-            f"{own} was measured for another matcher or network ({calibration.matcher}, "
-            f"not {matcher.score_key}). Run 'frweb calibrate' again."
+            f"{file} was measured for another matcher or network ({calibration.matcher}, "
+            f"not {matcher.score_key}). Run '{command}' again."
         )
-    return calibration

@@ -24,7 +24,7 @@ class FaceNetwork:
     """SFace takes RGB from 0 to 255. Any other takes it from -1 to 1, as the ArcFace family does."""
 
     def __init__(self, path: Path) -> None:
-        self._lock = threading.Lock()
+        self.path, self._lock = path, threading.Lock()
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
         try:
             content = path.read_bytes()
@@ -42,14 +42,21 @@ class FaceNetwork:
 
     def __call__(self, crop: np.ndarray) -> np.ndarray:
         """A unit vector."""
+        return unit(self.embedding(crop))
+
+    def embedding(self, crop: np.ndarray) -> np.ndarray:
+        """The network's own output, whose length says something of the photo's quality."""
         pixels = crop.transpose(2, 0, 1)[None].astype(np.float32, order="C")
         with self._lock:
             if self.is_sface:
                 self._net.setInput(pixels, "data")  # its file lists its weights as inputs too
             else:
                 self._net.setInput(pixels / np.float32(127.5) - 1)
-            vector = self._net.forward().ravel()
-        return vector / max(float(np.linalg.norm(vector)), 1e-12)
+            return self._net.forward().flatten()
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
 
 
 _loaded = functools.lru_cache(maxsize=1)(FaceNetwork)

@@ -2,18 +2,32 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
-from recovery_engine.matching import clarifier, reading
+from recovery_engine.io.records import read_record
+from recovery_engine.matching import reading
+from recovery_engine.matching.cohort import MOST_LOSS_OF_REFERENCE, Cohort, Traits
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import Fusion, plain_map
-from recovery_engine.matching.interface import LinearProbe
+from recovery_engine.matching.interface import LinearProbe, all_scores
 from recovery_engine.matching.network import FaceNetwork
+from recovery_engine.matching.normalisation import Normalisation, Query, as_template, from_template
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.perception import crops
+from recovery_engine.perception.unet import UNet
 from recovery_engine.settings import MatcherName
+
+LEARNT_FILE, CLARIFIER_FILE = "default.npz", "clarifier.npz"
+
+_TOO_POOR = (
+    "The photo is too poor to tell people apart: most of what the matcher reads in it is damage, such as "
+    "blur, pixels, noise, bad light or a covering, and any photo that is spoilt alike would resemble it."
+)
+_AS_ENROLLED = ProbeQuality(np.inf, 0, 0, is_turned=False)
 
 
 @dataclass(frozen=True)
@@ -27,7 +41,7 @@ class Original:
 
     @property
     def template_key(self) -> str:
-        return f"{self.name}:{self.network.sha256[:16]}"
+        return f"{self.name}:{self.network.sha256[:16]}:{reading.key_of(self.model.sha256)}"
 
     @property
     def score_key(self) -> str:
@@ -43,36 +57,80 @@ class Original:
 
 
 @dataclass(frozen=True)
+class Learnt:
+    """What `default` has learnt about one face network."""
+
+    fusion: Fusion
+    cohort: Cohort
+    normalisation: Normalisation
+    clarifier: UNet | None
+    sha256: str
+
+    @classmethod
+    def read(cls, folder: Path) -> "Learnt":
+        file, clarifier = folder / LEARNT_FILE, folder / CLARIFIER_FILE
+        return cls(
+            read_record(file, "fusion", Fusion),
+            read_record(file, "cohort", Cohort),
+            read_record(file, "normalisation", Normalisation),
+            UNet(clarifier) if clarifier.is_file() else None,
+            hashlib.sha256(file.read_bytes()).hexdigest(),
+        )
+
+    def probe(self, views: np.ndarray, quality: ProbeQuality, traits: Traits) -> LinearProbe:
+        return self.normalisation.probe(Query.of(views, quality, traits, self.fusion, self.cohort))
+
+
+@dataclass(frozen=True)
 class Fused:
     """Several views of the probe, against the reference as it is and as poor as the probe."""
 
     network: FaceNetwork
     model: FaceModel
-    fusion: Fusion | None
+    learnt: Learnt | None
     """None for a network that frweb has learnt nothing about."""
     name = MatcherName.DEFAULT
     caution = None
 
     @property
     def template_key(self) -> str:
-        return f"{self.name}:{self.network.sha256[:16]}"
+        learnt = reading.key_of(self.model.sha256, self.learnt.sha256 if self.learnt else "")
+        return f"{self.name}:{self.network.sha256[:16]}:{learnt}"
 
     @property
     def score_key(self) -> str:
-        if self.fusion is None:
+        if self.learnt is None:
             return f"{self.template_key}:plain"
-        learnt = hashlib.sha256(self.fusion.maps.tobytes() + clarifier.NETWORK.sha256.encode())
-        return f"{self.template_key}:{learnt.hexdigest()[:16]}"
+        return f"{self.template_key}:{self.learnt.clarifier.sha256[:16] if self.learnt.clarifier else 'bare'}"
+
+    @property
+    def has_rates(self) -> bool:
+        return self.learnt is not None
 
     def template(self, view: View) -> np.ndarray:
-        return reading.reference_views(reading.reference_crop(view, self.model), self.network).ravel()
+        read = reading.read_reference(reading.reference_crop(view, self.model), self.network)
+        if self.learnt is None:
+            return read.views.ravel()
+        if (traits := self.learnt.cohort.traits(read)).loss > MOST_LOSS_OF_REFERENCE:
+            raise InputError(_TOO_POOR)
+        return as_template(read.views, traits)
 
     def probe(self, view: View) -> LinearProbe:
         sighting = reading.sight(view, self.model)
-        return self.probe_of(reading.probe_views(sighting, self.network), sighting.quality)
+        return self.probe_of(self.read(sighting), sighting.quality)
 
-    def probe_of(self, views: np.ndarray, quality: ProbeQuality) -> LinearProbe:
-        if self.fusion:
-            return LinearProbe(*self.fusion.query(views, quality), quality, views[0])
-        query = views.mean(0) @ plain_map(quality.condition, views.shape[1])
-        return LinearProbe(query, 0, quality, views[0])
+    def read(self, sighting: reading.Sighting) -> reading.Reading:
+        return reading.read_probe(sighting, self.network, self.learnt.clarifier if self.learnt else None)
+
+    def probe_of(self, read: reading.Reading, quality: ProbeQuality) -> LinearProbe:
+        if self.learnt:
+            return self.learnt.probe(read.views, quality, self.learnt.cohort.traits(read))
+        query = read.views.mean(0) @ plain_map(quality.condition, self.network.dimension)
+        return LinearProbe(query, 0, quality, read.views[0])
+
+    def cross_scores(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
+        assert self.learnt  # only a matcher with error rates measures a gallery's
+        parts = (from_template(each, self.network.dimension) for each in probes)
+        return all_scores(
+            [self.learnt.probe(views[:1], _AS_ENROLLED, own) for views, own in parts], templates
+        )

@@ -1,5 +1,7 @@
 """From a photo to what the face network makes of it, as a reference or as a probe."""
 
+import hashlib
+import json
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,18 +14,24 @@ from recovery_engine.inputs import Photo, View, prepare, read_source
 from recovery_engine.io.mark import has_label, is_marked
 from recovery_engine.matching.clarifier import clarified
 from recovery_engine.matching.conditions import Condition, ProbeQuality
-from recovery_engine.matching.network import FaceNetwork
+from recovery_engine.matching.network import FaceNetwork, unit
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.perception import crops, networks
+from recovery_engine.occlusion import network as occlusion
+from recovery_engine.perception import crops, networks, store
 from recovery_engine.perception.detection import find_plain_faces
 from recovery_engine.perception.landmarks import glance
+from recovery_engine.perception.sharpness import sharpness
+from recovery_engine.perception.unet import UNet
 from recovery_engine.pipeline import refuse_profiles
+from recovery_engine.quality import quality_of
 
 AS_IT_IS, EYES_GREYED, LOWER_FACE_GREYED, COARSENED = REFERENCE_VIEWS = range(4)
 _COARSE_EYE_PX = 10
 # The eyes' distance over the eyes' height above the mouth: 0.9 from the front, and this at about 45 degrees.
 _TURNED_BELOW = 0.62
 _SURE_BELIEF = 0.9
+# Raise it with any change to the code that finds, aligns or reads a face, which a key cannot see.
+_REVISION = 1
 
 
 @dataclass(frozen=True)
@@ -38,13 +46,43 @@ class Sighting:
     quality: ProbeQuality
 
 
+@dataclass(frozen=True)
+class Reading:
+    """What the face network makes of one photo."""
+
+    views: np.ndarray
+    """(k, n) unit vectors. The first is of the photo as it is."""
+    upturned: np.ndarray
+    """(n,) of the face upside down. That keeps damage of any kind, and the network sees no identity in it."""
+    length: float
+    """Of the first view, before it was made a unit vector."""
+    sharpness: float
+
+
+def key_of(*learnt: str) -> str:
+    """Stands for the `learnt` files' hashes, and for all that shapes a face before a matcher has it."""
+    finders = [network.sha256 for network in (*store.REQUIRED, store.YUNET)]
+    parts = (
+        _REVISION,
+        finders,
+        occlusion.weights_sha256(),
+        crops.layout(),
+        _COARSE_EYE_PX,
+        _SURE_BELIEF,
+        learnt,
+    )
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
 def sight(view: View, model: FaceModel) -> Sighting:
     photo = prepare(view)
     refuse_reconstruction(photo.is_reconstruction)
-    return sighting_of(replace(photo, annotation=second_look(photo.concealed, photo.annotation, model)))
+    return sighting_of(
+        replace(photo, annotation=second_look(photo.concealed, photo.annotation, model)), model
+    )
 
 
-def sighting_of(photo: Photo) -> Sighting:
+def sighting_of(photo: Photo, model: FaceModel) -> Sighting:
     annotation, mask = photo.annotation, photo.annotation.mask
     detected = _detectors_points(photo) if mask is None else None
     # In profile, and on a tiny face, the dense landmarks can fall beside the features.
@@ -65,6 +103,7 @@ def sighting_of(photo: Photo) -> Sighting:
         float(hidden[crops.EYES].mean()),
         float(hidden[crops.NOSE_AND_MOUTH].mean()),
         bool(width < _TURNED_BELOW * height),
+        quality_of(photo.image, photo.face, annotation, mask, model.shape).worst_grade,
     )
     other = None if detected is None else crops.aligned_window(detected)
     return Sighting(photo, window, other, quality)
@@ -78,8 +117,8 @@ def fitted(view: View, model: FaceModel) -> tuple[Sighting, Fit]:
     return sighting, found
 
 
-def probe_views(sighting: Sighting, network: FaceNetwork) -> np.ndarray:
-    """(3, n): the original; its mirror image with the hidden area grey; and a third opinion.
+def read_probe(sighting: Sighting, network: FaceNetwork, clarifier: UNet | None) -> Reading:
+    """Three views: the original; its mirror image with the hidden area grey; and a third opinion.
 
     The third is unmirrored and grey where something is hidden, and otherwise aligned by the detector.
     Of a small, bare face the last two are clarified.
@@ -88,20 +127,26 @@ def probe_views(sighting: Sighting, network: FaceNetwork) -> np.ndarray:
     original, concealed = (window.cut(image, crops.SIDE) for image in (photo.image, photo.concealed))
     third = sighting.detectors_window.cut(photo.image, crops.SIDE) if sighting.detectors_window else concealed
     others = [concealed[:, ::-1], third]
-    if network.is_sface and sighting.quality.condition in (Condition.SMALL, Condition.TINY):
-        others = list(map(clarified, others))
-    return np.array([network(crop) for crop in (original, *others)])
+    if clarifier and sighting.quality.condition in (Condition.SMALL, Condition.TINY):
+        others = [clarified(crop, clarifier) for crop in others]
+    return _read(original, others, network)
 
 
-def reference_views(crop: np.ndarray, network: FaceNetwork) -> np.ndarray:
-    """(4, n) in the order of REFERENCE_VIEWS, so that a poor probe meets a reference as poor as itself."""
+def read_reference(crop: np.ndarray, network: FaceNetwork) -> Reading:
+    """In the order of REFERENCE_VIEWS, so that a poor probe meets a reference as poor as itself."""
     mirrored = crop[:, ::-1]
-    poor = (
+    poor = [
         crops.greyed(mirrored, crops.EYES),
         crops.greyed(mirrored, crops.LOWER_FACE),
         crops.coarsened(mirrored, _COARSE_EYE_PX),
-    )
-    return np.array([network(each) for each in (crop, *poor)])
+    ]
+    return _read(crop, poor, network)
+
+
+def _read(crop: np.ndarray, others: list[np.ndarray], network: FaceNetwork) -> Reading:
+    embedding, whole = network.embedding(crop), Window(*[(crops.SIDE - 1) / 2] * 2, crops.SIDE)
+    views = np.array([unit(embedding), *map(network, others)])
+    return Reading(views, network(crop[::-1]), float(np.linalg.norm(embedding)), sharpness(crop, whole))
 
 
 def reference_crop(view: View, model: FaceModel) -> np.ndarray:

@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
-from recovery_engine.matching.calibration import Calibration, Rate
-from recovery_engine.matching.conditions import Condition
+from recovery_engine.matching.calibration import Calibration, Curve, Rate
+from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.interface import Probe
 
 FALSE_ALARMS = 0.01
 """The share of searches for someone who is not in the gallery that may return a candidate."""
+SCORES_ONLY = (
+    "This matcher gives scores only. No error rate is known for it that holds among people who look alike "
+    "and for photos that are spoilt alike."
+)
+_MOST_IN_CROWD = 10_000
 
 
 class Decision(StrEnum):
@@ -25,6 +31,17 @@ class Gallery:
     """(n, d), all of one matcher."""
     people: np.ndarray
     """(n,) numbers, equal for photos of one person."""
+    own_curve: Curve | None = None
+    """The rates that a large gallery has measured on itself, which go before any calibration's."""
+
+    @cached_property
+    def crowd(self) -> np.ndarray:
+        """One row of each person, or in a very large gallery of a sample of them."""
+        rows = np.arange(0, len(self.people), max(len(self.people) // _MOST_IN_CROWD, 1))
+        return rows[np.unique(self.people[rows], return_index=True)[1]]
+
+    def curve(self, calibration: Calibration, condition: Condition) -> Curve | None:
+        return (self.own_curve or calibration.curves[condition]) if condition in calibration.curves else None
 
     def best(self, scores: np.ndarray, top: int) -> list[tuple[int, float]]:
         """The row and score of the best photo of each of the `top` people, the best first."""
@@ -60,14 +77,21 @@ class Lead:
     """Of the same person by the two photos as they are. None for a matcher with no such second opinion."""
 
 
-def why_no_decision(calibration: Calibration, condition: Condition, n_templates: int) -> str:
-    """Empty if the rates allow one. In too large a gallery even the person's own photo could not pass."""
-    if (curve := calibration.curves.get(condition)) is None:
-        return f"The calibration in use has no error rates for a face in this condition ({condition})."
-    if -np.expm1(n_templates * np.log1p(-curve.rate(np.inf))) > FALSE_ALARMS:
+def why_no_decision(quality: ProbeQuality, gallery: Gallery, calibration: Calibration) -> str:
+    """Empty if there can be one. In too large a gallery even the person's own photo could not pass."""
+    if why := quality.why_unsuitable:
+        return why
+    if not calibration.curves:
+        return SCORES_ONLY
+    if (curve := gallery.curve(calibration, quality.condition)) is None:
         return (
-            f"The calibration in use has too few comparisons for this condition ({condition}) to tell any "
-            f"score from chance in a gallery of {n_templates:,} photos."
+            f"The calibration in use has no error rates for a face in this condition ({quality.condition})."
+        )
+    if curve.rate(np.inf, len(gallery.people)).value > FALSE_ALARMS:
+        return (
+            f"The calibration has too few comparisons to tell any score from chance among "
+            f"{len(gallery.people):,} photos, and the gallery has too few people to measure its own error "
+            "rates. Keep fewer photos of each person."
         )
     return ""
 
@@ -75,15 +99,26 @@ def why_no_decision(calibration: Calibration, condition: Condition, n_templates:
 def search(probe: Probe, gallery: Gallery, calibration: Calibration, top: int) -> list[Lead]:
     """The `top` people, whatever the decision. A score with no known error rate is never a candidate."""
     scores, originals = probe.scores(gallery.templates), probe.original_scores(gallery.templates)
-    best, leads = gallery.best(scores, top), []
-    rows = [row for row, _ in best]
+    rows = [row for row, _ in gallery.best(scores, top)]
     standings = [(None, None)] * len(rows) if originals is None else gallery.standings(originals, rows)
-    cause = probe.quality.why_unsuitable or why_no_decision(calibration, probe.quality.condition, len(scores))
-    for (row, score), (rank, original) in zip(best, standings, strict=True):
-        rate = calibration.rate(score, probe.quality.condition, scores)
-        if rate is None or cause:
-            rate, decision = None, Decision.UNSUITABLE
-        else:
-            decision = Decision.CANDIDATE if rate.value <= FALSE_ALARMS else Decision.NO_CANDIDATE
-        leads.append(Lead(row, score, rate, decision, rank, original))
-    return leads
+    rates = rates_of(rows, scores, probe.quality, gallery, calibration)
+    return [
+        Lead(row, float(scores[row]), rate, decision_at(rate), *standing)
+        for row, rate, standing in zip(rows, rates, standings, strict=True)
+    ]
+
+
+def rates_of(
+    rows: list[int], scores: np.ndarray, quality: ProbeQuality, gallery: Gallery, calibration: Calibration
+) -> list[Rate | None]:
+    """Of these rows of a probe's scores. All are None where there can be no decision."""
+    curve = gallery.curve(calibration, quality.condition)
+    if curve is None or why_no_decision(quality, gallery, calibration):
+        return [None] * len(rows)
+    return [curve.rate(each, len(scores)) for each in curve.discounted(scores[rows], scores[gallery.crowd])]
+
+
+def decision_at(rate: Rate | None) -> Decision:
+    if rate is None:
+        return Decision.UNSUITABLE
+    return Decision.CANDIDATE if rate.value <= FALSE_ALARMS else Decision.NO_CANDIDATE

@@ -25,6 +25,12 @@ LOWER_FACE = _ROWS > 66 + ((_COLUMNS - 56) / 22) ** 2
 NOSE_AND_MOUTH = LOWER_FACE & (np.abs(_COLUMNS - 56) < 28) & (_ROWS < 104)
 
 
+def layout() -> list[object]:
+    """All the numbers by which a crop is cut and greyed."""
+    places = _PLACES.view(float).tolist()
+    return [SIDE, _GREY, places, _TIP_AND_CORNERS, EYES.sum(1).tolist(), LOWER_FACE.sum(1).tolist()]
+
+
 def five_points(landmarks: np.ndarray) -> np.ndarray:
     return np.vstack([schemes.eye_centres(landmarks), landmarks[_TIP_AND_CORNERS]])
 

@@ -1,4 +1,4 @@
-"""What the deformation matcher and its baselines learn from: photos as they are, relit, and degraded."""
+"""What the deformation matcher and its baselines learn from: photos as they are, and relit."""
 
 import contextlib
 import zlib
@@ -18,7 +18,6 @@ from recovery_engine.matching import baselines
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.reading import fitted
 from recovery_engine.model.face_model import default_model
-from recovery_engine.training.degradations import Harm, degraded
 from recovery_engine.training.relighting import relit
 
 _N_PARTS = 5
@@ -27,7 +26,6 @@ _N_PARTS = 5
 class Kind(Enum):
     PLAIN = auto()
     RELIT = auto()
-    DEGRADED = auto()
 
 
 @dataclass(frozen=True)
@@ -50,8 +48,8 @@ class Sample:
 
     @property
     def teaches(self) -> bool:
-        """Towards a profile the landmarks fall beside the features. Such a photo serves only as a probe."""
-        return self.kind is not Kind.DEGRADED and not self.quality.is_turned
+        """Towards a profile the landmarks fall beside the features."""
+        return not self.quality.is_turned
 
     @property
     def sketch(self) -> Sketch:
@@ -76,13 +74,8 @@ def read_samples(numbered: tuple[int, Sequence[Path]]) -> list[Sample]:
 
     for path in photos:
         with contextlib.suppress(InputError):
-            photo = (face := add(path, Kind.PLAIN, View(path))).photo
-            rng = np.random.default_rng(zlib.crc32(bytes.fromhex(photo.sha256)))
+            face = add(path, Kind.PLAIN, View(path))
+            rng = np.random.default_rng(zlib.crc32(bytes.fromhex(face.photo.sha256)))
             for _ in range(1 if is_portrait else 2):
                 add(path, Kind.RELIT, relit(face, rng))
-            # Only for the error rates, which are measured on fold 0.
-            if is_portrait and fold == 0:
-                harm = list(Harm)[person // _N_PARTS % len(Harm)]
-                for _ in range(2 if harm is Harm.HIDDEN_AND_SMALL else 1):  # it makes two conditions
-                    add(path, Kind.DEGRADED, degraded(photo.image, photo.annotation.points, harm, rng))
     return samples

@@ -81,8 +81,8 @@ def _turn(sample: Sample) -> np.ndarray:
     return np.array([abs(yaw), yaw**2, pitch, pitch**2])
 
 
-def learn_matchers(known: Examples) -> tuple[Deformation, Deformation]:
-    """From everybody, and from all but fold 0. The terms are weighed on people that they have not seen."""
+def learn_matcher(known: Examples) -> Deformation:
+    """The terms are weighed on people that they have not seen."""
     trials = [learn_statistics(known.where(known.fold != fold)) for fold in (0, 1)]
     unseen = [known.where((known.fold == fold) & ~known.is_portrait) for fold in (0, 1)]
     errors, rng = _errors_in_the_wild(known), np.random.default_rng(0)
@@ -90,7 +90,7 @@ def learn_matchers(known: Examples) -> tuple[Deformation, Deformation]:
         trial.terms(_misfitted(own.pairs, errors, rng)) for trial, own in zip(trials, unseen, strict=True)
     ]
     weighting = learn_weighting(np.concatenate(terms), np.concatenate([own.is_same for own in unseen]))
-    return Deformation(learn_statistics(known), weighting), Deformation(trials[0], weighting)
+    return Deformation(learn_statistics(known), weighting)
 
 
 def _errors_in_the_wild(known: Examples) -> np.ndarray:

@@ -1,7 +1,8 @@
-"""What the default matcher learns from: each person's reference, and probes of them, good and poor."""
+"""What the default matcher learns from: photos as they are, degraded and spoilt, each read in both roles."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,45 +10,95 @@ import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
+from recovery_engine.io.images import read_image
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.network import required_network
-from recovery_engine.matching.reading import probe_views, reference_crop, reference_views, sight
+from recovery_engine.matching.reading import Reading, read_probe, read_reference, reference_crop, sight
 from recovery_engine.model.face_model import default_model
+from recovery_engine.perception.unet import UNet
+from recovery_engine.training.damage import DAMAGES, Damage, at_face_size, spoilt
 from recovery_engine.training.degradations import Harm, degraded_photo
 
-# Clear probes are the easy ones, and fewer will do.
-_CLEAR_SHARE = 0.4
+People = Sequence[Sequence[Path]]
+
+# A batch is so many people of one group, spoilt in one way and to one degree.
+_BATCH = 16
+_FACE_PX = 90, 150
+_HARMED_REFERENCES = 0.3
+_clarifier = functools.lru_cache(maxsize=1)(UNet)
 
 
 @dataclass(frozen=True)
-class Person:
-    reference: np.ndarray
-    """(4, n)"""
-    probes: list[tuple[ProbeQuality, np.ndarray]]
-    """Each with its (3, n) views."""
+class Order:
+    """One photo to read, and what is done to it first."""
+
+    photo: Path
+    person: int
+    group: str
+    """Of people who look alike, or empty."""
+    harm: Harm | None = None
+    damage: Damage | None = None
+    strength: float = 0
+    seed: int = 0
+
+    @property
+    def kind(self) -> str:
+        """Empty for the photo as it is."""
+        return self.damage.__name__ if self.damage else self.harm or ""
 
 
-def read_person(numbered: tuple[int, Sequence[Path]]) -> Person | None:
-    """The first photo is the reference. If it is the only one, the probes are made of it too."""
-    seed, photos = numbered
-    network, model = required_network(), default_model()
+@dataclass(frozen=True)
+class Sample:
+    order: Order
+    quality: ProbeQuality
+    probe: Reading
+    reference: Reading | None
+
+
+def orders_for(groups: Mapping[str, People]) -> list[Order]:
+    rng, orders, first = np.random.default_rng(0), list[Order](), 0
+    for group, people in groups.items():
+        for person, photos in enumerate(people, first):
+            orders += [Order(photo, person, group) for photo in photos]
+            orders.append(Order(photos[0], person, group, list(Harm)[person % len(Harm)], seed=person))
+        if group:
+            orders += _batches(group, people, first, rng)
+        first += len(people)
+    return orders
+
+
+def _batches(group: str, people: People, first: int, rng: np.random.Generator) -> Iterator[Order]:
+    turns = np.resize(rng.permutation(len(people)), (len(DAMAGES), min(_BATCH, len(people))))
+    for damage, batch in zip(DAMAGES, turns.tolist(), strict=True):
+        strength, seed = rng.random(), int(rng.integers(2**31))
+        yield from (
+            Order(people[each][0], first + each, group, None, damage, strength, seed) for each in batch
+        )
+
+
+def read_sample(clarifier: Path | None, order: Order) -> Sample | None:
+    """None for a face that no search would take."""
+    network, model, rng = required_network(), default_model(), np.random.default_rng(order.seed)
     try:
-        person = Person(reference_views(reference_crop(View(photos[0]), model), network), [])
-        views = list(_probes(photos, np.random.default_rng(seed)))
+        view = _view(order, rng)
+        sighting = sight(view, model)
     except InputError:
         return None
-    for view in views:
-        with contextlib.suppress(InputError):
-            sighting = sight(view, model)
-            if not sighting.quality.why_unsuitable:
-                person.probes.append((sighting.quality, probe_views(sighting, network)))
-    return person
+    if sighting.quality.why_unsuitable:
+        return None
+    reference = None
+    if not order.harm or rng.random() < _HARMED_REFERENCES:
+        with contextlib.suppress(InputError):  # a reference comes with no box and no mask
+            reference = read_reference(reference_crop(View(view.source), model), network)
+    probe = read_probe(sighting, network, _clarifier(clarifier) if clarifier else None)
+    return Sample(order, sighting.quality, probe, reference)
 
 
-def _probes(photos: Sequence[Path], rng: np.random.Generator) -> Iterator[View]:
-    if len(photos) > 1:
-        yield from map(View, photos[1:])
-    elif rng.random() < _CLEAR_SHARE:
-        yield View(photos[0])
-    for pair in ((Harm.EYES, Harm.LOWER_FACE), (Harm.SMALL, Harm.HIDDEN_AND_SMALL)):
-        yield degraded_photo(photos[0], pair[rng.integers(2)], rng)
+def _view(order: Order, rng: np.random.Generator) -> View:
+    if order.harm:
+        return degraded_photo(order.photo, order.harm, rng)
+    if order.damage is None:
+        return View(order.photo)
+    image, face = at_face_size(read_image(order.photo), rng.uniform(*_FACE_PX))
+    noise = np.random.default_rng([order.seed, order.person])
+    return View(spoilt(image, order.damage, order.strength, noise), face)

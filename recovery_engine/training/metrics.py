@@ -1,4 +1,4 @@
-"""Learns the metrics of the coefficient matchers for a face model, and measures their error rates."""
+"""Learns the metrics of the coefficient matchers for a face model."""
 
 import contextlib
 import functools
@@ -10,16 +10,12 @@ import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
-from recovery_engine.matching.calibration import calibrate
 from recovery_engine.matching.coefficients import (
-    SOLVERS,
     Metric,
-    load_coefficients,
     metrics_file,
     observed,
     save_metrics,
 )
-from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel, load_model
 from recovery_engine.parallel import processes_for, spread
@@ -36,12 +32,10 @@ _N_LIGHT_COMPONENTS = 3
 _SHAPE_SHARE, _WHITENING_FLOOR = 0.05, 0.5
 _CFA_RIDGE = 0.3
 _LMNN_MARGIN, _LMNN_RIDGE = 0.3, 0.003
-_N_FOLDS = 3
 
 
 @dataclass(frozen=True)
 class Reading:
-    quality: ProbeQuality
     coefficients: dict[Solver, np.ndarray]
     is_degraded: bool
 
@@ -55,9 +49,9 @@ def train_metrics(
     model_file: Path,
     progress: Progress,
     n_processes: int | None = None,
-    rates_folder: Path | None = None,
+    out: Path | None = None,
 ) -> None:
-    """From each person's photos, to the file beside the model."""
+    """From each person's photos, to `out`, or else to where the model's metrics are looked for."""
     advance, read = progress("Reading people", len(people)), []
     work = functools.partial(read_person, model_file, model_file.stat().st_mtime_ns)
     for person in spread(work, list(enumerate(people)), n_processes or processes_for(len(people))):
@@ -66,9 +60,7 @@ def train_metrics(
     if len(read) < FEWEST_PEOPLE:
         raise InputError(f"Learning to match needs {FEWEST_PEOPLE} people, and {len(read)} were usable.")
     model = load_model(model_file)
-    save_metrics(metrics_file(model_file), model, learn_metrics(read, model))
-    if rates_folder:
-        save_rates(read, model, rates_folder)
+    save_metrics(out or metrics_file(model_file), model, learn_metrics(read, model))
 
 
 def read_person(model_file: Path, edition: int, numbered: tuple[int, Sequence[Path]]) -> Person:
@@ -82,7 +74,7 @@ def read_person(model_file: Path, edition: int, numbered: tuple[int, Sequence[Pa
             seen, quality = observed(view, model)
             if not quality.why_unsuitable and (person or not is_degraded):
                 solved = {solver: solve([seen], model, solver).coefficients for solver in Solver}
-                person.append(Reading(quality, solved, is_degraded))
+                person.append(Reading(solved, is_degraded))
     return person
 
 
@@ -127,26 +119,3 @@ def _mirrored(rows: np.ndarray, model: FaceModel) -> np.ndarray:
     products = components[:, colour.mirror_order(model.template)] @ components.T
     swap = products @ np.linalg.pinv(components @ components.T, hermitian=True, rtol=1e-6)
     return np.hstack([rows[:, :n_shape], rows[:, n_shape:] @ swap])
-
-
-def save_rates(people: Sequence[Person], model: FaceModel, folder: Path) -> None:
-    """A probe is scored in metrics that have not seen it."""
-    owners = np.repeat(np.arange(len(people)), list(map(len, people)))
-    readings = [reading for person in people for reading in person]
-    folds = [
-        learn_metrics([each for number, each in enumerate(people) if number % _N_FOLDS != fold], model)
-        for fold in range(_N_FOLDS)
-    ]
-    for name, solver in SOLVERS.items():
-        rows = np.array([reading.coefficients[solver] for reading in readings])
-        references = np.array([person[0].coefficients[solver] for person in people])
-        scores = np.zeros((len(rows), len(people)), np.float32)
-        for fold, metrics in enumerate(folds):
-            held_out = owners % _N_FOLDS == fold
-            scores[held_out] = metrics[name](rows[held_out]) @ metrics[name](references).T
-        calibrate(
-            load_coefficients(name, model).score_key,
-            scores,
-            owners[:, None] != np.arange(len(people)),
-            np.array([reading.quality.condition for reading in readings]),
-        ).save(folder / f"{name}.json")

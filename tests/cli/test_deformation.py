@@ -6,9 +6,8 @@ from recovery_engine.deformation.virtual_views import Prototype
 from recovery_engine.evaluation import every_matcher
 from recovery_engine.evaluation.speed import explanations, suite
 from recovery_engine.io.records import read_record
-from recovery_engine.matching import calibration
 from recovery_engine.settings import MatcherName
-from recovery_engine.training import deformation, finders
+from recovery_engine.training import finders
 
 
 def table(path):
@@ -23,16 +22,18 @@ def copy_london(shared, folder, n_people, names):
             shutil.copy(person / name, Path(folder, person.name))
 
 
-def test_a_gallery_is_searched_with_known_error_rates(frweb, shared):
+def test_a_gallery_is_ranked_with_no_decision(frweb, shared):
     copy_london(shared, "known", 3, ["neutral_front.jpg"])
     copy_london(shared, "asked", 1, ["smiling_front.jpg"])
     search = "match", "--gallery", "known", "--probes", "asked", "--out", "leads.csv", "--matcher"
-    assert "frweb calibrate" in frweb(*search, "link-matching").stderr
-    run = frweb(*search, "deformation")
-    assert (run.exit_code, "far weaker" in run.output) == (0, True)
-    first, *others = table("leads.csv")
-    assert (first["reference"], first["decision"]) == ("001/neutral_front.jpg", "candidate")
-    assert {row["decision"] for row in others} == {"no candidate"}
+    for name in ("link-matching", "deformation"):
+        run = frweb(*search, name)
+        assert (run.exit_code, "scores only" in run.stderr) == (0, True)
+        assert table("leads.csv")[0]["reference"] == "001/neutral_front.jpg"
+        assert {(row["decision"], row["false_match_rate"]) for row in table("leads.csv")} == {
+            ("unsuitable", "")
+        }
+    assert "far weaker" in run.output
 
 
 def test_one_table_has_every_matcher(frweb, shared, sface):
@@ -82,14 +83,13 @@ def test_what_ships_can_be_learnt_again(frweb, shared, monkeypatch):
     Path("portraits").mkdir()
     for photo in sorted(shared.glob("data/portraits/train/canada/*.jpg"))[:5]:
         shutil.copy(photo, "portraits")
-    monkeypatch.setattr(deformation, "_MOST_PROBES", 6)
-    for name in ("FEWEST_PROBES", "FEWEST_COMPARISONS"):
-        monkeypatch.setattr(calibration, name, 4)
-    monkeypatch.setattr(calibration, "_FEWEST_EVENTS", 1)
-    assert (
-        frweb("models", "train-deformation", "portraits", "--people", "people", "--out", "out").exit_code == 0
-    )
-    assert "clear" in calibration.load_calibration(Path("out/deformation.json")).curves
+    train = "models", "train-matchers", "portraits", "--people", "people", "--groups", ".", "--out", "out"
+    assert frweb(*train, "--only", "deformation", "--only", "metrics").exit_code == 0
+    assert sorted(each.name for each in Path("out").iterdir()) == [
+        "baselines.npz",
+        "deformation.npz",
+        "metrics.npz",
+    ]
     assert read_record(Path("out/baselines.npz"), "virtual-views", Prototype).flows.shape == (2, 64, 64, 2)
     run = frweb("models", "train-finders", "portraits", "--out", "out/finders.npz")
     assert (run.exit_code, "5 were found" in run.stderr) == (1, True)

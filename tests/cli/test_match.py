@@ -8,7 +8,7 @@ import pytest
 from matplotlib import cbook
 from PIL import Image
 
-from recovery_engine.evaluation import verification_sweeps
+from recovery_engine.evaluation import false_alarms, verification_sweeps
 from recovery_engine.evaluation.sweeps import with_eye_distance
 from recovery_engine.matching import calibration
 from recovery_engine.perception import store
@@ -39,6 +39,8 @@ def test_a_search_finds_the_person_and_says_no_candidate_without_them(frweb, pho
     assert frweb(*search).exit_code == 0
     found = [(row["rank"], row["reference"].split("/")[-2], row["decision"]) for row in rows("out.csv")]
     assert found == [("1", "collins", "candidate"), ("2", "=hopper", "no candidate")] * 2
+    assert [row["rate_is"] for row in rows("out.csv")[:2]] == ["upper bound", "measured"]
+    assert float(rows("out.csv")[0]["false_match_rate"]) > 1e-6
     assert rows("out.csv")[1]["reference"] == "./=hopper/a.png"
     assert [row["condition"] for row in rows("out.csv")[::2]] == ["lower face hidden", "tiny"]
     shutil.rmtree("gallery/collins")
@@ -46,13 +48,42 @@ def test_a_search_finds_the_person_and_says_no_candidate_without_them(frweb, pho
     assert [(row["rank"], row["decision"]) for row in rows("out.csv")] == [("1", "no candidate")] * 2
 
 
+def test_two_strangers_who_are_spoilt_alike_make_no_candidate(frweb, photos, save):
+    def pixelated(name):
+        face = Image.open(f"gallery/{name}/a.png").resize((256, 256))
+        return np.array(face.resize((22, 22), Image.BOX).resize(face.size, Image.NEAREST))
+
+    save("poor/hopper.png", pixelated("=hopper"))
+    save("asked/collins.png", pixelated("collins"))
+    run = frweb("match", "--gallery", "poor", "--probes", "asked", "--out", "out.csv")
+    assert (run.exit_code, "hopper.png: The photo is too poor" in run.stderr) == (1, True)
+    assert [row["decision"] for row in rows("out.csv")] == ["unsuitable"]
+
+
+def test_the_protocols_of_false_alarms_count_a_repeated_person_as_one(frweb, photos, monkeypatch):
+    monkeypatch.setattr(false_alarms, "_N_ENROLLED", 1)
+    monkeypatch.setattr(false_alarms, "_STRENGTHS", (0,))
+    protocols = "--protocol", "group-rates", "--protocol", "damage-rates"
+    shutil.copy("gallery/collins/a.png", "gallery/=hopper/b.png")
+    assert frweb("evaluate", "gallery", *protocols, "--limit", 2, "--out", "out").exit_code == 0
+    assert [(row["decided"], row["with_candidate"]) for row in rows("out/group-rates.csv")] == [
+        ("1", "0"),
+        ("1", "1"),
+        ("2", "1"),
+    ]
+    found = [(row["damage"], row["with_candidate"]) for row in rows("out/damage-rates.csv")]
+    assert found == [("webp", "0"), ("salt and pepper", "2"), ("All", "2")]
+
+
 def test_without_sface_the_weaker_matcher_is_used_and_named(frweb, photos, monkeypatch):
     find = store.find
     monkeypatch.setattr(store, "find", lambda network: None if network is store.SFACE else find(network))
     search = "match", "--gallery", "gallery", "--probes", "probes", "--out", "out.csv", "--top", 1
-    assert "frweb models fetch" in frweb(*search).stderr
-    found = [(row["matcher"], row["reference"].split("/")[0]) for row in rows("out.csv")]
-    assert found == [("coefficients", "collins")] * 2
+    said = frweb(*search).stderr
+    assert ("frweb models fetch" in said, said.count("scores only")) == (True, 1)
+    found = [(row["matcher"], row["reference"].split("/")[0], row["decision"]) for row in rows("out.csv")]
+    assert found == [("coefficients", "collins", "unsuitable")] * 2
+    assert "scores only" in frweb("calibrate", *search[1:5], "--out", "site.json").stderr
     assert frweb(*search, "--matcher", "sface").exit_code == 1
 
 
@@ -98,7 +129,9 @@ def test_a_sites_calibration_holds_only_for_its_own_matcher(frweb, photos, monke
     search = "match", *folders, "--out", "out.csv", "--top", 1, "--calibration", "site.json"
     frweb(*search)
     assert [row["decision"] for row in rows("out.csv")] == ["unsuitable", "no candidate"]
-    assert "another matcher" in frweb(*search, "--matcher", "sface").stderr
+    assert "scores only" in frweb(*search, "--matcher", "sface").stderr
+    Path("site.json").write_text(Path("site.json").read_text().replace("default:", "default:0"))
+    assert "another matcher" in frweb(*search).stderr
 
 
 def test_the_identification_protocol_counts_a_missed_face_as_a_miss(frweb, photos, save):
@@ -123,4 +156,4 @@ def test_lfws_pairs_and_the_groups_are_scored(frweb, photos):
     assert frweb("evaluate", "lfw", *protocols, "--out", "out").exit_code == 0
     assert [(row["auc"], row["accuracy"]) for row in rows("out/pairs.csv")] == [("1", "100.00")]
     rates = {row["group"]: row["percent_at_0.1%"].split()[0] for row in rows("out/group-rates.csv")}
-    assert rates == {"twins": "100.00", "All": "33.33"}
+    assert rates == {"twins": "100.00", "All": "100.00"}

@@ -23,6 +23,7 @@ class StandIn:
     """Knows the pictures that it has made. Strangers' scores are standard normal, and a person's own 8."""
 
     name, template_key, score_key, caution = "default", "test", "stand-in", None
+    has_rates = True
 
     def __init__(self):
         self.known = {}
@@ -43,6 +44,9 @@ class StandIn:
 
     def template(self, view):
         return self.known[view.source.getvalue()][0]
+
+    def cross_scores(self, probes, templates):
+        return 8 * probes @ templates.T
 
     def probe(self, view):
         vector, quality = self.known[view.source.getvalue()]

@@ -343,3 +343,5 @@ def test_another_matcher_means_enrolling_again_before_any_search(
     assert "cannot use 1 of" in state.caution
     assert {view.face for view in matcher.views[-2:]} == {1, Photo.objects.get(name="c.jpg").box}
     assert owner.get(f"/api/galleries/{gallery.id}/people/?unusable=true").json()["count"] == 1
+    (told,) = owner.get("/api/notifications/").json()["results"]
+    assert "can no longer search 1 photo of the gallery" in told["text"]

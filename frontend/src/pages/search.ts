@@ -23,6 +23,16 @@ onAction("examine-compared", async (comparison) => {
 });
 onAction("retry-search", (id) => api.POST("/api/searches/{id}/retry/", withId(id)).then(refresh));
 onAction("retry-comparison", (id) => api.POST("/api/comparisons/{id}/retry/", withId(id)).then(refresh));
+onDialog("run-again", async (fields) => {
+  const { face, gallery, otherFace, otherPhoto } = byId("run-again").dataset;
+  const inCase = withId(byId("answer").dataset.case!);
+  const asked = { face: face!, basis: fields.get("basis") as string };
+  const other = otherFace ? { other_face: otherFace } : { other_photo: otherPhoto! };
+  const { data } = await (gallery
+    ? api.POST("/api/cases/{id}/searches/", { ...inCase, body: { ...asked, gallery } })
+    : api.POST("/api/cases/{id}/comparisons/", { ...inCase, body: { ...asked, ...other } }));
+  location.assign(data!.page);
+});
 onDialog("show-nearest", async (fields) => {
   const dialog = byId<HTMLDialogElement>("show-nearest");
   const body = { reason: fields.get("reason") as string };

@@ -146,7 +146,7 @@ class _Packer:
 
     def _enquiry(self, enquiry: Search | Comparison) -> dict[str, Any]:
         about = _values(enquiry, "id", "created_at", "requested_by", "basis", "answer", "cause", "recipe")
-        return about | {"face": self.dossier.face(enquiry.face)}
+        return about | {"face": self.dossier.face(enquiry.face), "cautions": enquiry.cautions}
 
     def _model(self, recovery: Recovery) -> str | None:
         """None for the built-in model of an earlier release, which this one does not have."""

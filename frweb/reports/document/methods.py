@@ -52,7 +52,8 @@ def methods(dossier: Dossier) -> Iterator[Block]:
         )
     if enquiries:
         yield heading("Search", 3)
-        yield paragraph(f"{_SEARCHING} {wording.LIKE_STRANGERS}")
+        scopes = dict.fromkeys(each.rates_scope for each in enquiries if each.rates_source)
+        yield paragraph(" ".join([_SEARCHING, *scopes]))
         if rates := list(_rates(enquiries)):
             columns = {
                 "Used in": 22,
@@ -99,8 +100,8 @@ def _versions(dossier: Dossier, enquiries: list[Enquiry]) -> Iterator[list[Text]
 
 
 def _recognition_network(matcher: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """The key of a matcher that has one ends in the start of the network's hash."""
-    start = matcher["template_key"].partition(":")[2]
+    """The key of a matcher that has one has the start of the network's hash after its name."""
+    start = matcher["template_key"].partition(":")[2].partition(":")[0]
     if not start or matcher["name"] not in (MatcherName.DEFAULT, MatcherName.SFACE):
         return
     if SFACE.sha256.startswith(start):

@@ -27,6 +27,7 @@ from frweb.reports.document.blocks import (
 )
 from frweb.reports.document.pictures import Album
 from frweb.reports.dossier import AIDS, Dossier
+from frweb.searches.wording import RATES_TOO_LOW
 
 _AGREEMENTS = {
     Agreement.AGREES: "agrees",
@@ -151,7 +152,8 @@ def _origin(dossier: Dossier, examination: Examination) -> Iterator[tuple[str, T
         return
     candidate = people.candidate_of(dossier, examination)
     below = "" if candidate.is_lead else alarm(" Their score was below the threshold.")
-    yield "Put forward by", [f"{candidate.search}, at rank {candidate.rank}.", below]
+    too_low = alarm(f" {RATES_TOO_LOW}") if candidate.search.has_understated_rates else ""
+    yield "Put forward by", [f"{candidate.search}, at rank {candidate.rank}.", below, too_low]
     who = f"Person {candidate.person_number} of the gallery {own(candidate.search.gallery_name)}"
     yield "Candidate", [who, *people.examined_as(dossier, examination)]
     yield "In the gallery now", people.present_name(dossier, examination)

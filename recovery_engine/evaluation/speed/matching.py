@@ -13,7 +13,9 @@ from recovery_engine.evaluation.stock import stock_template
 from recovery_engine.inputs import View
 from recovery_engine.matching.matchers import calibration_for, load_matcher
 from recovery_engine.matching.network import required_network
+from recovery_engine.matching.normalisation import N_TRAITS
 from recovery_engine.matching.search import Gallery, search
+from recovery_engine.matching.self_search import with_own_rates
 from recovery_engine.pipeline import recover
 from recovery_engine.settings import MatcherName
 
@@ -24,14 +26,15 @@ def time_matching(photos: Sequence[Path], setup: Setup) -> list[Row]:
     required_network()
     model, views = setup.model(), [View(photo) for photo in photos]
     matcher = load_matcher(MatcherName.DEFAULT, model)
-    if (calibration := calibration_for(matcher)) is None:
-        raise ModelError("Timing a search needs SFace, since no error rates ship for another network.")
+    if not (calibration := calibration_for(matcher)).curves:
+        raise ModelError("Timing a search needs a network with error rates, such as SFace.")
     enrolling, templates = best_time(lambda: [matcher.template(view) for view in views])
     stock = best_time(lambda: [stock_template(None, view) for view in views])[0]
     rows = [beside_peer("enrolling a photo", enrolling / len(views), "the stock matcher", stock / len(views))]
 
     whole, probes = _generated(np.array(templates)), views[:_N_PROBES]
     tenth = Gallery(whole.templates[: N_TEMPLATES // 10], whole.people[: N_TEMPLATES // 10])
+    whole, tenth = (with_own_rates(each, matcher) for each in (whole, tenth))
     searching = best_time(lambda: [search(matcher.probe(view), tenth, calibration, _TOP) for view in probes])[
         0
     ]
@@ -59,4 +62,5 @@ def _generated(real: np.ndarray) -> Gallery:
     """Random people, with entries as large as those of real templates."""
     templates = np.random.default_rng(0).standard_normal((N_TEMPLATES, real.shape[1]), np.float32)
     templates *= real.std()
+    templates[:, -N_TRAITS:] = real[0, -N_TRAITS:]  # faiss cannot allow for traits that differ
     return Gallery(templates, np.arange(N_TEMPLATES))

@@ -38,10 +38,10 @@ def test_a_site_measures_its_own_rates_and_old_searches_keep_theirs(
     assert (made["in_use"], made["sample"]["n_people"], made["sample"]["n_unusable"]) == (False, 142, 1)
     assert (list(made["curves"]), made["sample"]["conditions"]["lower face hidden"]) == (["clear"], 1)
     curve = made["curves"]["clear"]
-    assert (curve["n_probes"], curve["n_comparisons"]) == (145, 145 * 144 // 2 - 3)
+    assert (curve["n_probes"], curve["n_comparisons"]) == (145, 145 * 144 // 2 - 3 + 143)
     assert np.interp(2, curve["scores"], curve["rates"]) == pytest.approx(norm.sf(2), rel=0.2)
     page = admin.get("/calibration/").text
-    assert "145 faces<br>10,437 comparisons" in page
+    assert "145 faces<br>10,580 comparisons" in page
     assert "lower face hidden (1)" in page
 
     clear, scarf = face_of(3), face_of(3, quality=SCARF)
@@ -49,7 +49,8 @@ def test_a_site_measures_its_own_rates_and_old_searches_keep_theirs(
     assert choose(admin, started).status_code == 204
     during = ask("searches", clear, gallery=gallery.id)
     assert "Custody photos of Leith" in during["rates_source"]
-    assert during["candidates"][0]["false_match_rate"] > before["candidates"][0]["false_match_rate"]
+    assert during["candidates"][0]["false_match_rate"] >= before["candidates"][0]["false_match_rate"]
+    assert during["recipe"]["calibration"]["id"] == started
     assert ask("searches", scarf, gallery=gallery.id)["outcome"] == "unsuitable"
 
     matcher.score_key = "another"

@@ -7,6 +7,7 @@ from frweb.audit.models import Entry
 from frweb.cases.services import create_case
 from frweb.evidence.services import withdraw
 from frweb.examinations import exposure
+from recovery_engine.errors import InputError
 from tests.web.evidence import refusal
 from tests.web.examining import start
 from tests.web.searches import CLEAR, SCARF
@@ -23,13 +24,30 @@ def test_a_score_comes_with_the_share_of_strangers_who_reach_it(owner, face_of, 
     assert Entry.objects.get(action="comparison.finished").facts["score"] == found["score"]
 
 
-def test_the_poorer_face_is_the_probe_and_two_poor_faces_get_no_rate(owner, face_of, ask):
+def test_the_poorer_face_is_the_probe_and_the_better_must_be_fit_for_a_reference(
+    owner, face_of, ask, matcher
+):
     clear, scarf = face_of(1), face_of(1, quality=SCARF)
     for face, other in ((clear, scarf), (scarf, clear)):
         assert "(lower face hidden)" in ask("comparisons", face, other_face=other.id)["rates_source"]
     both = ask("comparisons", scarf, other_face=face_of(1, quality=SCARF).id)
-    assert (both["score"], both["false_match_rate"], both["rates_source"]) == (pytest.approx(8), None, "")
-    assert "No error rate is known" in owner.get(both["page"]).text
+    assert (both["score"], both["false_match_rate"]) == (pytest.approx(8), pytest.approx(1e-4))
+
+    def too_poor(view):
+        raise InputError("It is too poor.")
+
+    matcher.template = too_poor
+    both = ask("comparisons", scarf, other_face=face_of(1, quality=SCARF).id)
+    assert (both["answer"], both["score"], "too poor" in both["cause"]) == ("Unsuitable", None, True)
+
+
+def test_a_matcher_without_rates_compares_and_gives_no_candidate(owner, gallery, face_of, ask, matcher):
+    matcher.calibration.curves.clear()
+    found = ask("comparisons", face := face_of(1), other_face=face_of(1).id)
+    assert (found["score"], found["false_match_rate"], found["rates_source"]) == (pytest.approx(8), None, "")
+    assert "gives scores only" in owner.get(found["page"]).text
+    found = ask("searches", face, gallery=gallery.id)
+    assert (found["outcome"], "gives scores only" in found["cause"]) == ("unsuitable", True)
 
 
 @pytest.mark.parametrize("quality", [None, replace(CLEAR, eye_px=4), replace(CLEAR, is_turned=True)])

@@ -1,5 +1,6 @@
 import io
 import re
+import uuid
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from frweb.galleries.models import Photo
 from frweb.jobs.celery import GENERAL_QUEUE, SEARCH_QUEUE
 from frweb.jobs.models import Job
 from frweb.searches import calibrations, wording
-from frweb.searches.models import COMPARE, SEARCH, Candidate, Search
+from frweb.searches.models import COMPARE, SEARCH, Candidate, Comparison, Search
 from recovery_engine.inputs import View
 from recovery_engine.matching.calibration import Curve
 from recovery_engine.matching.conditions import Condition
@@ -80,10 +81,11 @@ def test_a_candidate_is_recorded_and_put_in_words(owner, gallery, face_of, ask, 
         "Investigative lead only",
         "a gallery of 8 photos",
         "fewer than 1 in 1,200 searches. No rarer figure is given",
-        "standard deviations above a typical stranger",
+        "standard deviations above a stranger who looks alike",
         "Detail of about 60 px between the eyes",
-        "100,000 comparisons of 500 faces in this condition (lower face hidden)",
-        "age, sex and ancestry",
+        "100,000 comparisons of 500 faces with strangers",
+        "in this condition (lower face hidden)",
+        "strangers of one sex and ancestry",
         matcher.caution,
     ):
         assert words in page
@@ -137,8 +139,52 @@ def test_a_gallery_too_large_for_the_calibration_is_not_called_empty(
     gallery, face_of, ask, matcher, monkeypatch
 ):
     matcher.calibration.curves[Condition.CLEAR] = Curve.of(np.random.default_rng(0).normal(size=10_000), 20)
-    monkeypatch.setattr("recovery_engine.matching.search.FALSE_ALARMS", 7e-6)  # as 1% is for 11,000 photos
+    monkeypatch.setattr("recovery_engine.matching.search.FALSE_ALARMS", 0.007)  # as 1% is for 11 photos
     assert "too few comparisons" in ask("searches", face_of(3), gallery=gallery.id)["cause"]
+
+
+def test_a_large_gallery_is_judged_by_its_own_rates_and_says_so(owner, gallery, face_of, ask, matcher):
+    with contents.changing(gallery.id) as locked:
+        like = locked.photos.first()
+        for number in range(100, 1100):
+            like.pk, like.person = uuid.uuid4(), contents.add_person(locked, "")
+            like._state.adding = True
+            contents.add_photo(locked, like, matcher.template_key, matcher.vector(number))
+    found = ask("searches", face_of(3), gallery=gallery.id)
+    assert [each["enrolled"]["name"] for each in found["candidates"]] == ["Name 3"]
+    assert (found["recipe"]["calibration"]["among"], found["recipe"]["calibration"]["n_probes"]) == (
+        "gallery",
+        1008,
+    )
+    page = owner.get(found["page"]).text
+    assert "this gallery, searched for its own photos" in page
+    assert "fewer than 1 in 150 searches" in page  # 3 in 1,008, and two standard errors
+
+
+def test_an_answer_from_before_the_rates_held_keeps_its_figures_and_offers_another(
+    owner, colleague, case, gallery, face_of, ask
+):
+    face = face_of(3)
+    for kind, rows, other in (
+        ("searches", Search.objects, {"gallery": gallery.id}),
+        ("comparisons", Comparison.objects, {"other_photo": gallery.photos.first().id}),
+    ):
+        new = ask(kind, face, **other)
+        assert (new["has_understated_rates"], new["cautions"]) == (False, [])
+        assert "Run it again" not in owner.get(new["page"]).text
+        del new["recipe"]["calibration"]["among"]
+        rows.update(recipe=new["recipe"])
+        old = owner.get(f"/api{new['page']}").json()
+        assert (old["has_understated_rates"], old["cautions"]) == (True, [wording.UNDERSTATED])
+        assert [old.get(name) for name in ("candidates", "score")] == [
+            new.get(name) for name in ("candidates", "score")
+        ]
+        pages = [client.get(old["page"]).text for client in (owner, colleague)]
+        assert [("known to be too low" in page, 'id="run-again"' in page) for page in pages] == [
+            (True, True),
+            (True, False),
+        ]
+        assert "Rates too low" in owner.get(f"/cases/{case.id}/{kind}/").text
 
 
 def test_a_member_without_the_gallery_sees_numbers_and_no_name(owner, colleague, case, gallery, face_of, ask):
@@ -263,7 +309,7 @@ def test_a_rate_says_how_far_it_was_measured(rate, is_measured, n_photos, words)
 
 @pytest.mark.parametrize(("name", "key"), [("default", "default:12:plain"), ("coefficients", "34")])
 def test_a_score_that_is_not_standardised_is_given_no_unit(name, key):
-    assert "deviations" not in wording.score_scale({"name": name, "score_key": key})
+    assert "deviations" not in wording.score_scale({"matcher": {"name": name, "score_key": key}})
 
 
 def test_only_a_search_needs_a_worker_with_memory(gallery, face_of, ask):
