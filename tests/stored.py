@@ -45,7 +45,7 @@ def _body(reply):
 
 
 def check_answers(client, answers):
-    """Each record still says all that it said, and each file has the same bytes. An old rate gains a caution."""
+    """Each record still says what it said, and each file has the same bytes. Old rates gain a caution."""
     for address, answer in answers.items():
         reply = client.get(f"/api/{address}")
         assert reply.status_code == 200, address

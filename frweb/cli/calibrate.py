@@ -60,7 +60,7 @@ def calibrate(
         )
         measured = calibration.calibrate(
             built_in.matcher,
-            np.array([probe.scores(matrix) for probe in read.values()]),
+            np.array([probe.normalised_scores(matrix) for probe in read.values()]),
             np.array([names != questioned[path].casefold() for path in read]),
             np.array([probe.quality.condition for probe in read.values()]),
         )

@@ -13,6 +13,7 @@ from recovery_engine.errors import InputError
 from recovery_engine.settings import MatcherName
 
 if TYPE_CHECKING:
+    from recovery_engine.matching.calibration import Rate
     from recovery_engine.matching.photos import Reader
 
 Folder = Annotated[
@@ -65,7 +66,7 @@ def match(
         if gallery and probes:
             rows = _search(reader, gallery, probes, top, calibration, failed)
         else:
-            rows = _compare(reader, Path(str(pairs)), failed)
+            rows = _compare(reader, Path(str(pairs)), calibration, failed)
         used = reader.matcher()
         rows = [(*rows[0], "matcher"), *((*row, used.name) for row in rows[1:])]
         with out.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
@@ -117,13 +118,12 @@ def _search(
             return
         if (why := why_no_decision(probe.quality, enrolled, calibration)) not in ("", SCORES_ONLY):
             stderr.print(f"{path}: Unsuitable. {why}")
-        for rank, lead in enumerate(search(probe, enrolled, calibration, top), 1):
+        for lead in search(probe, enrolled, calibration, top):
             names = path.relative_to(probes), references[lead.row].relative_to(gallery)
-            rate = f"{lead.rate.value:.3g}" if lead.rate else ""
-            basis = "" if not lead.rate else "measured" if lead.rate.is_measured else "upper bound"
+            rate, basis = _rate_cells(lead.rate)
             yield (
                 *(_text(name.as_posix()) for name in names),
-                rank,
+                lead.rank,
                 f"{lead.score:.4f}",
                 rate,
                 lead.decision,
@@ -134,11 +134,13 @@ def _search(
     return [SEARCH_COLUMNS, *(row for path in questioned for row in rows_of(path))]
 
 
-def _compare(reader: "Reader", table: Path, failed: set[Path]) -> Rows:
+def _compare(reader: "Reader", table: Path, own: Path | None, failed: set[Path]) -> Rows:
     from recovery_engine.io.pairs import COLUMNS, read_pairs
+    from recovery_engine.matching.matchers import calibration_for
+    from recovery_engine.matching.search import compare
 
     pairs = read_pairs(table)
-    reader.matcher()
+    calibration = calibration_for(reader.matcher(), own)
     paths = {cell: _located(cell, table) for pair in pairs for cell in pair}
     left, right = (list(dict.fromkeys(paths[cell] for cell in column)) for column in zip(*pairs, strict=True))
     probes = usable("Reading probes", left, reader.probes(left), failed)
@@ -148,17 +150,20 @@ def _compare(reader: "Reader", table: Path, failed: set[Path]) -> Rows:
             stderr.print(f"{path}: Unsuitable. {why}")
             del probes[path]
 
-    def score(probe: Path, reference: Path) -> str:
-        return (
-            f"{probes[probe].scores(templates[reference]):.4f}"
-            if probe in probes and reference in templates
-            else ""
-        )
+    def cells(probe: Path, reference: Path) -> tuple[str, ...]:
+        if probe not in probes or reference not in templates:
+            return "", "", ""
+        lead = compare(probes[probe], templates[reference], calibration)
+        return f"{lead.score:.4f}", *_rate_cells(lead.rate)
 
     return [
-        (*COLUMNS, "score"),
-        *((*map(_text, pair), score(*map(paths.__getitem__, pair))) for pair in pairs),
+        (*COLUMNS, "score", "false_match_rate", "rate_is"),
+        *((*map(_text, pair), *cells(*map(paths.__getitem__, pair))) for pair in pairs),
     ]
+
+
+def _rate_cells(rate: "Rate | None") -> tuple[str, str]:
+    return (f"{rate.value:.3g}", "measured" if rate.is_measured else "upper bound") if rate else ("", "")
 
 
 def _located(cell: str, table: Path) -> Path:

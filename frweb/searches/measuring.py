@@ -27,7 +27,7 @@ def measure(row: SiteCalibration, report_stage: ReportStage) -> None:
     rows, conditions = np.array(list(probes), int), np.array([p.quality.condition for p in probes.values()])
     counts = Counter(conditions.tolist())
     people, templates = snapshot.templates.people[rows], snapshot.templates.templates[rows]
-    scores = np.array([probe.scores(templates) for probe in probes.values()])
+    scores = np.array([probe.normalised_scores(templates) for probe in probes.values()])
     # Two photos in one condition are compared once, or the sample would seem twice its size.
     is_repeat = (conditions[:, None] == conditions) & (rows[:, None] > rows)
     is_counted = (people[:, None] != people) & ~is_repeat

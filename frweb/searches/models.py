@@ -78,7 +78,7 @@ class Enquiry(JobOwner):
 
     @property
     def score_scale(self) -> str:
-        return wording.score_scale(self.recipe) if self.recipe else ""
+        return wording.score_scale(self.recipe["matcher"]) if self.recipe else ""
 
     @property
     def rates_source(self) -> str:

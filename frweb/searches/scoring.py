@@ -24,10 +24,10 @@ from recovery_engine.matching.calibration import Curve
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.search import (
     FALSE_ALARMS,
-    SCORES_ONLY,
     Decision,
     Gallery,
     Lead,
+    compare,
     search,
     why_no_decision,
 )
@@ -52,9 +52,10 @@ def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot,
         return snapshot, []
     report_stage("score")
     found = search(probe, gallery, rates.measured, MOST_CANDIDATES)
-    row.n_leads = sum(lead.decision == Decision.CANDIDATE for lead in found)
+    leads = [lead for lead in found if lead.decision == Decision.CANDIDATE]
+    row.n_leads = len(leads)
     row.outcome = Outcome.CANDIDATES if row.n_leads else Outcome.NO_CANDIDATE
-    return snapshot, found[: row.n_leads + MOST_BELOW_THRESHOLD]
+    return snapshot, leads + [lead for lead in found if lead not in leads][:MOST_BELOW_THRESHOLD]
 
 
 def run_comparison(row: Comparison, report_stage: ReportStage) -> None:
@@ -77,11 +78,10 @@ def run_comparison(row: Comparison, report_stage: ReportStage) -> None:
     except InputError as error:
         row.cause = f"Even the better of the two faces cannot be used. {error}"
         return
-    pair = Gallery(template[None], np.zeros(1))
-    if (why := why_no_decision(probe.quality, pair, rates.measured)) not in ("", SCORES_ONLY):
-        row.cause = why
+    lead = compare(probe, template, rates.measured)
+    if lead.rate is None and rates.measured.curves:
+        row.cause = why_no_decision(probe.quality, Gallery(template[None], np.zeros(1)), rates.measured)
         return
-    (lead,) = search(probe, pair, rates.measured, 1)
     row.score = lead.score
     if lead.rate:
         row.false_match_rate, row.is_measured = lead.rate.value, lead.rate.is_measured

@@ -59,13 +59,13 @@ def calibrate_site(arguments: dict[str, Any], report_stage: ReportStage) -> Comm
 def _save_candidates(search: Search, snapshot: matrix.Snapshot, leads: list[Lead]) -> list[Candidate]:
     lock(search.gallery)  # so that nobody is removed meanwhile
     photos, rows = snapshot.photos(lead.row for lead in leads), []
-    for rank, lead in enumerate(leads, 1):
+    for lead in leads:
         assert lead.rate  # a search with no known rates is unsuitable, and lists nobody
         photo = photos.get(lead.row)
         rows.append(
             Candidate(
                 search=search,
-                rank=rank,
+                rank=lead.rank,
                 score=lead.score,
                 original_rank=lead.original_rank,
                 original_score=lead.original_score,

@@ -55,12 +55,10 @@ def one_in(rate: float) -> str:
     return f"1 in {int(count // step * step):,}"
 
 
-def score_scale(recipe: dict[str, Any]) -> str:
+def score_scale(matcher: dict[str, Any]) -> str:
     """`default` is standardised only for a network that it has learnt. Its key says when it is not."""
-    matcher = recipe["matcher"]
     if matcher["name"] == "default" and not matcher["score_key"].endswith(":plain"):
-        stranger = "a stranger who looks alike" if "among" in recipe["calibration"] else "a typical stranger"
-        return f"The score is in standard deviations above {stranger}."
+        return "The score is in standard deviations above a typical stranger."
     return "A higher score is more alike. It is no probability."
 
 
@@ -70,7 +68,7 @@ def threshold(rate: float) -> str:
 
 def rate_in_gallery(rate: float, is_measured: bool, n_photos: int, recipe: dict[str, Any]) -> str:
     size = f"{n_photos:,} photo{'s' * (n_photos != 1)}"
-    sentence = f"With a face of this quality and a gallery of {size}, some stranger scores this high in "
+    sentence = f"With {_faces(recipe)} and a gallery of {size}, some stranger scores this high in "
     least = -math.expm1(n_photos * math.log1p(-recipe["calibration"]["least_measured_rate"]))
     if is_measured or least <= recipe["threshold"]:
         return sentence + _as_measured(rate if is_measured else least, is_measured, "searches")
@@ -87,7 +85,7 @@ def rate_of_pair(rate: float | None, is_measured: bool, recipe: dict[str, Any]) 
         return SCORES_ONLY if "among" in recipe["calibration"] else BOTH_POOR
     known = rate if is_measured else recipe["calibration"]["least_measured_rate"]
     share = _as_measured(known, is_measured, "comparisons")
-    return f"With a face of this quality, a stranger scores this high in {share}"
+    return f"With {_faces(recipe)}, a stranger scores this high in {share}"
 
 
 def rates_scope(recipe: dict[str, Any]) -> str:
@@ -110,6 +108,10 @@ def rates_source(recipe: dict[str, Any]) -> str:
         f"{strangers}. "
         f"Source: {calibration['source'].rstrip('.')}."
     )
+
+
+def _faces(recipe: dict[str, Any]) -> str:
+    return "two photos like these" if "among" in recipe["calibration"] else "a face of this quality"
 
 
 def _as_measured(rate: float, is_exact: bool, trials: str) -> str:

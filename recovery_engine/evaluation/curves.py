@@ -35,4 +35,4 @@ def plot_calibration(calibration: Calibration) -> Figure:
         str(name): (np.array(curve.rates), np.array(curve.scores))
         for name, curve in calibration.curves.items()
     }
-    return panels({("Share of strangers who reach the score", "Score"): lines})
+    return panels({("Share of strangers who reach the score", "Normalised score"): lines})

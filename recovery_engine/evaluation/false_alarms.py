@@ -61,7 +61,11 @@ def group_rates(trial: Trial) -> Report:
 def damage_rates(trial: Trial) -> Report:
     """21 people of one group are spoilt alike, and each searches a gallery of the others."""
     reader, calibration = _matcher_with_rates(trial)
-    groups, report, totals = itertools.cycle(_groups(trial).values()), Report(), defaultdict(list)
+    groups, report, totals = (
+        itertools.cycle(_groups(trial).values()),
+        Report(),
+        defaultdict[str, list[Decision]](list),
+    )
     for damage in (*UNSEEN_DAMAGES, *DAMAGES)[: trial.limit]:
         name, decisions, n_enrolled = damage.__name__.replace("_", " "), [], 0
         for strength in _STRENGTHS:
@@ -120,7 +124,8 @@ def _decision(
     if not (asking and asking.probe and templates):
         return Decision.UNSUITABLE
     gallery = Gallery(np.array(templates), np.arange(len(templates)))
-    return search(asking.probe, gallery, calibration, 1)[0].decision
+    decisions = [lead.decision for lead in search(asking.probe, gallery, calibration, len(templates))]
+    return Decision.CANDIDATE if Decision.CANDIDATE in decisions else decisions[0]
 
 
 def _pair_rates(people: Sequence[Stranger | None], calibration: Calibration) -> list[np.ndarray]:
@@ -131,7 +136,9 @@ def _pair_rates(people: Sequence[Stranger | None], calibration: Calibration) -> 
         others = [template for other, template in templates.items() if other != n]
         if probe and others and not probe.quality.why_unsuitable:
             curve = calibration.curves[probe.quality.condition]
-            rates.append(np.array([curve.rate(score).value for score in probe.scores(np.array(others))]))
+            rates.append(
+                np.array([curve.rate(score).value for score in probe.normalised_scores(np.array(others))])
+            )
     return rates
 
 

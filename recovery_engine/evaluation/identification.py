@@ -23,6 +23,7 @@ from recovery_engine.matching.photos import Reader, people_in
 from recovery_engine.matching.search import FALSE_ALARMS, Decision, Gallery, decision_at, rates_of
 from recovery_engine.matching.self_search import with_own_rates
 
+_N_LISTED = 20
 _RANKS, _SEARCH_RATES, _PAIR_RATES = np.arange(1, 51), np.geomspace(0.003, 1, 60), np.geomspace(1e-5, 1, 60)
 
 
@@ -161,12 +162,11 @@ def _row(
     is_first = whole.ranks == 1
 
     def is_candidate(each: Reading | None, scores: np.ndarray, among: np.ndarray) -> bool:
-        """Whether the best of these references is one."""
+        """Whether any of these references that a search would list is one."""
         if not (each and among.any()):
             return False
-        row = int(np.where(among, scores, -np.inf).argmax())
-        (rate,) = rates_of([row], scores, each.probe.quality, gallery, calibration)
-        return decision_at(rate) is Decision.CANDIDATE
+        rows = np.flatnonzero(among)[np.argsort(scores[among])[-_N_LISTED:]].tolist()
+        return Decision.CANDIDATE in map(decision_at, rates_of(rows, each.probe, gallery, calibration))
 
     false_alarms = list(map(is_candidate, readings, whole.scores, ~whole.is_mate))
     low, high = interval(

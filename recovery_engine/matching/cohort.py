@@ -21,7 +21,7 @@ class Traits:
     loss: float
     """From 0 to 1: the share of its template that is estimated to be damage, not identity."""
     damage: np.ndarray
-    """(n,) which way it is damaged, times the root of `loss`. Two spoilt alike have a large product."""
+    """(n,) how it differs from ordinary photos, when upside down. Two spoilt alike have a large product."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Cohort:
     def traits(self, reading: Reading) -> Traits:
         cues = self.cues(reading)
         loss = float(expit(np.r_[cues, 1] @ self.weights))
-        return Traits(cues[-1], loss, np.sqrt(loss) * (reading.upturned - self.means[1]))
+        return Traits(cues[-1], loss, reading.upturned - self.means[1])
 
 
 def nearest(likenesses: np.ndarray) -> float:

@@ -11,7 +11,7 @@ from recovery_engine.matching.conditions import Condition, ProbeQuality
 _SUITED = {
     Condition.CLEAR: [],
     Condition.FAIR: [],
-    Condition.POOR: [reading.COARSENED],
+    Condition.POOR: [],
     Condition.TURNED: [],
     Condition.SMALL: [reading.COARSENED],
     Condition.TINY: [reading.COARSENED],

@@ -13,7 +13,7 @@ from recovery_engine.matching import reading
 from recovery_engine.matching.cohort import MOST_LOSS_OF_REFERENCE, Cohort, Traits
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import Fusion, plain_map
-from recovery_engine.matching.interface import LinearProbe, all_scores
+from recovery_engine.matching.interface import LinearProbe
 from recovery_engine.matching.network import FaceNetwork
 from recovery_engine.matching.normalisation import Normalisation, Query, as_template, from_template
 from recovery_engine.model.face_model import FaceModel
@@ -128,9 +128,7 @@ class Fused:
         query = read.views.mean(0) @ plain_map(quality.condition, self.network.dimension)
         return LinearProbe(query, 0, quality, read.views[0])
 
-    def cross_scores(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
+    def probe_from(self, template: np.ndarray) -> LinearProbe:
         assert self.learnt  # only a matcher with error rates measures a gallery's
-        parts = (from_template(each, self.network.dimension) for each in probes)
-        return all_scores(
-            [self.learnt.probe(views[:1], _AS_ENROLLED, own) for views, own in parts], templates
-        )
+        views, traits = from_template(template, self.network.dimension)
+        return self.learnt.probe(views[:1], _AS_ENROLLED, traits)

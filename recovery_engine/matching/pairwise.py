@@ -32,6 +32,8 @@ class PairwiseProbe:
     def scores(self, templates: np.ndarray) -> np.ndarray:
         return self.method().scores(self.description, np.atleast_2d(templates)).reshape(templates.shape[:-1])
 
+    normalised_scores = scores
+
     def original_scores(self, templates: np.ndarray) -> None:
         return None
 

@@ -144,7 +144,8 @@ def read_reference(crop: np.ndarray, network: FaceNetwork) -> Reading:
 
 
 def _read(crop: np.ndarray, others: list[np.ndarray], network: FaceNetwork) -> Reading:
-    embedding, whole = network.embedding(crop), Window(*[(crops.SIDE - 1) / 2] * 2, crops.SIDE)
+    embedding, middle = network.embedding(crop), (crops.SIDE - 1) / 2
+    whole = Window(middle, middle, crops.SIDE)
     views = np.array([unit(embedding), *map(network, others)])
     return Reading(views, network(crop[::-1]), float(np.linalg.norm(embedding)), sharpness(crop, whole))
 

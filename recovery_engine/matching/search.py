@@ -16,7 +16,7 @@ SCORES_ONLY = (
     "This matcher gives scores only. No error rate is known for it that holds among people who look alike "
     "and for photos that are spoilt alike."
 )
-_MOST_IN_CROWD = 10_000
+_MOST_IN_CROWD = 2000
 
 
 class Decision(StrEnum):
@@ -36,9 +36,13 @@ class Gallery:
 
     @cached_property
     def crowd(self) -> np.ndarray:
-        """One row of each person, or in a very large gallery of a sample of them."""
+        """The rows of one photo of each person, or in a large gallery of a sample of them."""
         rows = np.arange(0, len(self.people), max(len(self.people) // _MOST_IN_CROWD, 1))
         return rows[np.unique(self.people[rows], return_index=True)[1]]
+
+    @cached_property
+    def crowd_templates(self) -> np.ndarray:
+        return self.templates[self.crowd]
 
     def curve(self, calibration: Calibration, condition: Condition) -> Curve | None:
         return (self.own_curve or calibration.curves[condition]) if condition in calibration.curves else None
@@ -69,6 +73,7 @@ class Gallery:
 @dataclass(frozen=True)
 class Lead:
     row: int
+    rank: int
     score: float
     rate: Rate | None
     decision: Decision
@@ -97,25 +102,32 @@ def why_no_decision(quality: ProbeQuality, gallery: Gallery, calibration: Calibr
 
 
 def search(probe: Probe, gallery: Gallery, calibration: Calibration, top: int) -> list[Lead]:
-    """The `top` people, whatever the decision. A score with no known error rate is never a candidate."""
+    """The `top` people, whatever the decision. A score with no known error rate is never a candidate.
+
+    A rate depends on the reference too, so a candidate may rank below someone who is none.
+    """
     scores, originals = probe.scores(gallery.templates), probe.original_scores(gallery.templates)
     rows = [row for row, _ in gallery.best(scores, top)]
     standings = [(None, None)] * len(rows) if originals is None else gallery.standings(originals, rows)
-    rates = rates_of(rows, scores, probe.quality, gallery, calibration)
+    rates = rates_of(rows, probe, gallery, calibration)
     return [
-        Lead(row, float(scores[row]), rate, decision_at(rate), *standing)
-        for row, rate, standing in zip(rows, rates, standings, strict=True)
+        Lead(row, rank, float(scores[row]), rate, decision_at(rate), *standing)
+        for rank, (row, rate, standing) in enumerate(zip(rows, rates, standings, strict=True), 1)
     ]
 
 
-def rates_of(
-    rows: list[int], scores: np.ndarray, quality: ProbeQuality, gallery: Gallery, calibration: Calibration
-) -> list[Rate | None]:
-    """Of these rows of a probe's scores. All are None where there can be no decision."""
-    curve = gallery.curve(calibration, quality.condition)
-    if curve is None or why_no_decision(quality, gallery, calibration):
+def compare(probe: Probe, template: np.ndarray, calibration: Calibration) -> Lead:
+    """One to one, which is a search of one photo."""
+    return search(probe, Gallery(template[None], np.zeros(1)), calibration, 1)[0]
+
+
+def rates_of(rows: list[int], probe: Probe, gallery: Gallery, calibration: Calibration) -> list[Rate | None]:
+    """All are None where there can be no decision."""
+    curve = gallery.curve(calibration, probe.quality.condition)
+    if curve is None or why_no_decision(probe.quality, gallery, calibration):
         return [None] * len(rows)
-    return [curve.rate(each, len(scores)) for each in curve.discounted(scores[rows], scores[gallery.crowd])]
+    scores, crowd = map(probe.normalised_scores, (gallery.templates[rows], gallery.crowd_templates))
+    return [curve.rate(each, len(gallery.people)) for each in curve.discounted(scores, crowd)]
 
 
 def decision_at(rate: Rate | None) -> Decision:

@@ -12,6 +12,7 @@ from recovery_engine.matching.search import Gallery
 FEWEST_PHOTOS, FEWEST_PEOPLE = 1000, 200
 _FEWEST_SEARCHES, _MOST_SEARCHES, _MOST_COMPARISONS = 1000, 5000, 10**9
 _SCORES_AT_ONCE = 10**8
+_N_LISTED = 100  # more than a search lists, and fewer than any such gallery has strangers
 _FEWEST_EVENTS, _N_KNOTS = 3, 30
 _COMMON_RATES = np.array([0.999, 0.9, 0.5, 0.1, 0.01])
 
@@ -26,7 +27,7 @@ def with_own_rates(gallery: Gallery, matcher: Matcher) -> Gallery:
     n_searches = np.clip(_MOST_COMPARISONS // n_photos, _FEWEST_SEARCHES, _MOST_SEARCHES)
     rows = np.random.default_rng(0).permutation(n_photos)[:n_searches]
     best, crowds = _search_for(rows, gallery, matcher)
-    common = np.quantile(np.concatenate([crowd[:1000] for crowd in crowds]), 1 - _COMMON_RATES)
+    common = np.quantile(np.concatenate(crowds), 1 - _COMMON_RATES)
     curve = Curve(common.tolist(), _COMMON_RATES.tolist(), len(rows), len(rows) * (n_photos - 1))
     best = np.sort([curve.discounted(*each) for each in zip(best, crowds, strict=True)])[::-1]
     # One person's searches go alike, so a rate must rest on more than one person.
@@ -42,14 +43,16 @@ def with_own_rates(gallery: Gallery, matcher: Matcher) -> Gallery:
 def _search_for(
     rows: np.ndarray, gallery: Gallery, matcher: SelfSearching
 ) -> tuple[np.ndarray, list[np.ndarray]]:
-    """For each of these photos, the best stranger's score, and the scores of the crowd in a random order."""
-    best, crowds, crowd = [], [], np.random.default_rng(0).permutation(gallery.crowd)
+    """For each of these photos, the best stranger's normalised score, and those of the crowd."""
+    best, crowds = [], []
     for batch in np.array_split(rows, 1 + len(rows) * len(gallery.people) // _SCORES_AT_ONCE):
-        for row, scores in zip(
-            batch, matcher.cross_scores(gallery.templates[batch], gallery.templates), strict=True
-        ):
-            is_own = gallery.people == gallery.people[row]
-            scores[is_own] = -np.inf
-            best.append(scores.max())
-            crowds.append(scores[crowd[~is_own[crowd]]])
+        probes = [matcher.probe_from(gallery.templates[row]) for row in batch]
+        products = np.array([each.query for each in probes]) @ gallery.templates.T
+        for person, probe, scores in zip(gallery.people[batch], probes, products, strict=True):
+            scores[gallery.people == person] = -np.inf
+            listed = np.argpartition(scores, -_N_LISTED)[-_N_LISTED:]
+            best.append(probe.normalised_scores(gallery.templates[listed]).max())
+            crowds.append(
+                probe.normalised_scores(gallery.crowd_templates)[gallery.people[gallery.crowd] != person]
+            )
     return np.array(best), crowds

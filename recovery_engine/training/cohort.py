@@ -19,7 +19,7 @@ def learn_cohorts(
     samples: Sequence[Sample], people: np.ndarray, folds: np.ndarray, n_folds: int
 ) -> list[Cohort]:
     """One without each fold, and last the one of all samples. `people` and `folds` go with the samples."""
-    chosen = [np.flatnonzero(folds != fold) for fold in range(n_folds + 1)]
+    chosen = [np.flatnonzero(folds != fold).tolist() for fold in range(n_folds + 1)]
     cohorts = [_statistics([samples[n] for n in rows], people[rows]) for rows in chosen]
     cues = np.array([cohorts[fold].cues(each.probe) for each, fold in zip(samples, folds, strict=True)])
     weights = _weights(samples, cues)

@@ -10,7 +10,7 @@ from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import CLARIFIER_FILE
 from recovery_engine.model.face_model import DEFAULT_MODEL_FILE
 from recovery_engine.training.deformation import learn_deformation
-from recovery_engine.training.matching import learn_matching
+from recovery_engine.training.matching import STUDIO, learn_matching
 from recovery_engine.training.matching_samples import People
 from recovery_engine.training.metrics import train_metrics
 from recovery_engine.training.people import people_under
@@ -36,9 +36,9 @@ class Plan:
         """A studio's people are a group too, as they share its light and camera."""
         if not (folders := sorted(each for each in self.groups.iterdir() if each.is_dir())):
             raise InputError(f"{self.groups} has no sub-folder. Each group of people needs one.")
-        groups: dict[str, People] = {str(folder): people_under([folder], []) for folder in folders}
+        groups: dict[str, People] = {folder.name: people_under([folder], []) for folder in folders}
         return groups | {
-            str(self.studio): people_under([], [self.studio]),
+            STUDIO: people_under([], [self.studio]),
             "": people_under(self.portraits, []),
         }
 

@@ -16,7 +16,6 @@ from recovery_engine.matching import reading
 from recovery_engine.matching.calibration import FEWEST_COMPARISONS, FEWEST_EVENTS, Calibration, Curve
 from recovery_engine.matching.cohort import MOST_LOSS_OF_REFERENCE, Cohort
 from recovery_engine.matching.conditions import Condition
-from recovery_engine.matching.interface import all_scores
 from recovery_engine.matching.matchers import CALIBRATION_FILE
 from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import CLARIFIER_FILE, LEARNT_FILE, Fused, Learnt
@@ -32,6 +31,8 @@ from recovery_engine.training.normalisation import Block, learn_normalisation
 from recovery_engine.training.progress import Progress
 
 FEWEST_PEOPLE = 100
+STUDIO = "/studio"
+"""The group of people from one studio. No folder has such a name."""
 _N_FOLDS = 5
 # FairFace holds some people twice, and names nobody. Above this cosine nearly all pairs are one person. A
 # lower one would take real look-alikes out of the rates; the repeats that stay can only raise them.
@@ -106,14 +107,16 @@ def cross_fit(samples: Sequence[Sample]) -> Trial:
     folds %= _N_FOLDS
     cohorts = learn_cohorts(samples, people, folds, _N_FOLDS)
     fusions = [
-        learn_fusion([samples[n] for n in np.flatnonzero((folds != fold) & (people % _N_FOLDS != fold))])
+        learn_fusion(
+            [samples[n] for n in np.flatnonzero((folds != fold) & (people % _N_FOLDS != fold)).tolist()]
+        )
         for fold in range(_N_FOLDS)
     ]
     queries, templates = {}, {}
-    for n in np.flatnonzero(groups != ""):
+    for n in np.flatnonzero(groups != "").tolist():
         sample, cohort, fusion = samples[n], cohorts[folds[n]], fusions[people[n] % _N_FOLDS]
         query = Query.of(sample.probe.views, sample.quality, cohort.traits(sample.probe), fusion, cohort)
-        if not query.quality.why_unsuitable:
+        if not query.linear.quality.why_unsuitable:
             queries[n] = query
         if sample.reference and (traits := cohort.traits(sample.reference)).loss <= MOST_LOSS_OF_REFERENCE:
             templates[n] = as_template(sample.reference.views, traits)
@@ -123,7 +126,7 @@ def cross_fit(samples: Sequence[Sample]) -> Trial:
         is_stranger = people[rows, None] != people[columns]
         is_alike = (kinds[rows, None] == kinds[columns]) & (kinds[columns] != "")
         enrolled = np.array([templates[n] for n in columns])
-        blocks.append(Block([queries[n] for n in rows], enrolled, is_stranger, is_alike))
+        blocks.append(Block([queries[n] for n in rows], enrolled, is_stranger, is_alike, group == STUDIO))
         n_pairs += math.comb(len(set(people[columns])), 2)
     return Trial(cohorts[-1], learn_normalisation(blocks), blocks, n_pairs)
 
@@ -133,7 +136,9 @@ def error_rates(trial: Trial) -> dict[Condition, Curve]:
     scores, conditions = [], []
     for block in trial.blocks:
         probes = list(map(trial.normalisation.probe, block.queries))
-        scores.append(all_scores(probes, block.templates)[block.is_stranger])
+        scores.append(
+            np.array([each.normalised_scores(block.templates) for each in probes])[block.is_stranger]
+        )
         own = [list(Condition).index(each.quality.condition) for each in probes]
         conditions.append(np.repeat(np.array(own, np.uint8), block.is_stranger.sum(1)))
     everything, condition_of = np.concatenate(scores), np.concatenate(conditions)

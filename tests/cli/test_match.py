@@ -111,6 +111,9 @@ def test_no_face_and_a_reconstruction_get_no_score(frweb, photos, save):
     assert (unscored, run.exit_code) == (["", ""], 1)
     assert "blank.png: No face" in run.stderr
     assert "frontal.png: This is a reconstruction" in run.stderr
+    frweb("match", "--pairs", "pairs.csv", "--out", "out.csv")
+    same, other, *unscored = (row["false_match_rate"] for row in rows("out.csv"))
+    assert (float(same) < 0.001 < 0.01 < float(other), unscored) == (True, ["", ""])
     assert "overwrite" in frweb("match", "--pairs", "pairs.csv", "--out", "pairs.csv").stderr
 
 

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -5,10 +6,10 @@ import pytest
 
 from recovery_engine import recover
 from recovery_engine.inputs import View
-from recovery_engine.matching.matchers import load_matcher
-from recovery_engine.model.face_model import load_model
+from recovery_engine.matching.matchers import calibration_for, load_matcher
+from recovery_engine.model.face_model import default_model, load_model
 from recovery_engine.settings import MatcherName
-from recovery_engine.training import samples
+from recovery_engine.training import cohort, matching, matching_samples, samples
 
 
 @pytest.fixture
@@ -65,3 +66,35 @@ def test_too_few_photos_and_a_mistyped_weight_are_refused(frweb, photos, save, h
     save("few/a.png", head)
     run = frweb("train", "few", "--out", "m.npz")
     assert (run.exit_code, "needs 10" in run.stderr) == (1, True)
+
+
+def test_a_sites_own_network_gets_error_rates_once_its_matcher_is_learnt(frweb, shared, monkeypatch):
+    shutil.copy(Path(__file__).parents[1] / "samples" / "blocks.onnx", "own.onnx")
+    monkeypatch.setenv("FRWEB_FACE_NETWORK", str(Path("own.onnx").resolve()))
+    for folder in ("groups/young", "empty"):
+        Path(folder).mkdir(parents=True)
+    for photo in sorted(shared.glob("data/portraits/train/canada/*.jpg"))[:14]:
+        shutil.copy(photo, "groups/young")
+    monkeypatch.setattr(matching_samples, "DAMAGES", matching_samples.DAMAGES[:1])
+    monkeypatch.setattr(matching, "processes_for", lambda count: 1)
+    monkeypatch.setattr(cohort, "FEWEST_IN_CENTRE", 3)
+    monkeypatch.setattr(matching, "_SAME_PERSON", 0.9999)  # to this network, all faces are alike
+    train = (
+        "models",
+        "train-matchers",
+        "empty",
+        "--people",
+        "empty",
+        "--groups",
+        "groups",
+        "--only",
+        "default",
+    )
+    train += "--out", "own.matcher", "--cache", "cache"
+    assert "needs 100 people" in frweb(*train).stderr
+    monkeypatch.setattr(matching, "FEWEST_PEOPLE", 10)
+    monkeypatch.setattr(matching, "read_sample", None)  # all is in the cache
+    assert frweb(*train).exit_code == 0
+    curves = calibration_for(load_matcher(MatcherName.DEFAULT, default_model())).curves
+    # The 91 pairs of 14 people show no rarer rate than 5 in 91.
+    assert [curve.rates[-1] for curve in curves.values()] == pytest.approx([5 / 91] * 10)

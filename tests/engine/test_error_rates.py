@@ -34,8 +34,7 @@ class Cosine:
     def probe(self, template):
         return LinearProbe(self.gain * template, 0, CLEAR)
 
-    def cross_scores(self, probes, templates):
-        return self.gain * probes @ templates.T
+    probe_from = probe
 
 
 def share_with_candidate(probes, gallery, calibration):
@@ -68,6 +67,19 @@ def test_about_one_search_of_strangers_in_a_hundred_gives_a_candidate(gaussian, 
     scores = np.random.default_rng(1).normal(shift, spread, (2000, size))
     probes = (LinearProbe(each, 0, CLEAR) for each in scores)
     assert 0.002 < share_with_candidate(probes, Gallery(np.eye(size), np.arange(size)), gaussian) < most
+
+
+def test_people_are_ranked_by_score_and_decided_by_normalised_score(gaussian):
+    class Wary(LinearProbe):
+        def normalised_scores(self, templates):
+            return templates[:, 0] - templates[:, 1]
+
+    gallery = Gallery(np.array([[6.0, 0], [7, 6]]), np.arange(2))
+    leads = search(Wary(np.array([1, 0]), 0, CLEAR), gallery, gaussian, 2)
+    assert [(each.rank, each.score, each.decision) for each in leads] == [
+        (1, 7, "no candidate"),
+        (2, 6, "candidate"),
+    ]
 
 
 def test_many_photos_of_the_right_person_do_not_count_against_them(gaussian):

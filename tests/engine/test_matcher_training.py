@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from recovery_engine.matching.conditions import Condition, ProbeQuality
-from recovery_engine.matching.interface import LinearProbe, all_scores
+from recovery_engine.matching.interface import LinearProbe
 from recovery_engine.matching.network import unit
 from recovery_engine.matching.reading import Reading
 from recovery_engine.training.cohort import learn_cohorts
@@ -44,12 +44,11 @@ def test_close_groups_and_photos_that_are_spoilt_alike_keep_the_stated_rate(samp
     threshold = error_rates(trial)[Condition.CLEAR].scores_at([0.01])
     plain, normalised = [], []
     for block in trial.blocks:
-        before = [LinearProbe(each.vector, each.offset, CLEAR) for each in block.queries]
-        after = list(map(trial.normalisation.probe, block.queries))
+        probes = list(map(trial.normalisation.probe, block.queries))
         for alike in (False, True):
             among = block.is_stranger & (block.is_alike == alike)
-            plain.append(all_scores(before, block.templates[:, : 4 * SIZE])[among])
-            normalised.append(all_scores(after, block.templates)[among])
+            plain.append(np.array([each.scores(block.templates) for each in probes])[among])
+            normalised.append(np.array([each.normalised_scores(block.templates) for each in probes])[among])
     assert max(np.mean(each > np.quantile(np.concatenate(plain), 0.99)) for each in plain) > 0.05
     shares = [np.mean(each > threshold) for each in normalised]
     assert max(shares) < 0.015
@@ -83,7 +82,7 @@ def test_fusion_learns_to_undo_a_condition_and_scores_strangers_in_deviations():
     poor = [sample(each.order, np.roll(face, 1) + 0.3, TINY) for each, face in zip(plain, faces, strict=True)]
     fusion = learn_fusion(plain[:1000] + poor[:1000])
     probes = [LinearProbe(*fusion.query(each.probe.views, TINY), TINY) for each in poor[1000:]]
-    scores = all_scores(probes, np.tile(faces[1000:], 4))
+    scores = np.array([each.scores(np.tile(faces[1000:], 4)) for each in probes])
     assert np.mean(scores.argmax(1) == np.arange(100)) > 0.85
     strangers = scores[~np.eye(100, dtype=bool)]
     assert (strangers.mean(), strangers.std()) == pytest.approx((0, 1), abs=0.15)

@@ -45,8 +45,8 @@ class StandIn:
     def template(self, view):
         return self.known[view.source.getvalue()][0]
 
-    def cross_scores(self, probes, templates):
-        return 8 * probes @ templates.T
+    def probe_from(self, template):
+        return LinearProbe(8 * template, 0, CLEAR)
 
     def probe(self, view):
         vector, quality = self.known[view.source.getvalue()]

@@ -62,5 +62,5 @@ def _generated(real: np.ndarray) -> Gallery:
     """Random people, with entries as large as those of real templates."""
     templates = np.random.default_rng(0).standard_normal((N_TEMPLATES, real.shape[1]), np.float32)
     templates *= real.std()
-    templates[:, -N_TRAITS:] = real[0, -N_TRAITS:]  # faiss cannot allow for traits that differ
+    templates[:, -N_TRAITS:] = real[0, -N_TRAITS:]
     return Gallery(templates, np.arange(N_TEMPLATES))

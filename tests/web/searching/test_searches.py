@@ -81,7 +81,7 @@ def test_a_candidate_is_recorded_and_put_in_words(owner, gallery, face_of, ask, 
         "Investigative lead only",
         "a gallery of 8 photos",
         "fewer than 1 in 1,200 searches. No rarer figure is given",
-        "standard deviations above a stranger who looks alike",
+        "standard deviations above a typical stranger",
         "Detail of about 60 px between the eyes",
         "100,000 comparisons of 500 faces with strangers",
         "in this condition (lower face hidden)",
@@ -176,9 +176,8 @@ def test_an_answer_from_before_the_rates_held_keeps_its_figures_and_offers_anoth
         rows.update(recipe=new["recipe"])
         old = owner.get(f"/api{new['page']}").json()
         assert (old["has_understated_rates"], old["cautions"]) == (True, [wording.UNDERSTATED])
-        assert [old.get(name) for name in ("candidates", "score")] == [
-            new.get(name) for name in ("candidates", "score")
-        ]
+        for name in ("score", "false_match_rate"):
+            assert old.get("candidates", [old])[0][name] == new.get("candidates", [new])[0][name]
         pages = [client.get(old["page"]).text for client in (owner, colleague)]
         assert [("known to be too low" in page, 'id="run-again"' in page) for page in pages] == [
             (True, True),
@@ -309,7 +308,7 @@ def test_a_rate_says_how_far_it_was_measured(rate, is_measured, n_photos, words)
 
 @pytest.mark.parametrize(("name", "key"), [("default", "default:12:plain"), ("coefficients", "34")])
 def test_a_score_that_is_not_standardised_is_given_no_unit(name, key):
-    assert "deviations" not in wording.score_scale({"matcher": {"name": name, "score_key": key}})
+    assert "deviations" not in wording.score_scale({"name": name, "score_key": key})
 
 
 def test_only_a_search_needs_a_worker_with_memory(gallery, face_of, ask):
