@@ -58,7 +58,7 @@ async def make(install: Install) -> Originals:
         await asyncio.gather(previewing, recover(browser, face))
     await browser.send(Kind.UNMEASURED, "GET", f"/cases/{case}/")
     gallery = await browser.call("POST", "/api/galleries/", json={"name": "Known", "purpose": "A benchmark"})
-    await enrol(browser, gallery["id"], {"Eileen Collins/1.jpg": photos[0]})
+    await enrol(browser, gallery["id"], {"Grace Hopper/1.jpg": photos[1]})
     return Originals(browser, case, faces, gallery["id"])
 
 

@@ -17,7 +17,10 @@ RefineOption = Annotated[bool, typer.Option(help="Refine the fit against the pix
 DeviceOption = Annotated[
     DeviceChoice, typer.Option(help="Where to compute. 'auto' takes a GPU if there is one.")
 ]
-MatcherOption = Annotated[MatcherName, typer.Option(help="'default' is by far the most accurate.")]
+MatcherOption = Annotated[
+    MatcherName,
+    typer.Option(help="'default' is by far the most accurate, and the only one that gives decisions."),
+]
 JobsOption = Annotated[
     int | None, typer.Option(min=1, max=256, help="Photos at once. By default one a core, in a long batch.")
 ]

@@ -26,7 +26,7 @@ from recovery_engine.matching.self_search import with_own_rates
 KEPT_BYTES = 2_000_000_000  # of galleries other than the one in use, unless the worker only searches
 _ROWS_A_QUERY = 5000
 _ROOM_TO_GROW = 1.25
-_CHANGE_BEFORE_MEASURING = 0.02  # of its photos; a gallery of a million takes most of a minute to measure
+_CHANGE_BEFORE_MEASURING = 0.02  # of its photos; measuring takes as long as a hundred searches
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from frweb.accounts.models import User
 from frweb.cases.selectors import cases
@@ -37,6 +37,14 @@ def comparisons(user: User) -> QuerySet[Comparison]:
     """Of the other face, only `other_name` is for every member. The rest needs `visible_other`."""
     others = ("other_face__exhibit", "other_revision", "gallery")
     return Comparison.objects.filter(case__in=cases(user)).select_related(*_OF_ENQUIRY, *others)
+
+
+def with_reruns(rows: QuerySet) -> QuerySet:
+    """Each search or comparison with `rerun`: the id of the newest of the same faces whose rates hold."""
+    sides = ("gallery",) if rows.model is Search else ("other_face", "other_photo")
+    same = Q(*((side, OuterRef(side)) for side in sides), _connector=Q.OR)
+    again = rows.model.objects.filter(same, face=OuterRef("face"), recipe__calibration__has_key="among")
+    return rows.annotate(rerun=Subquery(again.values("pk")[:1]))
 
 
 def visible_other(user: User, comparison: Comparison) -> Face | Photo | None:

@@ -58,7 +58,7 @@ def new_comparison_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def search_page(request: HttpRequest, pk: UUID) -> HttpResponse:
-    search = get_object_or_404(selectors.searches(user := user_of(request)), pk=pk)
+    search = get_object_or_404(selectors.with_reruns(selectors.searches(user := user_of(request))), pk=pk)
     listed, context = answers.listed(user, search), _answer(user, search)
     has_access = galleries(user).filter(pk=search.gallery_id).exists()
     context |= {
@@ -72,7 +72,9 @@ def search_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def comparison_page(request: HttpRequest, pk: UUID) -> HttpResponse:
-    comparison = get_object_or_404(selectors.comparisons(user := user_of(request)), pk=pk)
+    comparison = get_object_or_404(
+        selectors.with_reruns(selectors.comparisons(user := user_of(request))), pk=pk
+    )
     context = _answer(user, comparison)
     context["other"] = answers.other(user, comparison)
     context["may_act"] &= selectors.visible_other(user, comparison) is not None
@@ -115,7 +117,11 @@ def _card(row: SiteCalibration, built_in: Calibration | None) -> dict[str, Any]:
 
 def _list(request: HttpRequest, pk: UUID, rows: QuerySet, kind: str) -> HttpResponse:
     case = case_or_404(user_of(request), pk)
-    context = {"case": case, "page": page_of(rows.filter(case=case), request), "kind": kind}
+    context = {
+        "case": case,
+        "page": page_of(selectors.with_reruns(rows.filter(case=case)), request),
+        "kind": kind,
+    }
     return render(request, "searches/list.html", context)
 
 

@@ -21,15 +21,13 @@ LEAD_ONLY = (
     "A score does not identify anyone, and is no ground for action against them. "
     "That takes an examination of the original photos, and other evidence."
 )
+_ALLOWING = (
+    "and allow for the quality of both photos, as a score does not: two poor photos can score high and yet "
+    "be no lead. Twins and close relatives can score higher than such strangers."
+)
 _SCOPES = {
-    AMONG_LOOK_ALIKES: (
-        "The rates are measured among strangers of one sex and ancestry, and allow for the quality of both "
-        "photos. Twins and close relatives can score higher than such strangers."
-    ),
-    AMONG_GALLERY: (
-        "A large gallery's rates are measured among its own people, and allow for the quality of both "
-        "photos. Twins and close relatives can score higher than such strangers."
-    ),
+    AMONG_LOOK_ALIKES: f"The rates are measured among strangers of one sex and ancestry, {_ALLOWING}",
+    AMONG_GALLERY: f"A large gallery's rates are measured among its own people, {_ALLOWING}",
     None: (
         "Before frweb 0.5, rates were measured among strangers at large. Those of the same age, sex and "
         "ancestry as the person in the photo score high more often than such a rate says."

@@ -25,7 +25,7 @@ LEARNT_FILE, CLARIFIER_FILE = "default.npz", "clarifier.npz"
 
 _TOO_POOR = (
     "The photo is too poor to tell people apart: most of what the matcher reads in it is damage, such as "
-    "blur, pixels, noise, bad light or a covering, and any photo that is spoilt alike would resemble it."
+    "blur, pixelation, noise, bad light or a covering. Use a better photo."
 )
 _AS_ENROLLED = ProbeQuality(np.inf, 0, 0, is_turned=False)
 

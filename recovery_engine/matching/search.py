@@ -13,8 +13,8 @@ from recovery_engine.matching.interface import Probe
 FALSE_ALARMS = 0.01
 """The share of searches for someone who is not in the gallery that may return a candidate."""
 SCORES_ONLY = (
-    "This matcher gives scores only. No error rate is known for it that holds among people who look alike "
-    "and for photos that are spoilt alike."
+    "This matcher gives scores only. It has no reliable error rate, and strangers can score high with it, "
+    "above all in poor photos."
 )
 _MOST_IN_CROWD = 2000
 

@@ -119,7 +119,7 @@ def sharpening(picture: np.ndarray, strength: float, rng: Rng) -> np.ndarray:
 
 def moire(picture: np.ndarray, strength: float, rng: Rng) -> np.ndarray:
     rows, columns = np.indices(picture.shape[:2])
-    phase = (0.7 * rows + 0.25 * columns)[..., None] + [0, 1, 2]
+    phase = np.add.outer(0.7 * rows + 0.25 * columns, [0, 1, 2])
     return picture + between(15, 90, strength) * np.sin(phase)
 
 
@@ -134,8 +134,8 @@ def tint(picture: np.ndarray, strength: float, rng: Rng) -> np.ndarray:
 
 
 def lost_blocks(picture: np.ndarray, strength: float, rng: Rng) -> np.ndarray:
-    is_lost = (rng.random((20, 20)) < between(0.1, 0.6, strength)).view(np.uint8)
-    is_lost = cv2.resize(is_lost, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    blocks = (rng.random((20, 20)) < between(0.1, 0.6, strength)).view(np.uint8)
+    is_lost = cv2.resize(blocks, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     return np.where(is_lost[..., None], np.roll(picture, (9, 14), (0, 1)), picture)
 
 

@@ -204,6 +204,13 @@ def test_every_search_is_listed_whatever_it_found(owner, case, make, search):
     assert "Rank 4" not in printed
 
 
+def test_a_new_report_says_that_the_rates_of_an_old_search_are_too_low(owner, case, make, search):
+    assert "too low" not in words(owner, make()["pdf"])
+    del search.recipe["calibration"]["among"]
+    search.save()
+    assert "now known to be too low" in words(owner, make()["pdf"])
+
+
 def test_unexamined_candidates_are_named_and_shown_only_in_the_annex(owner, case, make, search, tmp_path):
     first, second, third, _ = search.candidates.all()
     conclude(owner.user, start(owner.user, case, search.face, searching.take_reference(owner.user, first)))

@@ -183,7 +183,10 @@ def test_an_answer_from_before_the_rates_held_keeps_its_figures_and_offers_anoth
             (True, True),
             (True, False),
         ]
-        assert "Rates too low" in owner.get(f"/cases/{case.id}/{kind}/").text
+        assert "understated: run it again" in owner.get(f"/cases/{case.id}/{kind}/").text
+        again = ask(kind, face, **other)
+        assert "understated: since run again" in owner.get(f"/cases/{case.id}/{kind}/").text
+        assert f'href="{again["page"]}"' in owner.get(old["page"]).text
 
 
 def test_a_member_without_the_gallery_sees_numbers_and_no_name(owner, colleague, case, gallery, face_of, ask):
