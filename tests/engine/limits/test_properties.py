@@ -172,9 +172,9 @@ def scan_reader(name):
 
 
 CALIBRATION = {"format": calibration.FORMAT, "format_version": 1, "matcher": "a"}
-CALIBRATION["curves"] = json.loads(next(Path(calibration.__file__).parent.glob("*/sface.json")).read_text())[
-    "curves"
-]
+CALIBRATION["curves"] = json.loads(
+    next(Path(calibration.__file__).parent.glob("*/default.json")).read_text()
+)["curves"]
 OBJ_ZIP = making.zipped({"a.obj": making.obj(), "a.mtl": "newmtl a\nmap_Kd a.png", "a.png": making.picture()})
 SAMPLES = {
     "pts": (files.write_points(POINTS), annotation_reader("a.pts")),
