@@ -2,14 +2,21 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
+from frweb.accounts import scopes
 from frweb.core.views import health
 
 handler400 = "frweb.core.refusals.bad_request"
 handler500 = "frweb.core.outages.answer_fault"
+
+
+class Schema(SpectacularAPIView):
+    token_scopes = scopes.ANY_TOKEN
+
+
 urlpatterns = [
     path("healthz", health, name="health"),
     path("api/", TemplateView.as_view(template_name="core/api.html"), name="api-page"),
-    path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/schema/", Schema.as_view(), name="api-schema"),
     path("", include("frweb.accounts.urls")),
     path("", include("frweb.notifications.urls")),
     path("", include("frweb.cases.urls")),

@@ -79,7 +79,7 @@ def start_from_marks(view: View, model: FaceModel) -> Start:
     marks = view.marks
     assert marks is not None
     assert isinstance(view.face, Detection)
-    image = read_source(view.source)[0]
+    image = read_source(view.source, view.page)[0].pixels
     annotation = first_annotation(View(image, view.face, view.mask), model)
     points, is_lost = annotation.points[schemes.IBUG], annotation.belief < 0.5
     if is_lost and (marks.placed & ~marks.hidden).sum() >= 3:

@@ -25,6 +25,7 @@ class Setup:
     settings: Settings
     model_file: Path | None = None
     device: DeviceChoice = DeviceChoice.AUTO
+    allow_mismatch: bool = False
     run: UUID = field(default_factory=uuid4)
     """Keeps a later batch from reusing the model of a file that has since changed."""
 
@@ -63,7 +64,9 @@ def _model(setup: Setup) -> FaceModel:
 
 def _files(setup: Setup, views: Sequence[View]) -> tuple[dict[str, bytes], list[str]] | InputError:
     try:
-        result = recover(views, settings=setup.settings, model=setup.model())
+        result = recover(
+            views, settings=setup.settings, model=setup.model(), allow_mismatch=setup.allow_mismatch
+        )
         return result.files(), result.warnings()
     except InputError as error:
         return error

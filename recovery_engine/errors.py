@@ -13,6 +13,10 @@ class NoFaceError(InputError):
     """The photo holds no face, or not the one that was asked for."""
 
 
+class MismatchError(InputError):
+    """Photos that were given as one person's seem to show several."""
+
+
 class ModelError(EngineError):
     """A face model or a pretrained network is missing or damaged."""
 

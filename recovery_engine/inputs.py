@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -10,14 +11,14 @@ import numpy as np
 
 from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.io import sidecars
-from recovery_engine.io.images import decode_image, read_bytes
+from recovery_engine.io.images import Picture, decode_picture, read_bytes
 from recovery_engine.io.mark import has_label, is_marked
 from recovery_engine.occlusion.automatic import find_occlusion
 from recovery_engine.occlusion.scribbles import grow_scribbles
 from recovery_engine.perception import networks
 from recovery_engine.perception.annotation import Annotation, Marks, annotate, conceal
 from recovery_engine.perception.detection import Detection, find_faces
-from recovery_engine.perception.landmarks import box_around
+from recovery_engine.perception.landmarks import box_around, landmark_window
 from recovery_engine.settings import Pose
 
 Source = Path | str | BinaryIO | np.ndarray
@@ -50,6 +51,16 @@ class View:
     """(68,) pixels by which each placed point is in doubt. The larger, the less it weighs."""
     mask_source: str = "given"
     """Where `mask` came from: see `Photo`."""
+    page: int | None = None
+    """Of a file with several pictures, from 1. By default its main one."""
+    on_note: Callable[[str], None] | None = None
+    """Told of what was passed over in reading it, such as other pages and other faces."""
+
+    def report(self, picture: Picture, faces_found: int) -> None:
+        others = f"The photo holds {faces_found} faces, and only face {self.face} was used."
+        if self.on_note:
+            for note in [*picture.notes, *[others] * (faces_found > 1)]:
+                self.on_note(note)
 
     def with_sidecars(self) -> "View":
         if not isinstance(self.source, Path | str):
@@ -85,9 +96,12 @@ class Photo:
     faces_found: int
     annotation: Annotation
     mask_source: str | None
-    """'given' as a file or an array, 'annotated' by a person, grown from 'scribbles', or 'found'."""
+    """'given' as a file or an array, 'annotated' by a person, grown from 'scribbles', 'found',
+    or 'missing' from the file."""
     is_reconstruction: bool
     """The file, or the label on its picture, says that frweb made it."""
+    notes: tuple[str, ...] = ()
+    """Of how the file was read."""
 
     @property
     def concealed(self) -> np.ndarray:
@@ -95,11 +109,12 @@ class Photo:
 
 
 def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
-    image, content = read_source(view.source)
-    view = view.with_sidecars()
+    picture, content = read_source(view.source, view.page)
+    image, view = picture.pixels, view.with_sidecars()
     _check(view, image)
     mask = None if view.mask is None or not view.mask.any() else view.mask.astype(bool)
     face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
+    view.report(picture, faces_found)
     marks = view.marks
     annotation, mask_source = annotate(image, face, mask, marks), None if mask is None else view.mask_source
     if marks is not None and marks.placed.all() and annotation.belief < 0.5:
@@ -113,22 +128,29 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
         mask_source = "scribbles"
         if annotation.visible.sum() < _FEWEST_LEFT:
             raise InputError("The scribbles spread over the whole face. Add strokes on the visible skin.")
+    if (missing := picture.missing) is not None and landmark_window(face).cut(
+        missing.view(np.uint8), 32
+    ).any():
+        hidden = missing if annotation.mask is None else missing | annotation.mask
+        annotation, mask_source = annotate(image, face, hidden, marks), mask_source or "missing"
     number = view.face if isinstance(view.face, int) else None
     annotation, sha256 = replace(annotation, pose=view.pose), hashlib.sha256(content).hexdigest()
     is_reconstruction = is_marked(content) or has_label(image)
-    return Photo(image, sha256, face, number, faces_found, annotation, mask_source, is_reconstruction)
+    return Photo(
+        image, sha256, face, number, faces_found, annotation, mask_source, is_reconstruction, picture.notes
+    )
 
 
-def read_source(source: Source) -> tuple[np.ndarray, bytes]:
+def read_source(source: Source, page: int | None = None) -> tuple[Picture, bytes]:
     if not isinstance(source, np.ndarray):
         content = read_bytes(Path(source) if isinstance(source, str) else source)
-        return decode_image(content), content
+        return decode_picture(content, page), content
     if source.dtype != np.uint8 or source.size == 0 or not (source.ndim == 2 or source.shape[2:] == (3,)):
         raise InputError(
             f"An image array is uint8 and (h, w, 3) or (h, w), not {source.dtype} and {source.shape}."
         )
     image = np.ascontiguousarray(np.dstack([source] * 3) if source.ndim == 2 else source)
-    return image, image.tobytes()
+    return Picture(image), image.tobytes()
 
 
 def _check(view: View, image: np.ndarray) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from recovery_engine.cautions import STEEPEST_YAW
-from recovery_engine.errors import InputError
+from recovery_engine.cautions import STEEPEST_YAW, mismatch_in_words
+from recovery_engine.errors import InputError, MismatchError
 from recovery_engine.fitting.landmarks import Fit, fit
 from recovery_engine.fitting.pixels import refine
 from recovery_engine.fitting.second_look import second_look
@@ -17,6 +17,8 @@ from recovery_engine.io.scans import Scan, is_scan, read_scan
 from recovery_engine.model.face_model import FaceModel, default_model
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.perception.detection import Detection
+from recovery_engine.perception.face_network import sface
+from recovery_engine.perception.identity import IdentityCheck, check_identity, embed
 from recovery_engine.perception.landmarks import face_box
 from recovery_engine.representation.observation import (
     Observation,
@@ -50,11 +52,13 @@ def recover(
     settings: Settings | None = None,
     model: FaceModel | None = None,
     on_stage: Callable[[Stage], None] | None = None,
+    allow_mismatch: bool = False,
 ) -> Result:
     """Recover a 3D face from a photo, from a list of photos of one person, or from a scan.
 
     `face` and `mask` apply to each photo that is not given as a `View`. `on_stage` is called as
-    each stage starts, and cancels the recovery by raising.
+    each stage starts, and cancels the recovery by raising. Photos that seem to show different people
+    raise `MismatchError`, unless `allow_mismatch`.
     """
     settings, model, start = settings or Settings(), model or default_model(), on_stage or (lambda _: None)
     start(Stage.ANNOTATE)
@@ -64,7 +68,11 @@ def recover(
     views = [each if isinstance(each, View) else View(each, face, mask) for each in sources]
     if len(views) == 1 and isinstance(path := views[0].source, Path | str) and is_scan(path):
         return _from_scan(read_scan(Path(path)), settings, model, start)
-    return recover_photos(_prepare_all(views, settings), settings, model, start)
+    photos = _prepare_all(views, settings)
+    if (identity := _identity_of(photos)).is_mismatch and not allow_mismatch:
+        names = [_name_of(view, number) for number, view in enumerate(views, 1)]
+        raise MismatchError(mismatch_in_words(identity, names))
+    return replace(recover_photos(photos, settings, model, start), identity=identity)
 
 
 def recover_photos(
@@ -117,8 +125,7 @@ def _prepare_all(views: list[View], settings: Settings) -> list[Photo]:
         raise InputError(f"One recovery takes from 1 to {MAX_VIEWS} photos, not {len(views)}.")
     photos = []
     for number, view in enumerate(views, 1):
-        name = view.source if isinstance(view.source, Path | str) else f"Photo {number}"
-        if is_scan(name):
+        if is_scan(name := _name_of(view, number)):
             raise InputError(f"{name} is a scan, which is recovered on its own.")
         try:
             photos.append(prepare(view, settings.find_occlusion))
@@ -127,6 +134,22 @@ def _prepare_all(views: list[View], settings: Settings) -> list[Photo]:
                 raise
             raise type(error)(f"{name}: {error}") from error
     return photos
+
+
+def _name_of(view: View, number: int) -> str:
+    return str(view.source) if isinstance(view.source, Path | str) else f"Photo {number}"
+
+
+def _identity_of(photos: Sequence[Photo]) -> IdentityCheck:
+    if len(photos) == 1:
+        return IdentityCheck()
+    network = sface()
+    return check_identity(
+        [
+            embed(each.concealed, each.face, network, each.annotation.mask) if network else None
+            for each in photos
+        ]
+    )
 
 
 def _from_scan(scan: Scan, settings: Settings, model: FaceModel, start: Callable[[Stage], None]) -> Result:

@@ -1,19 +1,25 @@
 """What a photo offers of one face, measured before anything is recovered."""
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 import cv2
 import numpy as np
 from skimage.draw import polygon2mask
 
 from recovery_engine.errors import InputError
-from recovery_engine.fitting.landmarks import fit
+from recovery_engine.fitting.landmarks import Fit, fit
+from recovery_engine.fitting.pixels import refine
+from recovery_engine.fitting.second_look import second_look
 from recovery_engine.geometry.window import Window
+from recovery_engine.inputs import View, prepare
 from recovery_engine.model import schemes
+from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import ShapeModel
-from recovery_engine.occlusion.automatic import find_occlusion
-from recovery_engine.perception.annotation import Annotation, annotate
+from recovery_engine.perception.annotation import Annotation
+from recovery_engine.perception.detection import Detection
 from recovery_engine.perception.landmarks import face_box
 from recovery_engine.perception.sharpness import sharpness
 
@@ -70,9 +76,14 @@ class Quality:
         return max(self.grades.values(), key=list(Grade).index)
 
 
-def measure_quality(image: np.ndarray, box: Window, model: ShapeModel) -> Quality:
-    annotation = annotate(image, box)
-    return quality_of(image, box, annotation, find_occlusion(image, annotation.points), model)
+def measure_quality(image: np.ndarray, box: Detection, model: FaceModel) -> Quality:
+    """The pose and the hidden area are those that a recovery with the default settings gives."""
+    photo = prepare(View(image, box))
+    annotation, pose = photo.annotation, {}
+    with contextlib.suppress(InputError):
+        annotation = second_look(photo.concealed, annotation, model)
+        pose = _angles(refine(fit([annotation], model.shape), [photo.concealed], [annotation], model))
+    return replace(quality_of(image, box, annotation, annotation.mask, model.shape), **pose)
 
 
 def quality_of(
@@ -87,11 +98,9 @@ def quality_of(
     seen = outline & (head.cut(clear.view(np.uint8) * np.uint8(255), _SIDE) > 127)
     pixels = head.cut(image, _SIDE)
     burnt = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) >= _BURNT
-    yaw, pitch = _pose(annotation, model)
     return Quality(
         eye_distance_px=round(schemes.eye_distance(annotation.points), 1),
-        yaw=yaw,
-        pitch=pitch,
+        **_pose(annotation, model),
         sharpness=round(sharpness(image, face), 3),
         highlights=round(float(np.percentile(pixels.max(2)[outline], 99)) / 255, 3) if outline.any() else 0,
         burnt_share=round(float((burnt & seen).sum() / max(seen.sum(), 1)), 3),
@@ -106,9 +115,13 @@ def _grade(value: float, bounds: tuple[float, float]) -> Grade:
     return Grade.GOOD if towards_poor <= 0 else Grade.FAIR if towards_poor <= 1 else Grade.POOR
 
 
-def _pose(annotation: Annotation, model: ShapeModel) -> tuple[float | None, float | None]:
+def _pose(annotation: Annotation, model: ShapeModel) -> dict[str, Any]:
     try:
-        camera = fit([annotation], model).views[0].camera
+        return _angles(fit([annotation], model))
     except InputError:
-        return None, None
-    return round(float(camera.yaw), 1), round(float(camera.pitch), 1)
+        return {"yaw": None, "pitch": None}
+
+
+def _angles(fitted: Fit) -> dict[str, Any]:
+    camera = fitted.views[0].camera
+    return {"yaw": round(float(camera.yaw), 2), "pitch": round(float(camera.pitch), 2)}

@@ -70,6 +70,7 @@ def describe_view(view: View, keep: Callable[[str, bytes], str]) -> dict[str, An
         **{name: None if array is None else array.tolist() for name, array in arrays.items()},
         "pose": view.pose.fixed,
         "mask_source": view.mask_source,
+        "page": view.page,
         "mask": None if view.mask is None else keep("mask.png", encode_mask(view.mask.astype(bool))),
         "scribbles": None if view.scribbles is None else keep("scribbles.png", _coloured(view.scribbles)),
     }
@@ -88,6 +89,7 @@ def restore_view(described: Mapping[str, Any], source: Source, read: Callable[[s
         scribbles=sidecars.read_scribbles(io.BytesIO(read(scribbles))) if scribbles else None,
         pose=Pose(**described["pose"]),
         mask_source=described["mask_source"],
+        page=described.get("page", 1),
         **arrays,
     )
 

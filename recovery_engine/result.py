@@ -5,14 +5,14 @@ import io
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from recovery_engine.cautions import cautions
+from recovery_engine.cautions import cautions, unchecked_in_words
 from recovery_engine.export.face import TexturedFace
 from recovery_engine.export.glb import encode_glb
 from recovery_engine.export.pictures import encode_mask, encode_png, labelled
@@ -23,6 +23,7 @@ from recovery_engine.model import schemes
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion.network import weights_sha256
 from recovery_engine.perception import networks
+from recovery_engine.perception.identity import IdentityCheck
 from recovery_engine.rendering import views
 from recovery_engine.representation.light import even_light
 from recovery_engine.representation.observation import Observation
@@ -48,6 +49,7 @@ class Result:
     settings: Settings
     model: FaceModel
     is_scan: bool = False
+    identity: IdentityCheck = field(default_factory=IdentityCheck)
 
     @cached_property
     def face(self) -> TexturedFace:
@@ -99,6 +101,7 @@ class Result:
             },
             "restored_scale": enlargement(photo.image.shape, self.observations[0].sight.resolution),
             "notes": self.notes(),
+            "identity_check": asdict(self.identity),
             **per_view[0],
             "other_views": per_view[1:],
             "recipe": self.recipe(),
@@ -130,12 +133,13 @@ class Result:
     def warnings(self) -> list[str]:
         """What an analyst must know about this result in particular."""
         observed = self.surface.provenance.fractions["observed"]
-        return cautions(self.photos, self.fit, self.observations, observed, self.is_scan)
+        return cautions(self.photos, self.fit, self.observations, observed, self.is_scan, self.identity)
 
     def notes(self) -> list[str]:
         depth = "Depth is the scan's own" if self.is_scan else "Depth is an estimate"
         neutral = ["The expression at rest is an estimate, and creases may remain."] * self.settings.neutral
-        return [*self.warnings(), *neutral, f"{depth}, and size assumes the mean eye distance of 63 mm."]
+        size = f"{depth}, and size assumes the mean eye distance of 63 mm."
+        return [*self.warnings(), *unchecked_in_words(self.identity), *neutral, size]
 
     def files(self) -> dict[str, bytes]:
         # For a large photo the restored picture takes as long as all the rest.

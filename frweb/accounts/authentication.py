@@ -4,7 +4,6 @@ from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
-from django.urls import ResolverMatch
 from drf_spectacular.authentication import BasicScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication, BasicAuthentication
@@ -28,7 +27,7 @@ class TokenAuthentication(BaseAuthentication):
             token = tokens.use(secret)
         except RefusedError as error:
             raise AuthenticationFailed(str(error)) from error
-        needed = scopes.needed(cast(ResolverMatch, request.resolver_match), str(request.method))
+        needed = scopes.needed((request.parser_context or {}).get("view"), str(request.method))
         if needed is None:
             raise PermissionDenied("No token may do that. Log in, and do it on the page.")
         if needed not in scopes.granted(token.scopes):

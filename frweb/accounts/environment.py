@@ -8,7 +8,8 @@ from frweb.core.errors import RefusedError
 
 PREFIX = "FRWEB_OIDC_"
 REQUIRED = ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")
-OPTIONAL = ("NAME", "SCOPES", "GROUP", "GROUPS_CLAIM", "JOIN", "ONLY")
+OPTIONAL = ("NAME", "SCOPES", "GROUP", "GROUPS_CLAIM", "JOIN", "ONLY", "AUTH_METHOD")
+AUTH_METHODS = ("client_secret_basic", "client_secret_post")
 MAX_ISSUER_LENGTH = 200  # of allauth's column
 
 
@@ -23,6 +24,8 @@ class SingleSignOn:
     groups_claim: str
     may_join: bool
     is_only_way: bool
+    auth_method: str
+    """How the secret goes to the provider. Empty for the way that the provider lists."""
 
 
 def switch(environment: Mapping[str, str], name: str) -> bool:
@@ -56,6 +59,8 @@ def single_sign_on(environment: Mapping[str, str]) -> SingleSignOn | None:
             f"{PREFIX}ISSUER must be an https:// address of at most {MAX_ISSUER_LENGTH} characters, "
             "such as https://login.example.org/realms/staff."
         )
+    if (auth_method := given.get("AUTH_METHOD", "")) not in ("", *AUTH_METHODS):
+        raise RefusedError(f"{PREFIX}AUTH_METHOD must be {' or '.join(AUTH_METHODS)}.")
     return SingleSignOn(
         issuer=issuer,
         client_id=given["CLIENT_ID"],
@@ -66,6 +71,7 @@ def single_sign_on(environment: Mapping[str, str]) -> SingleSignOn | None:
         groups_claim=given.get("GROUPS_CLAIM", "groups"),
         may_join=may_join,
         is_only_way=is_only_way,
+        auth_method=auth_method,
     )
 
 

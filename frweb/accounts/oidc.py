@@ -58,7 +58,7 @@ class Provider(OpenIDConnectProvider):
         identity = Identity(subject, response["userinfo"] | response["id_token"])
         # allauth stores what it is given, and could look for an account by e-mail.
         login = super().sociallogin_from_response(request, {"sub": subject, "name": identity.login_name})
-        login.identity = identity
+        login.identity, login.auth_time = identity, response["id_token"].get("auth_time")
         return login
 
 
@@ -71,6 +71,11 @@ def provider(request: HttpRequest) -> Provider:
         name=chosen.name,
         client_id=chosen.client_id,
         secret=chosen.client_secret,
-        settings={"server_url": chosen.issuer, "scope": chosen.scopes, "oauth_pkce_enabled": True},
+        settings={
+            "server_url": chosen.issuer,
+            "scope": chosen.scopes,
+            "oauth_pkce_enabled": True,
+            "token_auth_method": chosen.auth_method,
+        },
     )
     return Provider(request, app)

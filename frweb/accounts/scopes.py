@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-from django.urls import ResolverMatch
+from typing import NamedTuple
 
 ANY = "any"  # what every token has
 
@@ -34,46 +33,24 @@ SCOPES = {
     ),
 }
 
-# Each pair is the scope that reads and the scope that writes. No token may call an address that neither
-# table covers, or whose scope is None.
-CASES, GALLERIES = ("cases:read", "cases:write"), ("galleries:read", "galleries:write")
-SHARE, SITE = ("share", "share"), ("site", "site")
-BY_MODULE: dict[str, tuple[str | None, str | None]] = {
-    "frweb.notifications": CASES,
-    "frweb.cases": CASES,
-    "frweb.jobs": CASES,
-    "frweb.evidence": CASES,
-    "frweb.annotations": CASES,
-    "frweb.reviews": CASES,
-    "frweb.recoveries": CASES,
-    "frweb.galleries": GALLERIES,
-    "frweb.searches": ("cases:read", "search"),
-    "frweb.examinations": ("cases:read", "examine"),
-    "frweb.reports": ("cases:read", "examine"),
-    "frweb.sharing": SHARE,
-    "frweb.workspace.api": CASES,
-    "frweb.workspace.log_api": ("cases:read", None),
-    "frweb.workspace.gallery_log": ("galleries:read", None),
-    "frweb.operations.monitoring": ("metrics", None),
-}
-BY_ADDRESS: dict[str | None, tuple[str | None, str | None]] = {  # these go first
-    **dict.fromkeys(["api-members", "api-member", "api-gallery-accesses", "api-gallery-access"], SHARE),
-    "api-gallery-manager": SHARE,
-    **dict.fromkeys(["api-models", "api-model", "api-model-in-use", "api-all-galleries"], SITE),
-    **dict.fromkeys(["api-calibrations", "api-calibration", "api-calibration-in-use"], SITE),
-    **dict.fromkeys(["api-calibration-cancel", "api-calibration-retry"], SITE),
-    **dict.fromkeys(["api-site-log", "api-site-log-check", "api-site-log-export"], SITE),
-    **dict.fromkeys(["api-case-hold", "api-case-hold-lift"], (None, None)),
-    "api-schema": (ANY, None),
-}
+
+class Needs(NamedTuple):
+    """A view's `token_scopes`. No token may do what has None, or call a view that declares nothing."""
+
+    to_read: str | None = None
+    to_write: str | None = None
 
 
-def needed(address: ResolverMatch, method: str) -> str | None:
-    module = address.func.__module__
-    while module and module not in BY_MODULE:
-        module = module.rpartition(".")[0]
-    reading, writing = BY_ADDRESS.get(address.url_name) or BY_MODULE.get(module, (None, None))
-    return reading if method in ("GET", "HEAD", "OPTIONS") else writing
+CASES, READ_CASES = Needs("cases:read", "cases:write"), Needs("cases:read")
+GALLERIES, READ_GALLERIES = Needs("galleries:read", "galleries:write"), Needs("galleries:read")
+SEARCH, EXAMINE = Needs("cases:read", "search"), Needs("cases:read", "examine")
+SHARE, SITE, METRICS = Needs("share", "share"), Needs("site", "site"), Needs("metrics")
+ANY_TOKEN, NO_TOKEN = Needs(ANY), Needs()
+
+
+def needed(view: object, method: str) -> str | None:
+    needs = getattr(view, "token_scopes", NO_TOKEN)
+    return needs.to_read if method in ("GET", "HEAD", "OPTIONS") else needs.to_write
 
 
 def granted(chosen: Iterable[str]) -> set[str]:

@@ -1,5 +1,6 @@
 """The pages of single sign-on: going to the provider, and what happens on the way back."""
 
+import time
 from typing import Any
 
 from allauth.account.decorators import reauthentication_required
@@ -23,6 +24,7 @@ from frweb.accounts.authentication import user_of
 from frweb.accounts.identities import Identity, TurnedAwayError
 from frweb.core.errors import RefusedError
 
+CLOCK_SKEW_SECONDS = 60
 START_AGAIN = "This login took over ten minutes, was begun in another browser, or is over. Start again."
 
 
@@ -64,7 +66,8 @@ def go_to_provider(request: HttpRequest, errand: dict[str, str]) -> HttpResponse
     if too_many := ratelimit.consume_or_429(request, action="login"):
         return too_many
     # Whoever is logged in at the provider in this browser may be someone else.
-    asking = {} if errand["purpose"] == "log in" else {"prompt": "login"}
+    asking = {} if errand["purpose"] == "log in" else {"prompt": "login", "max_age": "0"}
+    errand = errand | {"asked_at": str(time.time())}
     try:
         sent = provider.redirect(request, "login", get_next_redirect_url(request), errand, auth_params=asking)
     except (RequestException, OAuth2Error) as error:
@@ -90,6 +93,7 @@ class Adapter(DefaultSocialAccountAdapter):
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         try:
+            _check_is_fresh(sociallogin.auth_time, sociallogin.state["data"])
             response = _finish(request, sociallogin.identity, sociallogin.state)
         except TurnedAwayError as error:
             facts = sociallogin.identity.facts
@@ -108,6 +112,16 @@ class Adapter(DefaultSocialAccountAdapter):
         else:
             response = _failed(request, exception or f"It answered {request.GET.get('error', '')!r}.")
         raise ImmediateHttpResponse(response)
+
+
+def _check_is_fresh(auth_time: object, errand: dict[str, str]) -> None:
+    """A browser can drop `prompt` and `max_age`, so only the ID token proves a new login."""
+    is_fresh = (
+        isinstance(auth_time, int | float) and auth_time >= float(errand["asked_at"]) - CLOCK_SKEW_SECONDS
+    )
+    if errand["purpose"] != "log in" and not is_fresh:
+        advice = "The provider did not say that you have just logged in. Log out there, and try again."
+        raise TurnedAwayError("the provider gave no new auth_time", advice)
 
 
 def _finish(request: HttpRequest, identity: Identity, state: dict[str, Any]) -> HttpResponse:

@@ -32,6 +32,7 @@ urlpatterns = [
     path("accounts/tokens/<uuid:token_id>/revoke/", token_views.revoke, name="revoke-token"),
     path("users/tokens/", token_views.everyones, name="all-tokens"),
     path("users/", views.users, name="users"),
+    path("users/link/", views.new_link, name="new-password-link"),
     path("users/<uuid:user_id>/link/", views.password_link, name="password-link"),
     path("users/<uuid:user_id>/deactivate/", views.deactivate, name="deactivate-user"),
     path("users/<uuid:user_id>/reactivate/", views.reactivate, name="reactivate-user"),

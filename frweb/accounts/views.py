@@ -11,6 +11,7 @@ from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordRese
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import resolve
 from django.utils import timezone
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -22,6 +23,7 @@ from frweb.accounts.models import User, lock_accounts
 from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
 
+_NEW_LINK = "new_password_link"
 UserAction = Callable[[HttpRequest, UUID], HttpResponse]
 
 
@@ -161,10 +163,17 @@ def reset_second_factor(request: HttpRequest, user_id: UUID) -> HttpResponse:
     return redirect("users")
 
 
-def _show_link(request: HttpRequest, user_id: UUID, path: str) -> HttpResponse:
-    context = {
-        "person": User.objects.get(pk=user_id),
-        "link": request.build_absolute_uri(path),
-        "sso": settings.OIDC,
-    }
+def new_link(request: HttpRequest) -> HttpResponse:
+    """A page of its own, since reloading the reply to a form would make another link and end this one."""
+    services.require_administrator(user_of(request))
+    user_id, path = request.session.get(_NEW_LINK, (None, ""))
+    person = User.objects.filter(pk=user_id).first()
+    if not (person and services.link_tokens.check_token(person, resolve(path).kwargs["token"])):
+        return redirect("users")
+    context = {"person": person, "link": request.build_absolute_uri(path), "sso": settings.OIDC}
     return render(request, "accounts/password_link.html", context)
+
+
+def _show_link(request: HttpRequest, user_id: UUID, path: str) -> HttpResponse:
+    request.session[_NEW_LINK] = str(user_id), path
+    return redirect("new-password-link")

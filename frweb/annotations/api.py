@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.annotations import assistance, checks, pictures, presence, selectors, serializers, services
 from frweb.annotations.content import Content
@@ -26,6 +27,8 @@ from frweb.files.api import FileView
 
 @extend_schema(tags=["annotations"])
 class FaceView(APIView):
+    token_scopes = scopes.CASES
+
     def face(self) -> Face:
         return selectors.annotatable_or_404(user_of(self.request), self.kwargs["pk"])
 
@@ -140,6 +143,7 @@ class RevisionList(FaceView, generics.ListAPIView):
 
 @extend_schema(tags=["annotations"])
 class RevisionView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = serializers.RevisionSerializer
 
     def get_queryset(self) -> QuerySet[Revision]:
@@ -181,6 +185,8 @@ class MarkedFaces(FaceView):
 
 
 class Tile(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary=f"Get {pictures.TILE_PX} pixels square of the upright picture, as PNG", tags=["exhibits"]
     )

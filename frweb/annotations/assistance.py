@@ -13,6 +13,7 @@ from rest_framework.exceptions import Throttled
 from frweb.annotations.content import Content, Point, Runs, mask_of, runs_of
 from frweb.annotations.pictures import picture_of
 from frweb.evidence.models import Face
+from frweb.files import services as files
 from recovery_engine.io.sidecars import FACE, HIDDEN
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def automatic(face: Face) -> Content:
     from recovery_engine.model.face_model import default_model
     from recovery_engine.model.schemes import IBUG
 
-    view = bare_view(face, picture_of(face.exhibit))
+    view = bare_view(face, files.read_verified(face.exhibit.working_file))
     with _engine:
         annotation = first_annotation(view, default_model())
     points = annotation.points[IBUG].round(2).tolist()
@@ -77,7 +78,7 @@ def bare_view(face: Face, source: "Source") -> "View":
     from recovery_engine.inputs import View
     from recovery_engine.perception.detection import Detection
 
-    return View(source, Detection(face.x, face.y, face.size, face.roll, face.score))
+    return View(source, Detection(face.x, face.y, face.size, face.roll, face.score), page=1)
 
 
 def annotated_view(face: Face, source: "Source", content: Content) -> "View":

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from datetime import timedelta
 from uuid import UUID
@@ -25,6 +25,9 @@ from frweb.evidence.persons import check_in_use
 SITTING_PAUSE = timedelta(minutes=10)
 # No username has a space.
 CONSENSUS_SIGNER = "the consensus"
+
+after_shared_edit: list[Callable[[User, Revision, bool], None]] = []
+"""An app above this one adds a function of the editor, the former head, and whether one sitting goes on."""
 
 _VERBS = {
     Origin.EDIT: "Edited",
@@ -242,8 +245,8 @@ def _append(
         changed_points=sorted({*moved, *(head.changed_points if goes_on else ())}),
         changed_mask=repainted or (goes_on and head.changed_mask),
     )
-    if line is None:
-        head.face.tasks.update(is_settled=False)  # an approval says nothing of this revision
+    for react in after_shared_edit if line is None else ():
+        react(user, head, goes_on)
     _log(user, "annotation.saved", revision, _VERBS[origin])
     return revision
 

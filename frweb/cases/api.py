@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases import retention, selectors, services
 from frweb.cases.models import Case, Membership
@@ -34,6 +35,8 @@ class CaseView(generics.GenericAPIView):
     post=extend_schema(summary="Create a case that you own"),
 )
 class CaseList(CaseView, generics.ListCreateAPIView):
+    token_scopes = scopes.CASES
+
     def get_queryset(self) -> QuerySet[Case]:
         filters = valid(CaseFilterSerializer, self.request.query_params)
         return selectors.search(user_of(self.request), **filters)
@@ -44,6 +47,8 @@ class CaseList(CaseView, generics.ListCreateAPIView):
 
 @extend_schema_view(get=extend_schema(summary="Read a case"))
 class CaseDetail(CaseView, generics.RetrieveAPIView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary="Change a case's details, or its status or retention date (owners only)",
         request=CaseChangeSerializer,
@@ -62,6 +67,8 @@ class CaseDetail(CaseView, generics.RetrieveAPIView):
 
 
 class HoldPlacing(CaseView):
+    token_scopes = scopes.NO_TOKEN
+
     @extend_schema(
         summary="Place a legal hold, which blocks all erasure (owners only)", request=HoldReasonSerializer
     )
@@ -71,6 +78,8 @@ class HoldPlacing(CaseView):
 
 
 class HoldLifting(CaseView):
+    token_scopes = scopes.NO_TOKEN
+
     @extend_schema(summary="Lift the legal hold (owners only)", request=HoldReasonSerializer)
     def post(self, request: Request, pk: UUID) -> Response:
         case, reason = self.get_object(), valid(HoldReasonSerializer, request.data)["reason"]
@@ -92,6 +101,7 @@ class WithinCase(generics.GenericAPIView):
     post=extend_schema(summary="Add a member (owners only)"),
 )
 class MemberList(WithinCase, generics.ListCreateAPIView):
+    token_scopes = scopes.SHARE
     serializer_class = MemberSerializer
 
     def get_queryset(self) -> QuerySet[Membership]:
@@ -106,6 +116,7 @@ class MemberList(WithinCase, generics.ListCreateAPIView):
 @extend_schema(tags=["cases"])
 @extend_schema_view(delete=extend_schema(summary="Remove a member (owners only)"))
 class MemberDetail(generics.DestroyAPIView):
+    token_scopes = scopes.SHARE
     serializer_class = MemberSerializer
 
     def get_queryset(self) -> QuerySet[Membership]:

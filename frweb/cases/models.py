@@ -31,6 +31,7 @@ class Case(Record):
         null=True, blank=True, db_index=True, help_text="The last day, in UTC. After it the case is due."
     )
     reminded_of = models.DateField(null=True, editable=False, help_text="The date whose passing was told.")
+    last_closed_at = models.DateTimeField(null=True, editable=False, help_text="It stays after a reopening.")
     held_at = models.DateTimeField(null=True, help_text="When its legal hold was placed, if it has one.")
     held_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     hold_reason = models.CharField(max_length=500, blank=True)

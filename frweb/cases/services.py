@@ -12,7 +12,7 @@ from django.utils import timezone
 from frweb.accounts.models import User
 from frweb.accounts.services import require_administrator
 from frweb.audit.services import record
-from frweb.cases.models import LONGEST_TAG, Case, Membership, Role, Status, Tag
+from frweb.cases.models import EXAMINING_ROLES, LONGEST_TAG, Case, Membership, Role, Status, Tag
 from frweb.cases.selectors import active_owners, is_blind, may_take_over, own_membership
 from frweb.core.errors import ConflictError, RefusedError
 from frweb.core.locks import lock
@@ -57,6 +57,8 @@ def change_case(user: User, case: Case, wanted: Mapping[str, Any], seen: Mapping
         raise ConflictError(f"Someone else has changed the {_listed(stale)} meanwhile. Nothing was saved.")
     for name in changes.keys() - {"tags"}:
         setattr(case, name, changes[name])
+    if changes.get("status") == Status.CLOSED:
+        case.last_closed_at = timezone.now()
     case.save()
     if "tags" in changes:
         _set_tags(case, changes["tags"])
@@ -159,9 +161,9 @@ def require_annotator(user: User, case: Case) -> None:
         raise PermissionDenied("A viewer cannot change a case. Ask its owner for another role.")
 
 
-def require_examiner(user: User, case: Case) -> None:
+def require_examiner(user: User, case: Case, even_if_closed: bool = False) -> None:
     """For any other change to what a case holds."""
-    if not _membership_of_open(user, case).can_examine:
+    if (_membership if even_if_closed else _membership_of_open)(user, case).role not in EXAMINING_ROLES:
         raise PermissionDenied("Only an examiner or an owner of the case can do that.")
 
 

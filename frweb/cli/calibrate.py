@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from frweb.cli import options
-from frweb.cli.console import print_table, reporting_errors
-from frweb.cli.match import usable
+from frweb.cli.batch import Batch
+from frweb.cli.console import print_table, report_skipped, reporting_errors
 from recovery_engine.errors import InputError
 
 Folder = Annotated[
@@ -37,7 +37,7 @@ def calibrate(
     from recovery_engine.perception.store import fetch_networks
 
     with reporting_errors():
-        known, questioned = people_in(gallery), people_in(probes)
+        known, questioned = people_in(gallery, report_skipped), people_in(probes, report_skipped)
         if loose := [path for path in questioned if path.parent == probes] + [
             path for path in known if path.parent == gallery
         ]:
@@ -46,11 +46,11 @@ def calibrate(
             )
         out.parent.mkdir(parents=True, exist_ok=True)
         fetch_networks()
-        reader, failed = Reader(n_processes=jobs), set[Path]()
-        if not (built_in := calibration_for(reader.matcher())).curves:
+        batch = Batch(Reader(n_processes=jobs))
+        if not (built_in := calibration_for(batch.reader.matcher())).curves:
             raise InputError(f"{SCORES_ONLY} A calibration cannot give it one.")
-        templates = usable("Enrolling", list(known), reader.templates(list(known)), failed)
-        read = usable("Reading probes", list(questioned), reader.probes(list(questioned)), failed)
+        templates = batch.templates("Enrolling", list(known))
+        read = batch.probes("Reading probes", list(questioned))
         read = {path: probe for path, probe in read.items() if not probe.quality.why_unsuitable}
         if not (templates and read):
             raise InputError("Calibration needs usable photos in both folders.")
@@ -84,4 +84,4 @@ def calibrate(
         ],
     )
     print(f"Wrote {out} and {plot}")
-    raise typer.Exit(int(bool(failed)))
+    raise typer.Exit(int(bool(batch.failed)))

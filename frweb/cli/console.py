@@ -3,6 +3,8 @@
 import contextlib
 import logging
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 from rich import progress as bars
@@ -10,6 +12,9 @@ from rich.console import Console
 from rich.table import Table
 
 from recovery_engine.errors import EngineError
+
+if TYPE_CHECKING:
+    from recovery_engine.io.folders import Listing
 
 # File names are text, never markup.
 stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -28,6 +33,14 @@ def reporting_errors() -> Iterator[None]:
         raise typer.Exit(1) from error
     finally:
         logger.removeHandler(handler)
+
+
+def report_skipped(folder: Path, listing: "Listing") -> None:
+    for path, cause in listing.skipped.items():
+        stderr.print(f"{path}: Skipped. {cause}")
+    if total := listing.left_out.total():
+        places = ", ".join(f"{place} ({count:,})" for place, count in sorted(listing.left_out.items()))
+        stderr.print(f"{folder}: Left out {total:,} file{'s' * (total > 1)}: {places}.")
 
 
 def print_table(title: str, rows: list[dict[str, float | str]]) -> None:

@@ -1,27 +1,26 @@
 """`frweb match`."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from frweb.cli import options
-from frweb.cli.console import progress_bars, reporting_errors, stderr
+from frweb.cli.batch import Batch
+from frweb.cli.console import report_skipped, reporting_errors, stderr
 from recovery_engine.errors import InputError
 from recovery_engine.settings import MatcherName
 
 if TYPE_CHECKING:
     from recovery_engine.matching.calibration import Rate
-    from recovery_engine.matching.photos import Reader
 
-Folder = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR", exists=True, file_okay=False, help="Photos. In a gallery, sub-folders are people."
-    ),
-]
+
+def _folder(meaning: str) -> Any:  # noqa: ANN401
+    return typer.Option(metavar="DIR", exists=True, file_okay=False, help=meaning)
+
+
 Rows = list[Sequence[object]]
 
 SEARCH_COLUMNS = (
@@ -33,17 +32,20 @@ SEARCH_COLUMNS = (
     "decision",
     "rate_is",
     "condition",
+    "matcher",
+    "notes",
 )
 
 
 def match(
     out: Annotated[Path, typer.Option(dir_okay=False, help="The CSV file to write.")],
-    gallery: Folder = None,
-    probes: Folder = None,
+    gallery: Annotated[Path | None, _folder("Known people, in a sub-folder each.")] = None,
+    probes: Annotated[Path | None, _folder("The photos to search for.")] = None,
     pairs: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Compare these pairs, in place of a search.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="People to list for each probe.")] = 10,
+    face: options.FaceOption = 1,
     matcher: options.MatcherOption = MatcherName.DEFAULT,
     calibration: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="Error rates from 'frweb calibrate'.")
@@ -62,39 +64,21 @@ def match(
             raise InputError("--out would overwrite the file of pairs. Name another.")
         out.parent.mkdir(parents=True, exist_ok=True)
         fetch_networks()
-        reader, failed = Reader(matcher, model, jobs), set[Path]()
+        batch = Batch(Reader(matcher, model, jobs), face)
         if gallery and probes:
-            rows = _search(reader, gallery, probes, top, calibration, failed)
+            rows = _search(batch, gallery, probes, top, calibration)
         else:
-            rows = _compare(reader, Path(str(pairs)), calibration, failed)
-        used = reader.matcher()
-        rows = [(*rows[0], "matcher"), *((*row, used.name) for row in rows[1:])]
+            rows = _compare(batch, Path(str(pairs)), calibration)
+        used = batch.reader.matcher()
         with out.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
             csv.writer(file).writerows(rows)
     if used.caution:
         stderr.print(used.caution)
     print(f"Wrote {typer.format_filename(out)}. Investigative leads only: decide on the original photos.")
-    raise typer.Exit(int(bool(failed)))
+    raise typer.Exit(int(bool(batch.failed)))
 
 
-def usable(title: str, paths: Sequence[Path], answers: Iterable[Any], failed: set[Path]) -> dict[Path, Any]:
-    """The answers for the photos that could be read. The others are named, and added to `failed`."""
-    found = {}
-    with progress_bars(transient=True) as progress:
-        advance = progress(title, len(paths))
-        for path, answer in zip(paths, answers, strict=True):
-            if not isinstance(answer, InputError):
-                found[path] = answer
-            elif path not in failed:
-                stderr.print(f"{path}: {answer}")
-                failed.add(path)
-            advance()
-    return found
-
-
-def _search(
-    reader: "Reader", gallery: Path, probes: Path, top: int, own: Path | None, failed: set[Path]
-) -> Rows:
+def _search(batch: Batch, gallery: Path, probes: Path, top: int, own: Path | None) -> Rows:
     import numpy as np
 
     from recovery_engine.matching.matchers import calibration_for
@@ -102,19 +86,21 @@ def _search(
     from recovery_engine.matching.search import SCORES_ONLY, Decision, Gallery, search, why_no_decision
     from recovery_engine.matching.self_search import with_own_rates
 
-    people, questioned = people_in(gallery), list(people_in(probes))
-    if not (calibration := calibration_for(reader.matcher(), own)).curves:
+    people, questioned = people_in(gallery, report_skipped), list(people_in(probes, report_skipped))
+    matcher = batch.reader.matcher()
+    if not (calibration := calibration_for(matcher, own)).curves:
         stderr.print(f"{SCORES_ONLY} Every decision is 'unsuitable'.")
-    templates = usable("Enrolling", list(people), reader.templates(list(people)), failed)
+    templates = batch.templates("Enrolling", list(people))
     if not (references := list(templates)):
         stderr.print(f"No photo in {gallery} could be enrolled, so nothing was searched.")
     numbers = np.unique([people[path] for path in references], return_inverse=True)[1]
-    enrolled = with_own_rates(Gallery(np.array(list(templates.values())), numbers), reader.matcher())
-    read = usable("Searching", questioned, reader.probes(questioned), failed) if references else {}
+    enrolled = with_own_rates(Gallery(np.array(list(templates.values())), numbers), matcher)
+    read = batch.probes("Searching", questioned) if references else {}
 
     def rows_of(path: Path) -> Iterator[Sequence[object]]:
         if (probe := read.get(path)) is None:
-            yield _text(path.relative_to(probes).as_posix()), "", "", "", "", Decision.UNSUITABLE, "", ""
+            name = _text(path.relative_to(probes).as_posix())
+            yield name, "", "", "", "", Decision.UNSUITABLE, "", "", matcher.name, ""
             return
         if (why := why_no_decision(probe.quality, enrolled, calibration)) not in ("", SCORES_ONLY):
             stderr.print(f"{path}: Unsuitable. {why}")
@@ -129,22 +115,24 @@ def _search(
                 lead.decision,
                 basis,
                 probe.quality.condition,
+                matcher.name,
+                batch.notes_on(path, references[lead.row]),
             )
 
     return [SEARCH_COLUMNS, *(row for path in questioned for row in rows_of(path))]
 
 
-def _compare(reader: "Reader", table: Path, own: Path | None, failed: set[Path]) -> Rows:
+def _compare(batch: Batch, table: Path, own: Path | None) -> Rows:
     from recovery_engine.io.pairs import COLUMNS, read_pairs
     from recovery_engine.matching.matchers import calibration_for
     from recovery_engine.matching.search import compare
 
-    pairs = read_pairs(table)
-    calibration = calibration_for(reader.matcher(), own)
+    pairs, matcher = read_pairs(table), batch.reader.matcher()
+    calibration = calibration_for(matcher, own)
     paths = {cell: _located(cell, table) for pair in pairs for cell in pair}
     left, right = (list(dict.fromkeys(paths[cell] for cell in column)) for column in zip(*pairs, strict=True))
-    probes = usable("Reading probes", left, reader.probes(left), failed)
-    templates = usable("Reading references", right, reader.templates(right), failed)
+    probes = batch.probes("Reading probes", left)
+    templates = batch.templates("Reading references", right)
     for path, probe in list(probes.items()):
         if why := probe.quality.why_unsuitable:
             stderr.print(f"{path}: Unsuitable. {why}")
@@ -152,12 +140,12 @@ def _compare(reader: "Reader", table: Path, own: Path | None, failed: set[Path])
 
     def cells(probe: Path, reference: Path) -> tuple[str, ...]:
         if probe not in probes or reference not in templates:
-            return "", "", ""
+            return "", "", "", matcher.name, ""
         lead = compare(probes[probe], templates[reference], calibration)
-        return f"{lead.score:.4f}", *_rate_cells(lead.rate)
+        return f"{lead.score:.4f}", *_rate_cells(lead.rate), matcher.name, batch.notes_on(probe, reference)
 
     return [
-        (*COLUMNS, "score", "false_match_rate", "rate_is"),
+        (*COLUMNS, "score", "false_match_rate", "rate_is", "matcher", "notes"),
         *((*map(_text, pair), *cells(*map(paths.__getitem__, pair))) for pair in pairs),
     ]
 

@@ -8,6 +8,9 @@ import typer
 from recovery_engine.settings import DeviceChoice, MatcherName, Solver
 
 ModelOption = Annotated[Path | None, typer.Option("--model", help="A face model made by 'frweb train'.")]
+FaceOption = Annotated[
+    int, typer.Option(min=1, help="Which face of a group; 1 is the most central large one.")
+]
 SolverOption = Annotated[
     Solver, typer.Option(help="Recover texture from all components (l2) or a few atoms (l1).")
 ]

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from frweb.cli import options
-from frweb.cli.console import progress_bars, reporting_errors, stderr
-from recovery_engine.errors import InputError
+from frweb.cli.console import progress_bars, report_skipped, reporting_errors, stderr
+from recovery_engine.errors import InputError, MismatchError
 from recovery_engine.settings import DeviceChoice, Pose, Settings
 
 Angle = Annotated[float | None, typer.Option(help="Fix this angle, in degrees, and do not fit it.")]
@@ -18,11 +18,13 @@ def recover(
         list[Path], typer.Argument(metavar="INPUT...", help="Photos, 3D scans, or folders of them.")
     ],
     out: Annotated[Path, typer.Option(file_okay=False, help="Each result goes in a folder inside this one.")],
-    face: Annotated[
-        int, typer.Option(min=1, help="Which face of a group; 1 is the most central large one.")
-    ] = 1,
+    face: options.FaceOption = 1,
     together: Annotated[
         bool, typer.Option("--together", help="The photos show one person: make one face.")
+    ] = False,
+    allow_mismatch: Annotated[
+        bool,
+        typer.Option("--allow-mismatch", help="With --together, go on if they seem to be different people."),
     ] = False,
     neutral: Annotated[bool, typer.Option("--neutral", help="Take the expression off the face.")] = False,
     yaw: Angle = None,
@@ -43,7 +45,9 @@ def recover(
     from recovery_engine.perception.store import fetch_networks
 
     with reporting_errors(), progress_bars(transient=True) as progress:
-        setup = Setup(Settings(solver, find_occlusion, even_light, refine, neutral), model, device)
+        setup = Setup(
+            Settings(solver, find_occlusion, even_light, refine, neutral), model, device, allow_mismatch
+        )
         pose = Pose(yaw, pitch, roll)
         setup.model()
         paths, failed = _files_in(inputs)
@@ -58,6 +62,8 @@ def recover(
         for (first, *others), outcome in zip(groups, recover_all(views, out, setup, jobs), strict=True):
             if isinstance(outcome, InputError):
                 stderr.print(f"{outcome} Nothing was written." if others else f"{first}: {outcome}")
+                if isinstance(outcome, MismatchError):
+                    stderr.print("If you are sure that they are one person, add --allow-mismatch.")
                 failed = True
             else:
                 print(f"{typer.format_filename(first)} -> {typer.format_filename(outcome.folder)}")
@@ -71,21 +77,19 @@ def recover(
 
 def _files_in(inputs: list[Path]) -> tuple[list[Path], bool]:
     """The photos and scans to recover, and whether an input gave none."""
-    from recovery_engine.io.sidecars import find_inputs, is_sidecar
-    from recovery_engine.io.video import SUFFIXES as VIDEO_SUFFIXES
+    from recovery_engine.io.folders import IS_A_VIDEO, list_folder, why_skipped
+    from recovery_engine.io.sidecars import is_sidecar
 
-    paths, failed = [], False
+    paths, failed = list[Path](), False
     for path in inputs:
-        within = sorted(path.rglob("*")) if path.is_dir() else [path]
-        videos = [each for each in within if each.suffix.lower() in VIDEO_SUFFIXES]
-        for video in videos:
-            stderr.print(f"{video}: A video is not recovered here. Take its frames in `frweb serve`.")
-        found = find_inputs(path) if path.is_dir() else [path]
-        if videos == [path]:
-            found, failed = [], True
-        elif not found:
-            stderr.print(f"{path}: The folder holds no photos and no scans.")
-            failed = True
-        paths += found
+        found = [path]
+        if path.is_dir():
+            report_skipped(path, listing := list_folder(path))
+            if not (found := listing.inputs):
+                stderr.print(f"{path}: The folder holds no photos and no scans.")
+        elif why_skipped(path) == IS_A_VIDEO:
+            stderr.print(f"{path}: {IS_A_VIDEO}")
+            found = []
+        paths, failed = paths + found, failed or not found
     # A wildcard such as *.png brings the masks along.
     return list(dict.fromkeys([path for path in paths if not is_sidecar(path)] or paths)), failed

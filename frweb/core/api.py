@@ -1,21 +1,19 @@
+from http import HTTPStatus
 from typing import Any
 
-from rest_framework import status
 from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import exception_handler
 
-from frweb.core.errors import ConflictError, NoRoomError, RefusedError
+from frweb.core.errors import RefusedError
 from recovery_engine.errors import InputError
 
 
 def answer_exception(exception: Exception, context: dict[str, Any]) -> Response | None:
-    """A refusal by a service or by the engine is a 400 whose `detail` names the cause."""
-    if isinstance(exception, ConflictError):
-        return Response({"detail": str(exception)}, status.HTTP_409_CONFLICT)
-    if isinstance(exception, NoRoomError):
-        return Response({"detail": str(exception)}, status.HTTP_507_INSUFFICIENT_STORAGE)
+    """A refusal by a service or by the engine has a `detail` that names the cause."""
+    if isinstance(exception, RefusedError) and exception.status != HTTPStatus.BAD_REQUEST:
+        return Response({"detail": str(exception)}, exception.status)
     if isinstance(exception, RefusedError | InputError):
         exception = ParseError(str(exception))
     return exception_handler(exception, context)

@@ -62,11 +62,16 @@ def shared_cache(environment: Environment) -> str:
     """
     if url := environment.get("FRWEB_CACHE_URL", "").strip():
         _redis("FRWEB_CACHE_URL", url)
-        return url
+        return _for_redis_py(url)
     if (url := environment.get("CELERY_BROKER_URL", "").strip()).startswith(REDIS_SCHEMES):
         parts, number = _redis("CELERY_BROKER_URL", url)
-        return parts._replace(path=f"/{number + 1}").geturl()
+        return _for_redis_py(parts._replace(path=f"/{number + 1}").geturl())
     return ""
+
+
+def _for_redis_py(url: str) -> str:
+    """Celery's manual writes `ssl_cert_reqs=CERT_REQUIRED`, and redis-py knows only `required`."""
+    return re.sub(r"(?<=ssl_cert_reqs=)CERT_(\w+)", lambda found: found[1].lower(), url)
 
 
 def bucket(environment: Environment) -> str:

@@ -35,7 +35,12 @@ def make(name: str, summary: Any, read: Callable[[str], bytes], model: Callable[
 
 
 def send(content: bytes, file_stem: str, name: str) -> FileResponse:
-    return FileResponse(io.BytesIO(content), filename=f"{file_stem}-{name}")
+    return FileResponse(io.BytesIO(content), filename=download_name(file_stem, name))
+
+
+def download_name(file_stem: str, name: str) -> str:
+    """A browser takes this, and not the name that a link suggests."""
+    return f"{file_stem}-reconstruction-{name}"
 
 
 @functools.cache

@@ -95,10 +95,16 @@ def face_context(summary: dict[str, Any], files_address: str, exports_address: s
 
 def shares_of(summary: dict[str, Any]) -> list[dict[str, Any]]:
     meanings = PROVENANCE | ({"observed": "The scan's own colour"} if summary["kind"] == "scan" else {})
+    percent = percent_of(summary)
     return [
-        {"kind": kind, "meaning": meaning, "percent": round(100 * summary[f"{kind}_fraction"])}
-        for kind, meaning in meanings.items()
+        {"kind": kind, "meaning": meaning, "percent": percent[kind]} for kind, meaning in meanings.items()
     ]
+
+
+def percent_of(summary: dict[str, Any]) -> dict[str, int]:
+    """Of the face, by provenance."""
+    shares = [summary[f"{kind}_fraction"] for kind in PROVENANCE]
+    return dict(zip(PROVENANCE, wording.percentages(shares), strict=True))
 
 
 def photo_views(summary: dict[str, Any]) -> list[dict[str, float]]:
@@ -150,7 +156,7 @@ def check_in_words(
         return f"{checker} checked the landmarks and the hidden area."
     made = {
         "landmarks": bool(recipe["annotation"]["given"]),
-        "the hidden area": view["mask_source"] not in (None, "found"),
+        "the hidden area": view["mask_source"] not in (None, "found", "missing"),
     }
     if parts := " and ".join(part for part, by_person in made.items() if by_person):
         return f"A person set {parts}, but nobody is recorded as having checked the whole annotation."
@@ -188,7 +194,7 @@ def sources_of(
             ),
             "used_box": _used_box(view) if view["faces_found"] > 1 or summary["other_views"] else None,
             "mask_address": view["mask_source"] and files_address + _mask_name(number),
-            "mask_words": view["mask_source"] and wording.MASK_SOURCES[view["mask_source"]],
+            "mask_words": wording.MASK_SOURCES.get(view["mask_source"]) or _why_no_mask(view, summary),
             "fixed": recipe["annotation"]["pose"],
             "landmark_words": _landmarks_in_words(recipe),
             "is_checked": bool(recipe.get("checked_by")),
@@ -196,6 +202,17 @@ def sources_of(
         }
         for number, (view, recipe) in enumerate(views, 1)
     ]
+
+
+def _why_no_mask(view: dict[str, Any], summary: dict[str, Any]) -> str:
+    if not summary["recipe"]["settings"]["find_occlusion"]:
+        return "Hidden areas were not sought"
+    beyond = view["hidden_fraction"]
+    return (
+        f"Nothing covers the face, but {beyond:.0%} is beyond the frame"
+        if beyond >= 0.01
+        else "Nothing is taken as hidden"
+    )
 
 
 def _used_box(view: dict[str, Any]) -> Box:

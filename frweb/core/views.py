@@ -17,7 +17,7 @@ def explains_refusal(view: Callable[..., HttpResponse]) -> Callable[..., HttpRes
         try:
             return view(request, **named)
         except RefusedError as error:
-            return render(request, "403.html", {"exception": error}, status=400)
+            return render(request, "403.html", {"exception": error}, status=error.status)
 
     return explaining
 

@@ -1,5 +1,6 @@
 """The engine's settings in an examiner's words, for the form, the result page and the API's schema."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -42,7 +43,16 @@ MASK_SOURCES = {
     "annotated": "from the annotator",
     "scribbles": "grown from scribbles",
     "found": "found automatically",
+    "missing": "missing from the file",
 }
+
+
+def percentages(shares: Sequence[float]) -> list[int]:
+    """Of shares of one whole. The largest remainders are rounded up, so that they add up to 100."""
+    whole = [int(100 * share) for share in shares]
+    by_remainder = sorted(range(len(shares)), key=lambda index: whole[index] - 100 * shares[index])
+    raised = by_remainder[: 100 - sum(whole)]
+    return [each + (index in raised) for index, each in enumerate(whole)]
 
 
 def switches_for(is_scan: bool) -> dict[str, Switch]:

@@ -38,6 +38,7 @@ def add_drawn_face(user: User, exhibit: Exhibit, x: float, y: float, size: float
     with transaction.atomic():
         require_annotator(user, exhibit.case)
         check_in_use(Exhibit.objects.select_for_update(no_key=True).get(pk=exhibit.pk))
+        _check_is_new(face)
         face.measuring = jobs.enqueue(MEASURE_FACE, user.id, is_bulk=True, face=str(face.id))
         save_face(face)
         log(user, "face.drawn", exhibit, f"Drew face {face.number} on {exhibit}", face=str(face.id))
@@ -75,6 +76,15 @@ def encode_head(image: np.ndarray, box: Window) -> tuple[bytes, Box]:
 def face_at(faces: Iterable[Face], box: Window) -> Face | None:
     """The one of them that the box shows too."""
     return next((f for f in faces if np.hypot(f.x - box.x, f.y - box.y) < 0.5 * max(f.size, box.size)), None)
+
+
+def _check_is_new(face: Face) -> None:
+    """Closer than `face_at` asks, since a person marks just those faces that the detector runs together."""
+    for other in Face.objects.filter(exhibit=face.exhibit):
+        small, large = sorted((face.size, other.size))
+        is_aligned = abs((face.roll - other.roll + 180) % 360 - 180) < 60
+        if is_aligned and large < 2 * small and np.hypot(face.x - other.x, face.y - other.y) < 0.3 * large:
+            raise RefusedError(f"This is face {other.number}, which is marked already. Annotate that one.")
 
 
 def save_face(face: Face) -> None:

@@ -1,3 +1,5 @@
+import math
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -67,6 +69,9 @@ class Exhibit(Intake, JobOwner):
         default=False, help_text="It has frweb's mark or label, so it cannot be enrolled, searched or cited."
     )
 
+    caution = models.TextField(blank=True, help_text="What is wrong with the file, or was passed over in it.")
+    n_pages = models.PositiveIntegerField(default=1, help_text="The pictures in a photo's file.")
+
     correction = models.JSONField(default=dict)
     corrected = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
     corrected_by = models.ForeignKey(
@@ -82,9 +87,6 @@ class Exhibit(Intake, JobOwner):
     index = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
     frame_count = models.PositiveIntegerField(null=True, help_text="Of a video, once it is indexed.")
     duration = models.FloatField(null=True, help_text="Seconds to a video's last frame, if it has times.")
-    caution = models.CharField(
-        max_length=300, blank=True, help_text="What is wrong with a video, if anything."
-    )
 
     # Of a frame
     video = models.ForeignKey("self", models.PROTECT, null=True, related_name="frames")
@@ -176,6 +178,9 @@ class Person(Record):
     case = models.ForeignKey(Case, models.PROTECT, related_name="persons")
     number = models.PositiveIntegerField(help_text="From 1, within the case.")
     label = models.CharField(max_length=100, blank=True, help_text="Such as “the driver”.")
+    differs_from = models.JSONField(
+        default=list, help_text="The numbers of the persons whom an analyst has said that this is not."
+    )
 
     class Meta:
         ordering = ("number",)
@@ -196,6 +201,7 @@ class Track(JobOwner):
     sightings = models.JSONField(default=list)
     sharpest = models.JSONField(default=list)
     ends = models.JSONField(default=list)
+    excluded = models.JSONField(default=list, help_text="The frames that an analyst has left out.")
 
     class Meta:
         ordering = ("-number",)
@@ -203,6 +209,14 @@ class Track(JobOwner):
 
     def __str__(self) -> str:
         return f"Track {self.number}"
+
+    def holds(self, face: "Face") -> bool:
+        """Of a face in a frame that was taken from this track's video."""
+        return any(
+            each["frame"] == face.exhibit.frame_index
+            and math.hypot(each["x"] - face.x, each["y"] - face.y) < face.size / 2
+            for each in self.sightings
+        )
 
     @property
     def frames_done(self) -> str:

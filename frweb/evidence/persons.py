@@ -1,5 +1,6 @@
 """Which faces show one person, and which may feed one recovery."""
 
+import itertools
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -8,8 +9,8 @@ from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.cases.models import Case
 from frweb.cases.services import lock_case, next_number, require_examiner
-from frweb.core.errors import RefusedError
-from frweb.evidence.models import Exhibit, Face, Person, Status
+from frweb.core.errors import ConflictError, RefusedError
+from frweb.evidence.models import Exhibit, Face, Person, Status, Track
 
 
 def check_may_combine(faces: Sequence[Face]) -> None:
@@ -66,8 +67,13 @@ def check_is_original(exhibit: Exhibit) -> None:
 
 
 @transaction.atomic
-def confirm_person(user: User, case: Case, faces: Sequence[Face], label: str = "") -> Person:
-    """Record that these faces show one person. Persons to whom any already belong become one."""
+def confirm_person(
+    user: User, case: Case, faces: Sequence[Face], label: str = "", overrule: bool = False
+) -> Person:
+    """Record that these faces show one person. Persons to whom any already belong become one.
+
+    Persons who were told apart become one only with `overrule`.
+    """
     require_examiner(user, case)
     case = lock_case(case.pk)
     chosen = Face.objects.filter(pk__in=[face.pk for face in faces])
@@ -75,6 +81,7 @@ def confirm_person(user: User, case: Case, faces: Sequence[Face], label: str = "
     members = list((chosen | Face.objects.filter(person__in=earlier)).select_related("exhibit__original"))
     _check_one_person(case, members)
     person = earlier[0] if earlier else _new_person(case)
+    _merge_differences(user, person, earlier, overrule)
     person.label = label or next((each.label for each in earlier if each.label), "")
     person.save()
     ids = [face.id for face in members]
@@ -101,10 +108,32 @@ def separate_face(user: User, face: Face) -> Person:
     if face.person is None or not face.person.faces.exclude(pk=face.pk).exists():
         raise RefusedError("This face has not been confirmed as one person with any other.")
     text = f"Separated face {face.number} of {face.exhibit} from {face.person}"
-    face.person = person = _new_person(case)
+    earlier, person = face.person, _new_person(case)
+    face.person = person
     face.save(update_fields=["person"])
+    for one, other in ((earlier, person), (person, earlier)):
+        one.differs_from.append(other.number)
+        one.save(update_fields=["differs_from"])
+    for track in Track.objects.filter(video=face.exhibit.video) if face.exhibit.video else ():
+        if track.holds(face):
+            track.excluded = sorted({*track.excluded, face.exhibit.frame_index})
+            track.save(update_fields=["excluded"])
     _log(user, "person.separated", person, text, face=face.id)
     return person
+
+
+def _merge_differences(user: User, person: Person, merged: Sequence[Person], overrule: bool) -> None:
+    """Whoever is not one of the `merged` is not `person` either."""
+    numbers = {each.number for each in merged}
+    for one, other in itertools.combinations(merged, 2):
+        if other.number in one.differs_from:
+            if not overrule:
+                raise ConflictError(f"An analyst has said that {other} is not {one}.")
+            _log(user, "person.overruled", person, f"Overruled that {other} is not {one}")
+    person.differs_from = sorted({number for each in merged for number in each.differs_from} - numbers)
+    for other in person.case.persons.filter(number__in=person.differs_from):
+        other.differs_from = sorted({*other.differs_from, person.number})
+        other.save(update_fields=["differs_from"])
 
 
 def _check_one_person(case: Case, faces: Sequence[Face]) -> None:

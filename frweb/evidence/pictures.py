@@ -14,7 +14,13 @@ from recovery_engine.io.correction import Correction
 from recovery_engine.io.images import MAX_FILE_BYTES, encode_preview
 
 
-def prepare(exhibit: Exhibit, image: np.ndarray, correction: Correction, remark: str = "") -> np.ndarray:
+def prepare(
+    exhibit: Exhibit,
+    image: np.ndarray,
+    correction: Correction,
+    remark: str = "",
+    missing: np.ndarray | None = None,
+) -> np.ndarray:
     """Give the exhibit the corrected picture's size and unsaved files, and return that picture."""
     given, image = image, correction.apply(image)
     if mark.has_label(given) or mark.has_label(image):
@@ -26,7 +32,10 @@ def prepare(exhibit: Exhibit, image: np.ndarray, correction: Correction, remark:
             remark,
             mark.STATEMENT * exhibit.is_reconstruction,
         ]
-        exhibit.corrected = files.write(encode_png(image, " ".join(filter(None, remarks))))
+        # What the original lacks is transparent, so that it still counts as hidden.
+        alpha = [] if missing is None else [np.where(correction.apply(missing.view(np.uint8)), 0, 255)]
+        layers = np.dstack([image, *alpha]).astype(np.uint8, copy=False)
+        exhibit.corrected = files.write(encode_png(layers, " ".join(filter(None, remarks))))
     exhibit.correction = asdict(correction) if correction else {}
     exhibit.height, exhibit.width = image.shape[:2]
     exhibit.preview = files.write(encode_preview(image))

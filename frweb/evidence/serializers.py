@@ -11,8 +11,10 @@ from frweb.evidence import selectors
 from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Status, Track, Upload
 from frweb.evidence.services import INTAKE
 from frweb.evidence.videos import MAX_FRAMES_AT_ONCE
+from frweb.evidence.wording import TRACK_ENDS
 from frweb.jobs.serializers import JobSerializer
 from recovery_engine.io.correction import FIELDS, PIXEL_ASPECTS, TURNS
+from recovery_engine.io.images import MAX_PAGES
 
 
 class IntakeChecks(serializers.Serializer):
@@ -56,6 +58,10 @@ class CorrectionSerializer(Strict):
         min_value=PIXEL_ASPECTS[0], max_value=PIXEL_ASPECTS[1], default=1.0, help_text="Width over height."
     )
     turn = serializers.ChoiceField(TURNS, default=0, help_text="Degrees clockwise.")
+    mirror = serializers.BooleanField(default=False, help_text="Swap left and right, after the turn.")
+    page = serializers.IntegerField(
+        min_value=1, max_value=MAX_PAGES, default=1, help_text="Of a file with several pictures."
+    )
 
 
 class DuplicateSerializer(serializers.ModelSerializer):
@@ -91,7 +97,7 @@ class ExhibitSerializer(IntakeChecks, serializers.ModelSerializer):
         list_serializer_class = ExhibitListSerializer
         read_only_fields = (
             *("id", "case", "kind", "name", "width", "height", "created_at", "caution", "replaces"),
-            *("withdrawn_at", "withdrawal_reason", "frame_count", "duration"),
+            *("withdrawn_at", "withdrawal_reason", "frame_count", "duration", "n_pages"),
             *("video", "frame_index", "frame_time", "is_reconstruction"),
         )
         fields = (
@@ -160,15 +166,21 @@ class PersonSerializer(serializers.ModelSerializer):
     class Meta:
         model = Person
         read_only_fields = ("id", "case", "number")
-        fields = (*read_only_fields, "label", "faces")
+        fields: tuple[str, ...] = (*read_only_fields, "label", "faces")
 
 
-class ConfirmationSerializer(Strict, serializers.ModelSerializer):
+class Overruling(Strict):
+    overrule = serializers.BooleanField(
+        required=False, help_text="Join faces that an analyst has said are different people. Otherwise 409."
+    )
+
+
+class ConfirmationSerializer(Overruling, serializers.ModelSerializer):
     faces = CappedList(child=serializers.UUIDField(), min_length=1, max_length=200)
 
     class Meta:
         model = Person
-        fields = ("faces", "label")
+        fields = ("faces", "label", "overrule")
 
 
 class FramesSerializer(Strict):
@@ -177,10 +189,24 @@ class FramesSerializer(Strict):
     )
 
 
-class TrackedPersonSerializer(FramesSerializer, serializers.ModelSerializer):
+class TrackedPersonSerializer(FramesSerializer, Overruling, serializers.ModelSerializer):
+    excluded = CappedList(
+        child=serializers.IntegerField(min_value=0),
+        max_length=MAX_FRAMES_AT_ONCE,
+        required=False,
+        help_text="Frames to leave out. Any that was taken earlier leaves the person.",
+    )
+
     class Meta:
         model = Person
-        fields = ("frames", "label")
+        fields = ("frames", "excluded", "label", "overrule")
+
+
+class TakenPersonSerializer(PersonSerializer):
+    taken = serializers.ListField(child=serializers.UUIDField(), help_text="The faces in these very frames.")
+
+    class Meta(PersonSerializer.Meta):
+        fields = (*PersonSerializer.Meta.fields, "taken")
 
 
 class FaceBoxSerializer(serializers.Serializer):
@@ -202,12 +228,12 @@ class TrackSerializer(Strict, serializers.ModelSerializer):
         child=serializers.IntegerField(), read_only=True, help_text="Frames on offer, the best first."
     )
     ends = serializers.ListField(
-        child=serializers.ChoiceField(["video", "limit", "lost", "crowded"]),
+        child=serializers.ChoiceField(["video", *TRACK_ENDS]),
         read_only=True,
         help_text="Why it starts, and why it stops, where it does.",
     )
 
     class Meta:
         model = Track
-        read_only_fields = ("id", "video", "number")
+        read_only_fields = ("id", "video", "number", "excluded")
         fields = (*read_only_fields, "frame", "x", "y", "job", "sightings", "sharpest", "ends")

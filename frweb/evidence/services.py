@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from django.core.files import File
@@ -19,7 +20,8 @@ from frweb.jobs import services as jobs
 from frweb.jobs.models import Job
 from recovery_engine.io import mark, video
 from recovery_engine.io.correction import Correction, flagged_in_photo
-from recovery_engine.io.images import decode_image, read_bytes
+from recovery_engine.io.folders import START_BYTES
+from recovery_engine.io.images import decode_picture, looks_like_image, read_bytes
 from recovery_engine.io.scans import is_scan
 
 INTAKE = ("status", "source", "received_on", "receipt")
@@ -31,17 +33,20 @@ UNCLEAR_ASPECT = (
 )
 
 
-def add_exhibit(user: User, case: Case, name: str, file: BinaryIO, **intake: object) -> Exhibit:
+def add_exhibit(
+    user: User, case: Case, name: str, file: BinaryIO, page: int | None = None, **intake: object
+) -> Exhibit:
     """Keep a file's bytes as they are, and queue the search for faces or the indexing of a video.
 
     A bad photo or video stores nothing. A scan is slow to parse, so only its job can tell that it is bad.
+    Of a photo with several pages the main one is used, unless `page` says which.
     """
     require_examiner(user, case)
     exhibit = Exhibit(case=case, name=name, uploaded_by=user, **intake)
-    if video.is_video(file):
+    if page is None and video.is_video(file):
         _take_in_video(exhibit, file)
     else:
-        _take_in_still(exhibit, file)
+        _take_in_still(exhibit, file, page)
     with transaction.atomic():
         require_examiner(user, case)  # again, since storing a large file takes minutes
         save_new(exhibit)
@@ -116,6 +121,8 @@ def correct(user: User, exhibit: Exhibit, correction: Correction) -> Exhibit:
     check_in_use(exhibit)
     if exhibit.is_scan:
         raise RefusedError("A scan has no picture to correct.")
+    if exhibit.is_video and correction.page != 1:
+        raise RefusedError("A video has no pages.")
     if correction == exhibit.applied_correction:
         raise RefusedError("These are the steps that it already has.")
     return (_correct_video if exhibit.is_video else _correct_photo)(user, exhibit, correction)
@@ -148,17 +155,25 @@ def _take_in_video(exhibit: Exhibit, file: BinaryIO) -> None:
     exhibit.original = files.write_large(file if isinstance(file, File) else File(file))
 
 
-def _take_in_still(exhibit: Exhibit, file: BinaryIO) -> None:
-    if file.read(1) and exhibit.name.lower().endswith(video.SUFFIXES):
+def _take_in_still(exhibit: Exhibit, file: BinaryIO, page: int | None) -> None:
+    file.seek(0)
+    if (
+        (start := file.read(START_BYTES))
+        and exhibit.name.lower().endswith(video.SUFFIXES)
+        and not looks_like_image(start)
+    ):
         raise RefusedError(video.NOT_A_VIDEO)
     if not (content := read_bytes(file)):
         raise RefusedError("The file is empty.")
     exhibit.kind = ExhibitKind.SCAN if is_scan(exhibit.name) else ExhibitKind.PHOTO
     exhibit.is_reconstruction = mark.is_marked(content)
     if not exhibit.is_scan:
-        image, flagged = decode_image(content), flagged_in_photo(content)
-        exhibit.caution = UNCLEAR_ASPECT if flagged is None else ""
-        pictures.prepare(exhibit, image, flagged or Correction())
+        picture = decode_picture(content, page)
+        flagged = flagged_in_photo(content, picture.page)
+        exhibit.caution = " ".join([*picture.notes, *[UNCLEAR_ASPECT] * (flagged is None)])
+        exhibit.n_pages = picture.n_pages
+        correction = replace(flagged or Correction(), page=picture.page)
+        pictures.prepare(exhibit, picture.pixels, correction, missing=picture.missing)
     exhibit.original = files.write(content)
 
 
@@ -170,8 +185,9 @@ def _correct_photo(user: User, earlier: Exhibit, correction: Correction) -> Exhi
         is_reconstruction=earlier.is_reconstruction,
         **{field: getattr(earlier, field) for field in kept},
     )
-    content = files.read_verified(earlier.original).getvalue()
-    pictures.prepare(exhibit, decode_image(content), correction)
+    picture = decode_picture(files.read_verified(earlier.original).getvalue(), correction.page)
+    exhibit.caution, exhibit.n_pages = " ".join(picture.notes), picture.n_pages
+    pictures.prepare(exhibit, picture.pixels, correction, missing=picture.missing)
     with transaction.atomic():
         lock_for_change(user, earlier)
         vars(exhibit).update(intake_of(earlier))

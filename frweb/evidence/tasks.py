@@ -14,7 +14,6 @@ from frweb.files import services as files
 from frweb.jobs.handlers import Commit, ReportStage, handles
 from frweb.jobs.models import Job, State
 from recovery_engine.errors import NoFaceError
-from recovery_engine.geometry.window import Window
 from recovery_engine.io.images import encode_preview, read_image
 from recovery_engine.io.scans import read_scan
 from recovery_engine.io.video import index_video
@@ -76,6 +75,7 @@ def follow_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
             row.frame,
             (row.x, row.y),
             lambda done: report(f"follow {done}"),
+            reader.pauses(),
         )
         sightings = [
             {
@@ -149,12 +149,12 @@ def _render_scan(exhibit: Exhibit) -> Commit:
     return commit
 
 
-def _box(face: Face) -> Window:
-    return Window(face.x, face.y, face.size, face.roll)
+def _box(face: Face) -> Detection:
+    return Detection(face.x, face.y, face.size, face.roll)
 
 
 def _quality(image: np.ndarray, face: Face) -> dict[str, Any]:
-    return asdict(measure_quality(image, _box(face), default_model().shape))
+    return asdict(measure_quality(image, _box(face), default_model()))
 
 
 def _each_second(report_stage: ReportStage) -> ReportStage:

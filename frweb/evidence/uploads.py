@@ -30,15 +30,14 @@ from frweb.evidence.services import INTAKE, add_exhibit
 from frweb.files import disk
 from frweb.files import services as files
 from recovery_engine.errors import InputError
+from recovery_engine.io.folders import PHOTO_SUFFIXES
 from recovery_engine.io.images import MAX_FILE_BYTES
 from recovery_engine.io.scans import SCAN_SUFFIXES
-from recovery_engine.io.sidecars import PHOTO_SUFFIXES
-from recovery_engine.io.video import MAX_VIDEO_BYTES, NOT_A_VIDEO, SUFFIXES, is_video
+from recovery_engine.io.video import MAX_VIDEO_BYTES, NOT_A_VIDEO, SUFFIXES, TELLING_BYTES, is_video
 
 KEPT_FOR = timedelta(days=7)
 MAX_PIECES = 5000
 FOLDER = "incoming"
-_TELLING_BYTES = 64
 _CHUNK_BYTES = 2**20
 
 
@@ -75,7 +74,7 @@ def append(upload: Upload, offset: int, piece: IO[bytes], length: int) -> None:
         sha256 = _copy(piece, arrived)
         if arrived.tell() != length:
             raise RefusedError("The piece broke off. Send it again.")
-        if offset < _TELLING_BYTES <= offset + length:
+        if offset < TELLING_BYTES <= offset + length:
             _check_start(upload, arrived)
         name = _name_of(upload, offset, sha256)
         default_storage.delete(name)  # what a killed server had half written
@@ -127,7 +126,7 @@ def _check_start(upload: Upload, arrived: IO[bytes]) -> None:
     start = io.BytesIO()
     _join(upload, start)
     arrived.seek(0)
-    start.write(arrived.read(_TELLING_BYTES))
+    start.write(arrived.read(TELLING_BYTES))
     if not is_video(start):
         limit = f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB for a photo or a scan."
         suffix = Path(upload.name).suffix.lower()

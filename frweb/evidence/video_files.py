@@ -9,6 +9,8 @@ import io
 from collections.abc import Iterator
 from typing import BinaryIO, cast
 
+from django.core.files.storage import FileSystemStorage, default_storage
+
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 
@@ -16,6 +18,7 @@ from frweb.files.models import StoredFile
 class VideoFile(io.BufferedIOBase):
     def __init__(self, original: StoredFile) -> None:
         self.failure: OSError | None = None
+        self._original, self._position = original, 0
         self._source: BinaryIO = io.BytesIO()  # for `close`, if the next line raises
         self._source = files.open_unverified(original)
 
@@ -30,6 +33,17 @@ class VideoFile(io.BufferedIOBase):
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         return self._source.seek(offset, whence)
+
+    def suspend(self) -> None:
+        """Let go of a file on disk until `resume`, since Windows cannot erase one that is open."""
+        if isinstance(default_storage, FileSystemStorage) and not self._source.closed:
+            self._position = self._source.tell()
+            self._source.close()
+
+    def resume(self) -> None:
+        if self._source.closed:
+            self._source = files.open_unverified(self._original)
+            self._source.seek(self._position)
 
     def close(self) -> None:
         self._source.close()

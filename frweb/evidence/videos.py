@@ -44,10 +44,12 @@ def reading(video: Exhibit) -> Iterator[Video]:
         index = np.frombuffer(files.read_verified(video.index).getvalue(), INDEX)
         file = VideoFile(video.original)
         reader = Video(cast(BinaryIO, file), index)
+    file.resume()
     try:
         with file.watched():
             yield reader
     finally:
+        file.suspend()
         with _idle_lock:
             if file.failure or _idle.setdefault(video.id, (reader, file))[0] is not reader:
                 reader.close()
@@ -105,15 +107,36 @@ def retry_track(user: User, track: Track) -> None:
     log(user, "track.retried", track.video, f"Tried {track} of {track.video} again")
 
 
-def take_person(user: User, track: Track, numbers: Sequence[int], label: str = "") -> Person:
+def take_person(
+    user: User,
+    track: Track,
+    frames: Sequence[int],
+    excluded: Sequence[int] = (),
+    label: str = "",
+    overrule: bool = False,
+) -> tuple[Person, list[Face]]:
     """Take these frames of a track, and record the analyst's word that its face is one person in them."""
     video = track.video
     require_examiner(user, video.case)
     if video.status == Status.UNSTATED:
         raise RefusedError(f"Say first whether {video} is questioned or known.")
-    sightings = {number: sighting_in(track, number) for number in sorted(set(numbers))}
-    chosen = [_face_in(*_take(user, video, number), *each) for number, each in sightings.items()]
-    return persons.confirm_person(user, video.case, chosen, label)
+    if both := set(frames) & set(excluded):
+        raise RefusedError(f"Frame {min(both)} cannot be both taken and left out.")
+    sightings = {number: sighting_in(track, number) for number in sorted(set(frames))}
+    chosen = {number: _face_in(*_take(user, video, number), *each) for number, each in sightings.items()}
+    with transaction.atomic():
+        person = persons.confirm_person(user, video.case, list(chosen.values()), label, overrule)
+        _exclude(user, track, person, frames, excluded)
+    return person, [chosen[number] for number in dict.fromkeys(frames)]
+
+
+def _exclude(user: User, track: Track, person: Person, taken: Sequence[int], frames: Sequence[int]) -> None:
+    track.refresh_from_db(fields=["excluded"])
+    track.excluded = sorted({*track.excluded, *frames} - {*taken})
+    track.save(update_fields=["excluded"])
+    for face in person.faces.filter(exhibit__video=track.video, exhibit__frame_index__in=frames):
+        Face.objects.filter(pk=face.pk).update(person=None)
+        log(user, "frame.excluded", face.exhibit, f"Left {face.exhibit} out of {person}", face=face.id)
 
 
 def sighting_in(track: Track, number: int) -> tuple[Window, float]:

@@ -8,7 +8,7 @@ from frweb.accounts.authentication import user_of
 from frweb.cases.selectors import own_membership
 from frweb.evidence import selectors
 from frweb.evidence.journal import log_view
-from frweb.evidence.models import Exhibit, Track
+from frweb.evidence.models import Exhibit, Face, Track
 from frweb.evidence.wording import TRACK_ENDS, clock
 from recovery_engine.io.correction import PIXEL_ASPECTS
 
@@ -51,12 +51,12 @@ def _video_context(request: HttpRequest, video: Exhibit) -> dict[str, Any]:
 def _track_context(track: Track) -> dict[str, Any]:
     by_frame = {each["frame"]: each for each in track.sightings}
     enough = _TICKED_SHARPNESS * by_frame[track.sharpest[0]]["sharpness"]
+    taken = Face.objects.filter(exhibit__video=track.video, person__isnull=False).select_related("exhibit")
+    ticked = {frame for frame in track.sharpest if by_frame[frame]["sharpness"] >= enough}
+    ticked = (ticked | {face.exhibit.frame_index for face in taken if track.holds(face)}) - {*track.excluded}
     edges = (track.sightings[0]["frame"], track.sightings[-1]["frame"])
     return {
-        "offers": [
-            (frame, clock(by_frame[frame]["seconds"]), by_frame[frame]["sharpness"] >= enough)
-            for frame in track.sharpest
-        ],
+        "offers": [(frame, clock(by_frame[frame]["seconds"]), frame in ticked) for frame in track.sharpest],
         "edges": edges,
         "stops": [
             f"{side} frame {frame}, {TRACK_ENDS[end]}"

@@ -7,6 +7,7 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import is_blind
@@ -17,6 +18,7 @@ from frweb.examinations.models import Examination, Verification
 
 @extend_schema(tags=["examinations"])
 class ExaminationView(generics.GenericAPIView):
+    token_scopes = scopes.EXAMINE
     serializer_class = serializers.ExaminationSerializer
 
     def get_queryset(self) -> QuerySet[Examination]:
@@ -102,6 +104,7 @@ class Assigning(ExaminationView):
 
 
 class Withdrawing(generics.GenericAPIView):
+    token_scopes = scopes.EXAMINE
     serializer_class = serializers.VerificationSerializer
 
     def get_queryset(self) -> QuerySet[Verification]:
@@ -121,6 +124,7 @@ class Withdrawing(generics.GenericAPIView):
 
 
 class VerifierView(generics.GenericAPIView):
+    token_scopes = scopes.EXAMINE
     serializer_class = serializers.OwnVerificationSerializer
 
     def get_queryset(self) -> QuerySet[Verification]:

@@ -14,7 +14,7 @@ from frweb.core.models import Record
 from frweb.evidence.models import Face
 from frweb.examinations.worksheet import QUESTION, RESTS_ON, Component, Conclusion, Finding, blank_worksheet
 from frweb.galleries.models import Person
-from frweb.searches.models import Candidate
+from frweb.searches.models import Candidate, Comparison
 
 
 class Row(NamedTuple):
@@ -121,6 +121,7 @@ class Examination(Opinion):
     questioned = models.ForeignKey(Face, models.PROTECT, related_name="+")
     reference = models.ForeignKey(Face, models.PROTECT, related_name="+")
     candidate = models.ForeignKey(Candidate, models.PROTECT, null=True, related_name="examinations")
+    comparison = models.ForeignKey(Comparison, models.PROTECT, null=True, related_name="examinations")
     question = models.TextField(max_length=2000, default=QUESTION, help_text="What was asked.")
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, related_name="successors")
     reason = models.TextField(max_length=2000, blank=True, help_text="Why it supersedes the earlier one.")
@@ -143,6 +144,11 @@ class Examination(Opinion):
     @property
     def faces(self) -> dict[str, Face]:
         return {"questioned": self.questioned, "reference": self.reference}
+
+    @property
+    def origin(self) -> Candidate | Comparison | None:
+        """What brought one of its photos from a gallery."""
+        return self.candidate or self.comparison
 
     @property
     def subject(self) -> dict[str, Any]:
@@ -202,7 +208,7 @@ def cascade_unless_held(
 
 
 class Naming(Record):
-    """What the gallery called an examination's candidate at signing. Removing the person deletes it."""
+    """What the gallery called an examination's person at signing. Removing the person deletes it."""
 
     examination = models.OneToOneField(Examination, models.PROTECT, related_name="+")
     person = models.ForeignKey(Person, cascade_unless_held, null=True, related_name="+")
@@ -260,6 +266,13 @@ class Verification(Opinion):
     @property
     def is_blind(self) -> bool:
         return not self.exposure
+
+    @property
+    def is_paused(self) -> bool:
+        """Its verifier may then neither work nor see the photos."""
+        examination = self.examination
+        unfit = (not face.exhibit.is_workable for face in examination.faces.values())
+        return examination.case.is_closed or any(unfit)
 
     @property
     def manner(self) -> str:

@@ -2,6 +2,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Prefetch, Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from frweb.accounts.models import User
@@ -35,9 +36,11 @@ def examinations(user: User) -> QuerySet[Examination]:
 
 def namings(user: User) -> QuerySet[Naming]:
     """They need access to the gallery as well as the case. Whoever shows one must tell `looking.saw`."""
-    visible = Naming.objects.filter(
-        examination__case__in=cases(user), examination__candidate__search__gallery__in=galleries(user)
+    own = galleries(user)
+    from_own = Q(examination__candidate__search__gallery__in=own) | Q(
+        examination__comparison__gallery__in=own
     )
+    visible = Naming.objects.filter(from_own, examination__case__in=cases(user))
     return visible.select_related("person")
 
 
@@ -65,6 +68,8 @@ def open_assignments(user: User) -> QuerySet[Verification]:
 def pair_or_404(user: User, pk: UUID) -> Pair:
     """`pk` names an examination that the user can open, or their own verification. Send only pixels."""
     own = assignments(user).filter(pk=pk, ended_at=None).first()
+    if own and own.is_paused:
+        raise Http404
     return Pair(**(own.examination if own else get_object_or_404(examinations(user), pk=pk)).faces)
 
 

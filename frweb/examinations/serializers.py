@@ -144,7 +144,17 @@ class ExaminationSerializer(OpinionSerializer, serializers.ModelSerializer):
     class Meta:
         model = Examination
         fields = (
-            *("id", "case", "number", "created_at", "examiner", "questioned", "reference", "candidate"),
+            *(
+                "id",
+                "case",
+                "number",
+                "created_at",
+                "examiner",
+                "questioned",
+                "reference",
+                "candidate",
+                "comparison",
+            ),
             *("question", *OPINION, "version", "state", *SIGNATURE, *ENDING, "cites_withdrawn"),
             *("supersedes", "reason", "successor", "standing", "verifications", "page"),
         )

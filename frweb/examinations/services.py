@@ -15,8 +15,8 @@ from frweb.core.locks import lock
 from frweb.evidence.models import Face
 from frweb.examinations import opinions
 from frweb.examinations.models import Examination, Naming
+from frweb.examinations.origins import set_origin
 from frweb.examinations.worksheet import QUESTION
-from frweb.galleries.models import Person
 from frweb.notifications.services import notify
 from frweb.searches.models import Candidate
 
@@ -37,13 +37,13 @@ def start(
     case = lock_case(case.pk)
     _check_pair(case, questioned, reference)
     pair = {"case": case, "author": user, "questioned": questioned, "reference": reference}
-    candidate = _candidate_of(questioned, reference, candidate)
+    examination = Examination(**pair, question=question or QUESTION)
+    set_origin(examination, candidate)
     if draft := Examination.objects.filter(
         **pair, supersedes=supersedes, signed_at=None, ended_at=None
     ).first():
         return draft, False
-    number = next_number(case, case.examinations.all())
-    examination = Examination(**pair, number=number, candidate=candidate, question=question or QUESTION)
+    examination.number = number = next_number(case, case.examinations.all())
     if supersedes:
         _follow(examination, supersedes, reason)
         examination.question = question or supersedes.question
@@ -69,6 +69,7 @@ def sign(user: User, examination: Examination, version: int) -> None:
     _check_citable(examination)
     if not examination.question.strip():
         raise RefusedError("State the question that was asked.")
+    set_origin(examination, examination.candidate)
     opinions.sign(examination, version)
     _keep_name(examination)
     text = f"Signed examination {examination.number}: {examination.get_conclusion_display().lower()}"
@@ -130,21 +131,13 @@ def _check_pair(case: Case, *faces: Face) -> None:
         raise RefusedError(cause)
 
 
-def _candidate_of(questioned: Face, reference: Face, named: Candidate | None) -> Candidate | None:
-    """That a search put the person forward is on record, whether or not the examiner says so."""
-    fitting = Candidate.objects.filter(search__face=questioned, reference=reference)
-    if named and not fitting.filter(pk=named.pk).exists():
-        raise RefusedError("These are not the searched face and the photo of that candidate.")
-    return named or fitting.order_by("search__created_at").first()
-
-
 def _keep_name(examination: Examination) -> None:
     """A later change in the gallery must not change whom the conclusion names."""
-    if not (candidate := examination.candidate):
+    if not ((origin := examination.origin) and origin.gallery):
         return
     # So that nobody is removed meanwhile.
-    lock(candidate.search.gallery)
-    for person in Person.objects.filter(gallery=candidate.search.gallery_id, number=candidate.person_number):
+    lock(origin.gallery)
+    for person in origin.gallery.people.filter(number=origin.person_number or 0):
         Naming.objects.create(
             examination=examination, person=person, name=person.name, reference=person.reference
         )

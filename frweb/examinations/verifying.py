@@ -15,6 +15,7 @@ from frweb.examinations.services import log, log_once, why_not_citable
 from frweb.notifications.services import notify
 
 PAUSED = "These photos cannot be examined at present. Ask whoever assigned them, or decline."
+WITHHELD = "The photos are no longer shown here. Your signed opinion stays on record."
 
 
 def check_verifier(user: User, examination: Examination, username: str) -> tuple[User, list[str]]:
@@ -29,7 +30,7 @@ def check_verifier(user: User, examination: Examination, username: str) -> tuple
         raise RefusedError("You cannot assign a verification to yourself. Ask a colleague to assign it.")
     if examination.verifications.filter(author=colleague, ended_at=None).exists():
         raise RefusedError(f"{colleague} is already a verifier of this examination.")
-    return colleague, exposure.before_assignment(colleague, examination)
+    return colleague, exposure.before_assignment(colleague, examination, user)
 
 
 @transaction.atomic
@@ -107,15 +108,10 @@ def log_view(verification: Verification) -> None:
     log_once(verification.author, "verification.viewed", verification.examination, text)
 
 
-def is_paused(verification: Verification) -> bool:
-    examination = verification.examination
-    return examination.case.is_closed or bool(why_not_citable(*examination.faces.values()))
-
-
 def _lock_open(verification: Verification) -> Examination:
     opinions.lock(verification.examination.case, verification)
     opinions.check_open(verification)
-    if is_paused(verification):
+    if verification.is_paused:
         raise RefusedError(PAUSED)
     return verification.examination
 

@@ -18,7 +18,7 @@ from frweb.examinations import selectors, services, verifying
 from frweb.examinations.bench import page as bench
 from frweb.examinations.models import Examination, Opinion, State, Verification
 from frweb.examinations.serializers import OpinionSerializer
-from frweb.examinations.worksheet import QUESTION, Component, Conclusion, Finding
+from frweb.examinations.worksheet import QUESTION, Component, Conclusion, Finding, do_differ
 from frweb.notifications.services import mark_page_read
 
 FACES_PER_PAGE = 24
@@ -90,15 +90,16 @@ def verification_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         return render(request, "examinations/ended.html", {"verification": verification})
     verifying.log_view(verification)
     examination = verification.examination
-    is_paused = verification.is_open and verifying.is_paused(verification)
+    is_paused = verification.is_paused
+    photos = None if is_paused else bench.for_verification(verification.id, *examination.faces.values())
     is_told = verification.is_signed and not is_blind(user)
     context = {
         "verification": verification,
         "question": QUESTION,  # the examiner's own wording might hold the name
-        "obstacle": verifying.PAUSED if is_paused else "",
+        "obstacle": (verifying.PAUSED if verification.is_open else verifying.WITHHELD) * is_paused,
         "first_conclusion": examination.get_conclusion_display() if is_told else "",
         "in_case": selectors.examinations(user).filter(pk=examination.pk).first(),
-        "bench": bench.for_verification(verification.id, examination.questioned, examination.reference),
+        "bench": photos,
     }
     sheet = _sheet(user, [verification], verification, verification.is_open and not is_paused)
     return render(request, "examinations/verification.html", context | sheet)
@@ -113,7 +114,7 @@ def _sheet(user: User, given: list[Opinion], marked: Opinion, can_edit: bool) ->
     return {
         "given": given,
         "marked": marked,
-        "lines": [(line, len({row.finding for _, row in line}) > 1) for line in lines],
+        "lines": [(line, do_differ(row.finding for _, row in line)) for line in lines],
         "can_edit": can_edit,
         "components": Component.choices,
         "findings": Finding.choices,

@@ -1,5 +1,7 @@
 """The words of an opinion: the components of a face, what may be found of each, and the conclusions."""
 
+from collections.abc import Iterable
+
 from django.db import models
 
 QUESTION = "Do the two photos show the same person?"
@@ -51,6 +53,11 @@ RESTS_ON: dict[str, Finding] = {
     Conclusion.DIFFERENT: Finding.DIFFERENT,
     Conclusion.STRONG_DIFFERENT: Finding.DIFFERENT,
 }
+
+
+def do_differ(findings: Iterable[str]) -> bool:
+    """Two examiners who each could not judge a component do not disagree, whichever word they chose."""
+    return len({Finding.NOT_VISIBLE if each == Finding.NOT_COMPARABLE else each for each in findings}) > 1
 
 
 def blank_worksheet() -> dict[str, dict[str, str]]:

@@ -9,7 +9,7 @@ from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.renderers import JSONRenderer
 from rest_framework.views import APIView
 
-from frweb.core.errors import RefusedError
+from frweb.core.errors import DamagedError
 from frweb.files.models import StoredFile
 from frweb.files.services import CHANGED, open_unverified, read_verified
 
@@ -58,5 +58,5 @@ def _blocks(source: BinaryIO, stored: StoredFile) -> Iterator[bytes]:
             break
         yield block
     if digest.hexdigest() != stored.sha256:
-        raise RefusedError(CHANGED)
+        raise DamagedError(CHANGED)
     yield block

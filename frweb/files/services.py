@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 
-from frweb.core.errors import RefusedError
+from frweb.core.errors import DamagedError
 from frweb.files import disk
 from frweb.files.models import Discarded, StoredFile
 
@@ -22,7 +22,7 @@ _DELETED_AT_ONCE = 500
 _written: ContextVar[list[StoredFile] | None] = ContextVar("written", default=None)
 
 
-class MissingError(RefusedError, FileNotFoundError):
+class MissingError(DamagedError, FileNotFoundError):
     """A row's object is not in the storage."""
 
 
@@ -104,7 +104,7 @@ def read_verified(stored: StoredFile) -> io.BytesIO:
     with open_unverified(stored) as source:
         content = source.read()
     if hashlib.sha256(content).hexdigest() != stored.sha256:
-        raise RefusedError(CHANGED)
+        raise DamagedError(CHANGED)
     return io.BytesIO(content)
 
 
@@ -118,7 +118,7 @@ def open_unverified(stored: StoredFile) -> BinaryIO:
 def verify(stored: StoredFile) -> None:
     with open_unverified(stored) as source:
         if _sha256(cast(File, source)) != stored.sha256:
-            raise RefusedError(CHANGED)
+            raise DamagedError(CHANGED)
 
 
 def _sha256(source: File) -> str:

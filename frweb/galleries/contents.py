@@ -1,13 +1,15 @@
 """The only writer of people, photos and templates, so that a gallery's counts and digest stay true."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from uuid import UUID
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from frweb.core.searching import folded
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.galleries.models import ENROL, RENEW, Enrolment, Gallery, Item, Outcome, Person, Photo, Template
@@ -61,6 +63,22 @@ def remove_people(gallery: Gallery, people: Sequence[Person]) -> None:
     remove_items(Item.objects.filter(person__in=people))
     _, deleted = Person.objects.filter(pk__in=[person.pk for person in people]).delete()
     gallery.n_people -= deleted.get(Person._meta.label, 0)
+
+
+def unbound_items(person: Person) -> QuerySet[Item]:
+    """Lines that may name the person, but were enrolled as nobody. One that waits needs their reference."""
+    rows = Item.objects.filter(enrolment__gallery=person.gallery_id, person=None)
+    labels = [words for label in (person.name, person.reference) if (words := _words(label))]
+    settled = rows.filter(file=None).values_list("pk", "path", "name", "default_name", "reference")
+    named = [pk for pk, *texts in settled.iterator() if any(each <= _words(*texts) for each in labels)]
+    theirs = Q(pk__in=named) | Q(sha256__in=person.photos.values("sha256"), file=None)
+    return rows.filter(theirs | Q(reference=person.reference) if person.reference else theirs)
+
+
+def _words(*texts: str) -> set[str]:
+    """A file may be called "lee_ann2.jpg" or "AnnLee.jpg"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(texts))
+    return set(re.findall(r"[^\W\d_]+|\d+", folded(spaced)))
 
 
 def remove_items(items: QuerySet[Item]) -> None:

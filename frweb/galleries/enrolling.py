@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import F
 
 from frweb.audit.services import record
-from frweb.core.errors import RefusedError
+from frweb.core.errors import DamagedError, RefusedError
 from frweb.evidence.faces import encode_head
 from frweb.files import services as files
 from frweb.files.models import StoredFile
@@ -16,7 +16,7 @@ from frweb.galleries.models import Enrolment, Gallery, Item, Outcome, Person, Ph
 from frweb.galleries.sorting import going_on
 from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.inputs import View
-from recovery_engine.io.images import decode_image
+from recovery_engine.io.images import Picture, decode_image, decode_picture
 from recovery_engine.io.mark import has_label, is_marked
 from recovery_engine.matching.interface import Matcher
 from recovery_engine.matching.reading import refuse_reconstruction
@@ -29,8 +29,7 @@ _BOX = ("x", "y", "size", "roll")
 
 @dataclass(frozen=True)
 class Reading:
-    width: int
-    height: int
+    picture: Picture
     faces: list[Detection]
     face: Detection | None = None
     """None while a manager has yet to choose among several."""
@@ -52,7 +51,7 @@ def enrol(enrolment: Enrolment, matcher: Matcher) -> Iterator[str]:
 def template_again(photo: Photo, matcher: Matcher) -> np.ndarray | str:
     """Of the face that was enrolled, whichever others today's detectors find. Or why there is none."""
     try:
-        image = decode_image(files.read_verified(photo.original).getvalue())
+        image = decode_image(files.read_verified(photo.original).getvalue(), photo.page)
         try:
             faces = find_faces(image)
         except NoFaceError:
@@ -83,15 +82,15 @@ def _job_has_crashed(item: Item) -> bool:
 def _read(item: Item, matcher: Matcher) -> Reading:
     content = files.read_verified(_file_of(item)).getvalue()
     refuse_reconstruction(is_marked(content))
-    image = decode_image(content)
+    picture = decode_picture(content)
+    image = picture.pixels
     refuse_reconstruction(has_label(image))
     faces = [Detection(**box) for box in item.faces] or find_faces(image)
-    height, width = image.shape[:2]
     if len(faces) > 1 and item.face is None:
-        return Reading(width, height, faces)
+        return Reading(picture, faces)
     face = faces[(item.face or 1) - 1]
     vector = _template(image, faces, face, matcher)
-    return Reading(width, height, faces, face, vector, encode_head(image, face)[0])
+    return Reading(picture, faces, face, vector, encode_head(image, face)[0])
 
 
 def _template(image: np.ndarray, faces: list[Detection], face: Detection, matcher: Matcher) -> np.ndarray:
@@ -102,6 +101,8 @@ def _template(image: np.ndarray, faces: list[Detection], face: Detection, matche
 
 def _conclude(gallery: Gallery, item: Item, reading: Reading | str | None, key: str) -> None:
     person = _person_of(gallery, item)
+    if person and not item.person:
+        _take_names(item, person)
     if person and item.reference and _are_other_names(person.name, item.name):
         cause = f"Its reference is that of {person}, who has another name."
         return contents.settle(item, Outcome.REJECTED, cause)
@@ -121,7 +122,7 @@ def _conclude(gallery: Gallery, item: Item, reading: Reading | str | None, key: 
     person = person or _bind(item, contents.add_person(gallery, item.name, item.reference))
     photo = _photo(item, person, reading)
     contents.add_photo(gallery, photo, key, reading.vector)
-    item.file, item.outcome = None, Outcome.ENROLLED
+    item.file, item.outcome, item.cause = None, Outcome.ENROLLED, " ".join(reading.picture.notes)
     item.save()
     text = f"Enrolled {photo} of {person}"
     record(photo.added_by, "gallery.photo.enrolled", gallery.id, person.id, text, sha256=photo.sha256)
@@ -132,15 +133,28 @@ def _person_of(gallery: Gallery, item: Item) -> Person | None:
     """Who is meant, if they are enrolled. A name alone does not tell, since two people may share it."""
     if item.person:
         return item.person
-    if item.reference:
-        return gallery.people.filter(reference=item.reference).first()
-    namesakes = gallery.people.filter(name=item.name)
-    if not namesakes.exists():
+    if item.reference and (known := gallery.people.filter(reference=item.reference).first()):
+        return known
+    # The same folder may come again with a table, or with a fuller one.
+    unnumbered = gallery.people.filter(reference="") if item.reference else gallery.people.all()
+    if not (alike := unnumbered.filter(name__in={item.name, item.default_name} - {""})).exists():
         return None
     siblings = Item.objects.filter(enrolment=item.enrolment_id, group=item.group).values("sha256")
-    if known := namesakes.filter(photos__gallery=gallery, photos__sha256__in=siblings).first():
+    if known := alike.filter(photos__gallery=gallery, photos__sha256__in=siblings).first():
         return known
-    return namesakes.first() if item.enrolment.joins_namesakes and namesakes.count() == 1 else None
+    namesakes = alike.filter(name=item.name)
+    joins = item.enrolment.joins_namesakes and not item.reference and namesakes.count() == 1
+    return namesakes.first() if joins else None
+
+
+def _take_names(item: Item, person: Person) -> None:
+    """A table completes someone who has only their folder's name, or no reference."""
+    name = item.name if item.name and person.name == item.default_name else person.name
+    if (name, reference := person.reference or item.reference) != (person.name, person.reference):
+        person.name, person.reference = name, reference
+        person.save()
+        text = f"Named {person} from the table of an enrolment"
+        record(item.enrolment.created_by, "gallery.person.changed", person.gallery_id, person.id, text)
 
 
 def _bind(item: Item, person: Person) -> Person:
@@ -152,7 +166,8 @@ def _bind(item: Item, person: Person) -> Person:
 
 
 def _hold(item: Item, reading: Reading) -> None:
-    item.outcome, item.tries, item.width, item.height = Outcome.HELD, 0, reading.width, reading.height
+    item.outcome, item.tries = Outcome.HELD, 0
+    item.height, item.width = reading.picture.pixels.shape[:2]
     item.faces = [_box_of(face) for face in reading.faces]
     item.save()
 
@@ -166,8 +181,9 @@ def _photo(item: Item, person: Person, reading: Reading) -> Photo:
         source=item.source or item.enrolment.source,
         original=_file_of(item),
         crop=crop,
-        width=reading.width,
-        height=reading.height,
+        width=reading.picture.pixels.shape[1],
+        height=reading.picture.pixels.shape[0],
+        page=reading.picture.page,
         faces_found=len(reading.faces),
         is_picked=item.is_picked,
         added_by=item.enrolment.created_by,
@@ -177,7 +193,7 @@ def _photo(item: Item, person: Person, reading: Reading) -> Photo:
 
 def _file_of(item: Item) -> StoredFile:
     if item.file is None:
-        raise RefusedError(files.MISSING)
+        raise DamagedError(files.MISSING)
     return item.file
 
 

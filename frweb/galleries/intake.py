@@ -4,9 +4,11 @@ import contextlib
 import hashlib
 import io
 import shutil
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from datetime import timedelta
-from typing import BinaryIO
+from pathlib import PurePosixPath
+from typing import Any, BinaryIO
 from uuid import UUID
 
 from django.conf import settings
@@ -17,20 +19,23 @@ from frweb.accounts.models import User
 from frweb.core.errors import NoRoomError, RefusedError
 from frweb.files import disk
 from frweb.files import services as files
-from frweb.galleries import contents
+from frweb.galleries import contents, looking
 from frweb.galleries.models import Enrolment, Item, Outcome, Piece
 from frweb.galleries.pieces import archive_of
 from frweb.galleries.services import log, managing, require_manager
 from frweb.jobs.models import State
 from recovery_engine.io import archives
-from recovery_engine.io.archives import MAX_ARCHIVE_BYTES, MAX_ENTRIES, NOT_A_PHOTO, PhotoArchive
-from recovery_engine.io.images import MAX_FILE_BYTES
-from recovery_engine.io.names import NoHeadersError, Row, read_names
-from recovery_engine.io.roster import place
+from recovery_engine.io.archives import MAX_ARCHIVE_BYTES, MAX_ENTRIES, PhotoArchive
+from recovery_engine.io.folders import NOT_A_PHOTO, START_BYTES, clutter_in
+from recovery_engine.io.images import MAX_FILE_BYTES, read_bytes
+from recovery_engine.io.names import NoHeadersError, read_names
+from recovery_engine.io.roster import Place, Roster, place
 
 KEPT_UNSTARTED = timedelta(days=7)
 MAX_PIECES = 5000
 MAX_TABLE_BYTES = 30_000_000
+PEOPLE_PREVIEWED = 50
+_NAMESAKES = "Some people share a name, and are kept apart. To join them, give them one reference."
 _NOT_BOTH = "An enrolment takes either one ZIP or single files."
 
 
@@ -52,16 +57,29 @@ def add_file(user: User, enrolment: Enrolment, path: str, file: BinaryIO | None)
     path = archives.tidy_path(path)
     content = file.read(MAX_FILE_BYTES + 1) if file else b""
     is_too_large = file is None or len(content) > MAX_FILE_BYTES
-    problem = archives.why_not_a_photo(path) or (archives.TOO_LARGE if is_too_large else "")
+    problem = (
+        archives.TOO_LARGE if is_too_large else archives.why_not_a_photo(path, lambda: content[:START_BYTES])
+    )
     _require_room(len(content))
     with _receiving(user, enrolment):
         if enrolment.pieces.exists():
             raise RefusedError(_NOT_BOTH)
-        if archives.is_clutter(path) or _take_if_the_table(enrolment, path, content):
+        if clutter_in(path):
+            item = left_out(enrolment, path)
+            if not enrolment.items.filter(sha256=item.sha256).exists():
+                item.save()
+            return
+        if problem == NOT_A_PHOTO and _take_if_the_table(enrolment, path, content):
             return
         same = {"path": path[: archives.LONGEST_PATH], "sha256": hashlib.sha256(content).hexdigest()}
         if not enrolment.items.filter(**same).exists():
             keep(Item(enrolment=enrolment, **same), content, problem)
+
+
+def left_out(enrolment: Enrolment, path: str) -> Item:
+    """An unsaved line that counts a file, and keeps only the name of its bin or hidden place."""
+    place, sha256 = clutter_in(path)[: archives.LONGEST_PATH], hashlib.sha256(path.encode()).hexdigest()
+    return Item(enrolment=enrolment, path=place, sha256=sha256, outcome=Outcome.LEFT_OUT)
 
 
 def keep(item: Item, content: bytes, problem: str) -> None:
@@ -105,30 +123,57 @@ def set_table(user: User, enrolment: Enrolment, file: BinaryIO) -> None:
         _store_table(enrolment, content)
 
 
+def preview(user: User, enrolment: Enrolment) -> dict[str, Any]:
+    """Whom it would enrol, with the names that are likeliest to be misread first."""
+    roster, caution = _checked(user, enrolment)
+    places = [each for each in roster.places if not each.problem]
+    counts, people = Counter(each.group for each in places), {each.group: each for each in places}
+    names = Counter(each.name.casefold() for each in people.values() if not each.reference)
+    shown = sorted(people.values(), key=lambda each: (each.name.isascii(), names[each.name.casefold()] < 2))
+    cautions = [caution, _NAMESAKES * (max(names.values(), default=0) > 1 and not enrolment.joins_namesakes)]
+    looking.read_files_of(user, enrolment)
+    return {
+        "n_people": len(people),
+        "n_photos": len(places),
+        "has_table": enrolment.table is not None,
+        "cautions": list(filter(None, cautions)),
+        "people": [
+            {"name": each.name, "reference": each.reference, "n_photos": counts[each.group]}
+            for each in shown[:PEOPLE_PREVIEWED]
+        ],
+    }
+
+
 def start(user: User, enrolment: Enrolment) -> None:
-    """What is wrong with the ZIP or the table is refused here, while the table can still be replaced."""
     require_manager(user, enrolment.gallery)
     if enrolment.job and not enrolment.cancelled_at:
         return
+    n_photos = len(_checked(user, enrolment)[0].places)
+    with _receiving(user, enrolment):
+        contents.carry_on(enrolment)
+        text = f"Started to enrol {n_photos:,} photo{'s' * (n_photos > 1)}"
+        log(user, "enrolment.started", enrolment.gallery, text, enrolment=enrolment.id)
+
+
+def roster_of(enrolment: Enrolment, paths: list[str]) -> Roster:
+    if _is_of_one_person(enrolment) or not paths:
+        return Roster([Place("one person", enrolment.name, enrolment.reference)] * len(paths), [])
+    return place(paths, read_names(files.read_verified(enrolment.table)) if enrolment.table else ())
+
+
+def _checked(user: User, enrolment: Enrolment) -> tuple[Roster, str]:
+    """What is wrong with the ZIP or the table is refused here, while the table can still be replaced."""
+    with _receiving(user, enrolment):
+        paths = list(enrolment.items.filter(outcome=Outcome.WAITING).values_list("path", flat=True))
     if archive := archive_of(enrolment):
         _require_room(archive.unpacked_bytes)
         _look_for_the_table(user, enrolment, archive)
         paths = [entry.path for entry in archive.entries if not entry.problem]
-    else:
-        paths = list(enrolment.items.filter(outcome=Outcome.WAITING).values_list("path", flat=True))
     if not paths:
         raise RefusedError(_why_no_photos(enrolment, archive))
     if len(paths) > MAX_ENTRIES:
         raise RefusedError(f"An enrolment takes {MAX_ENTRIES:,} photos at most.")
-    place(paths, rows_of(enrolment))
-    with _receiving(user, enrolment):
-        contents.carry_on(enrolment)
-        text = f"Started to enrol {len(paths):,} photo{'s' * (len(paths) > 1)}"
-        log(user, "enrolment.started", enrolment.gallery, text, enrolment=enrolment.id)
-
-
-def rows_of(enrolment: Enrolment) -> Sequence[Row]:
-    return read_names(files.read_verified(enrolment.table)) if enrolment.table else ()
+    return roster_of(enrolment, paths), archive.caution if archive else ""
 
 
 def cancel(user: User, enrolment: Enrolment) -> None:
@@ -183,6 +228,21 @@ def choose_face(user: User, item: Item, face: int | None) -> None:
         log(user, "face.chosen", enrolment.gallery, text, sha256=item.sha256)
 
 
+def replace_file(user: User, item: Item, name: str, file: BinaryIO) -> None:
+    """Give a reject another photo of the same person."""
+    enrolment, content = item.enrolment, read_bytes(file)
+    _require_room(len(content))
+    with _changing(user, enrolment):
+        item = get_object_or_404(enrolment.items, pk=item.pk)
+        if not (item.can_be_replaced and enrolment.is_sorted) or enrolment.cancelled_at:
+            raise RefusedError("Only a reject whose person is known can be given another photo.")
+        item.path = str(PurePosixPath(item.path).parent / archives.tidy_path(name))[: archives.LONGEST_PATH]
+        item.outcome, item.cause, item.tries, item.faces, item.face = Outcome.WAITING, "", 0, [], None
+        keep(item, content, "")
+        contents.carry_on(enrolment)
+        log(user, "reject.replaced", enrolment.gallery, "Gave a reject another photo", enrolment=enrolment.id)
+
+
 def choose_central_faces(user: User, enrolment: Enrolment) -> None:
     with _changing(user, enrolment):
         held = enrolment.items.filter(outcome=Outcome.HELD, enrolment__cancelled_at=None)
@@ -222,7 +282,7 @@ def _is_of_one_person(enrolment: Enrolment) -> bool:
 
 
 def is_table(path: str) -> bool:
-    return path.lower().endswith(".csv") and archives.why_not_a_photo(path) == NOT_A_PHOTO
+    return path.lower().endswith((".csv", ".tsv", ".txt"))
 
 
 def _look_for_the_table(user: User, enrolment: Enrolment, archive: PhotoArchive) -> None:
@@ -262,9 +322,8 @@ def _store_table(enrolment: Enrolment, content: bytes) -> None:
 
 def _why_no_photos(enrolment: Enrolment, archive: PhotoArchive | None) -> str:
     entries = [(each.path, each.problem) for each in archive.entries[:1]] if archive else []
-    causes = [
-        f" {path}: {cause}" for path, cause in entries or enrolment.items.values_list("path", "cause")[:1]
-    ]
+    rejects = enrolment.items.filter(outcome=Outcome.REJECTED).values_list("path", "cause")
+    causes = [f" {path}: {cause}" for path, cause in entries or rejects[:1]]
     return "There is no photo to enrol." + "".join(causes)
 
 

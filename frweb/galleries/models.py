@@ -118,6 +118,7 @@ class Photo(Record):
     crop = models.ForeignKey(StoredFile, models.PROTECT, related_name="+", help_text="The head, as a JPEG.")
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
+    page = models.PositiveIntegerField(default=1, help_text="Of a file with several pictures.")
     # The enrolled face, in pixels of the upright photo.
     x = models.FloatField()
     y = models.FloatField()
@@ -228,6 +229,7 @@ class Outcome(models.TextChoices):
     HELD = "held", "Needs a choice of face"
     REJECTED = "rejected"
     CANCELLED = "cancelled"
+    LEFT_OUT = "left_out", "In a bin, or a thumbnail or hidden folder"
 
 
 class Item(Record):
@@ -243,10 +245,11 @@ class Item(Record):
     name = models.CharField(max_length=200, blank=True)
     reference = models.CharField(max_length=100, blank=True)
     source = models.CharField(max_length=500, blank=True)
+    default_name = models.CharField(max_length=200, blank=True, help_text="As it would be with no table.")
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="items")
 
     outcome = models.CharField(max_length=20, choices=Outcome, default=Outcome.WAITING)
-    cause = models.TextField(blank=True)
+    cause = models.TextField(blank=True, help_text="Of a reject, or a note on how an enrolled file was read.")
     tries = models.PositiveSmallIntegerField(default=0, help_text="Readings that began and did not end.")
     faces = models.JSONField(default=list, help_text="The boxes among which a manager must choose.")
     width = models.PositiveIntegerField(null=True, help_text="Of the upright photo, once it is held.")
@@ -265,3 +268,8 @@ class Item(Record):
 
     def __str__(self) -> str:
         return f"item {self.id}"
+
+    @property
+    def can_be_replaced(self) -> bool:
+        """A reject of which it is known whom it should show."""
+        return self.outcome == Outcome.REJECTED and bool(self.person_id or self.name or self.reference)

@@ -89,7 +89,7 @@ class GalleryPhotoSerializer(serializers.ModelSerializer):
     class Meta:
         model = Photo
         fields = (
-            *("id", "name", "source", "sha256", "width", "height", "x", "y", "size", "roll"),
+            *("id", "name", "source", "sha256", "page", "width", "height", "x", "y", "size", "roll"),
             *("faces_found", "is_picked", "created_at", "added_by", "crop", "original"),
         )
 
@@ -154,6 +154,22 @@ class EnrolmentSerializer(serializers.ModelSerializer):
         return {outcome: getattr(enrolment, f"n_{outcome}") for outcome in Outcome.values}
 
 
+class PreviewedPersonSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    reference = serializers.CharField()
+    n_photos = serializers.IntegerField()
+
+
+class EnrolmentPreviewSerializer(serializers.Serializer):
+    n_people = serializers.IntegerField()
+    n_photos = serializers.IntegerField()
+    has_table = serializers.BooleanField()
+    cautions = serializers.ListField(child=serializers.CharField())
+    people = PreviewedPersonSerializer(
+        many=True, help_text="At most 50, those with accents or namesakes first."
+    )
+
+
 class EnrolmentFilesSerializer(serializers.Serializer):
     file = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True), required=False, max_length=100
@@ -177,7 +193,7 @@ class EnrolmentFilesSerializer(serializers.Serializer):
         return attrs
 
 
-class EnrolmentTableSerializer(serializers.Serializer):
+class EnrolmentFileSerializer(serializers.Serializer):
     file = serializers.FileField()
 
 

@@ -1,24 +1,31 @@
 """Changes to a gallery, its access list and its people. `intake` brings people in."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.text import get_text_list
 
 from frweb.accounts.models import User
 from frweb.accounts.services import require_administrator
 from frweb.audit.services import record
+from frweb.cases.models import Case
+from frweb.cases.retention import lock_holds
 from frweb.cases.selectors import is_blind
-from frweb.core.errors import RefusedError
+from frweb.core.errors import ConflictError, RefusedError
 from frweb.galleries import contents, selectors
 from frweb.galleries.models import PURGE, Access, Gallery, Person, Photo, Role
 from frweb.jobs import services as jobs
 
 CLOSED_TO_A_VERIFIER = "Galleries are closed to you until your verification is signed or declined."
+
+held_cases_of: list[Callable[[QuerySet[Photo]], QuerySet[Case]]] = []
+"""An app above this one adds a function that finds the held cases which rest on given photos."""
 
 
 def require_manager(user: User, gallery: Gallery) -> None:
@@ -62,6 +69,7 @@ def change_gallery(user: User, gallery_id: UUID, **wanted: str) -> None:
 def remove_gallery(user: User, gallery_id: UUID) -> None:
     """It is closed to everyone at once. A job then deletes its people, who may be many."""
     with managing(user, gallery_id) as gallery:
+        _check_not_held(gallery.photos.all())
         gallery.removed_at = timezone.now()
         gallery.accesses.all().delete()
         gallery.enrolments.filter(cancelled_at=None).update(cancelled_at=gallery.removed_at)
@@ -141,11 +149,13 @@ def change_person(user: User, person: Person, **wanted: str) -> None:
 def remove_person(user: User, person: Person) -> None:
     with managing(user, person.gallery_id) as gallery:
         person = get_object_or_404(gallery.people, pk=person.pk)
+        _check_not_held(person.photos.all())
         hashes = list(person.photos.values_list("sha256", flat=True))
         _log_person(user, "person.removed", person, f"Removed {person}", photos=hashes)
         for enrolment in gallery.enrolments.filter(person=person, is_sorted=False, cancelled_at=None):
             enrolment.cancelled_at = timezone.now()
             contents.carry_on(enrolment)
+        contents.remove_items(contents.unbound_items(person))
         contents.remove_people(gallery, [person])
 
 
@@ -161,8 +171,26 @@ def remove_photo(user: User, photo: Photo) -> None:
         person = photo.person
         if not person.photos.exclude(pk=photo.pk).exists():
             raise RefusedError("This is the person's only photo. Add another first, or remove the person.")
+        _check_not_held(person.photos.filter(pk=photo.pk))
         _log_person(user, "photo.removed", person, f"Removed {photo} of {person}", sha256=photo.sha256)
         contents.remove_photos(gallery, person.photos.filter(pk=photo.pk))
+
+
+def why_held(photos: QuerySet[Photo]) -> str:
+    """It names no case, since a gallery's manager need not be a member."""
+    holders = sorted({str(case.held_by) for find in held_cases_of for case in find(photos)})
+    if not holders:
+        return ""
+    return (
+        "A case under a legal hold has a lead or a comparison that rests on this. Nothing can be removed "
+        f"until the hold is lifted. Ask {get_text_list([*holders], 'and')}, who placed it."
+    )
+
+
+def _check_not_held(photos: QuerySet[Photo]) -> None:
+    lock_holds()
+    if cause := why_held(photos):
+        raise ConflictError(cause)
 
 
 def _active_user(username: str) -> User:

@@ -9,15 +9,16 @@ from django.db.models import Max
 
 from frweb.core.outages import outage_behind
 from frweb.galleries import contents
-from frweb.galleries.intake import is_table, keep, rows_of
+from frweb.galleries.intake import is_table, keep, left_out, roster_of
 from frweb.galleries.models import Enrolment, Gallery, Item, Outcome
 from frweb.galleries.pieces import archive_of
 from recovery_engine.errors import InputError
 from recovery_engine.io.archives import LONGEST_PATH, Entry, PhotoArchive
-from recovery_engine.io.roster import Place, Roster, place
+from recovery_engine.io.names import Row
+from recovery_engine.io.roster import Roster
 
 _ROWS_AT_ONCE = 200
-_PLACE = ["group", "name", "reference", "source", "person"]
+_PLACE = ["group", "name", "reference", "source", "default_name", "person"]
 
 
 class StoppedError(Exception):
@@ -62,11 +63,12 @@ def _unpack_one(enrolment: Enrolment, archive: PhotoArchive, entry: Entry) -> No
 def sort(enrolment: Enrolment) -> None:
     """Nothing counts until the last step, so it can be done again from the start."""
     items = list(enrolment.items.filter(outcome=Outcome.WAITING).only("enrolment", "path"))
-    roster = _roster(enrolment, [item.path for item in items])
+    roster = roster_of(enrolment, [item.path for item in items])
+    clutter = archive.clutter if (archive := archive_of(enrolment)) else []
     for item, each in zip(items, roster.places, strict=True):
         item.group = hashlib.sha256(each.group.encode()).hexdigest()
         item.name, item.reference, item.source = each.name, each.reference, each.source
-        item.person_id = enrolment.person_id
+        item.default_name, item.person_id = each.default_name, enrolment.person_id
     rest = iter(items)
     while batch := list(itertools.islice(rest, _ROWS_AT_ONCE)):
         with going_on(enrolment):
@@ -75,29 +77,38 @@ def sort(enrolment: Enrolment) -> None:
         enrolment.refresh_from_db()
         if not enrolment.is_sorted:
             _reject_misfits(enrolment, items, roster)
+            Item.objects.bulk_create((left_out(enrolment, path) for path in clutter), _ROWS_AT_ONCE)
             enrolment.is_sorted = True
             contents.drop_packaging(enrolment)
-
-
-def _roster(enrolment: Enrolment, paths: list[str]) -> Roster:
-    if enrolment.person_id or enrolment.name or enrolment.reference or not paths:
-        return Roster([Place("one person", enrolment.name, enrolment.reference)] * len(paths), [])
-    return place(paths, rows_of(enrolment))
 
 
 def _reject_misfits(enrolment: Enrolment, items: list[Item], roster: Roster) -> None:
     for item, each in zip(items, roster.places, strict=True):
         if each.problem:
-            contents.settle(Item.objects.get(pk=item.pk), Outcome.REJECTED, each.problem)
+            unnamed = Item.objects.get(pk=item.pk)
+            unnamed.name = ""  # its folder's name is not its person's
+            contents.settle(unnamed, Outcome.REJECTED, each.problem)
     Item.objects.bulk_create(
         Item(
             enrolment=enrolment,
             path=(row.file or row.reference or row.name)[:LONGEST_PATH],
+            name=row.name,
+            reference=row.reference,
+            source=row.source,
+            group=hashlib.sha256(f"line {row.line}".encode()).hexdigest(),
             outcome=Outcome.REJECTED,
             cause=f"Line {row.line} of the table is for no photo or folder that came with it.",
         )
         for row in roster.unmatched
+        if not _is_enrolled(enrolment.gallery, row)
     )
+
+
+def _is_enrolled(gallery: Gallery, row: Row) -> bool:
+    """The whole table may come again with only the photos that were mended."""
+    return gallery.people.filter(
+        **{"reference": row.reference} if row.reference else {"name": row.name}
+    ).exists()
 
 
 def sweep(enrolment: Enrolment) -> Iterator[str]:

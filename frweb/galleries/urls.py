@@ -32,6 +32,7 @@ urlpatterns = [
     path(f"{ENROLMENT}files/", enrolments.Files.as_view(), name="api-enrolment-files"),
     path(f"{ENROLMENT}archive/", enrolments.Archive.as_view(), name="api-enrolment-archive"),
     path(f"{ENROLMENT}table/", enrolments.Table.as_view(), name="api-enrolment-table"),
+    path(f"{ENROLMENT}names/", enrolments.Names.as_view(), name="api-enrolment-names"),
     path(f"{ENROLMENT}start/", enrolments.Start.as_view(), name="api-enrolment-start"),
     path(f"{ENROLMENT}cancel/", enrolments.Cancel.as_view(), name="api-enrolment-cancel"),
     path(f"{ENROLMENT}resume/", enrolments.Resume.as_view(), name="api-enrolment-resume"),
@@ -39,5 +40,6 @@ urlpatterns = [
     path(f"{ENROLMENT}items/", enrolments.ItemList.as_view(), name="api-enrolment-items"),
     path(f"{ENROLMENT}rejects/", enrolments.Rejects.as_view(), name="api-enrolment-rejects"),
     path(f"{ITEM}face/", enrolments.FaceChoice.as_view(), name="api-enrolment-item-face"),
+    path(f"{ITEM}file/", enrolments.ItemFile.as_view(), name="api-enrolment-item-file"),
     path(f"{ITEM}preview/", enrolments.ItemPreview.as_view(), name="api-enrolment-item-preview"),
 ]

@@ -1,7 +1,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import Count, F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from rest_framework import serializers
@@ -19,6 +19,7 @@ from recovery_engine.io import archives
 
 PEOPLE_PER_PAGE = 28
 HELD_AT_ONCE = 6
+NOTES_LISTED = 20
 _FACE_MARGIN = 1.3  # close, so that a neighbour is not taken for the face that a button stands for
 
 
@@ -84,13 +85,17 @@ def enrolment_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     gallery = managed_gallery(user, enrolment.gallery_id)
     counts = {outcome: getattr(enrolment, f"n_{outcome}") for outcome in Outcome.values}
     held = enrolment.items.filter(outcome=Outcome.HELD, enrolment__cancelled_at=None)[:HELD_AT_ONCE]
-    if counts[Outcome.HELD] or counts[Outcome.REJECTED]:
+    noted = enrolment.items.filter(outcome=Outcome.ENROLLED).exclude(cause="")[:NOTES_LISTED]
+    left_out = enrolment.items.filter(outcome=Outcome.LEFT_OUT).values("path").annotate(n=Count("pk"))
+    if counts[Outcome.HELD] or counts[Outcome.REJECTED] or noted:
         looking.read_files_of(user, enrolment)
     context = {
         "enrolment": enrolment,
         "n_files": sum(counts.values()),
         "n_settled": sum(counts.values()) - counts[Outcome.WAITING],
         "held": [(item, _heads(item)) for item in held.select_related("person")],
+        "noted": noted,
+        "left_out": left_out.order_by("-n", "path")[:NOTES_LISTED],
         "page": page_of(enrolment.items.filter(outcome=Outcome.REJECTED), request),
     }
     return _tab(request, "enrolment", gallery, context)

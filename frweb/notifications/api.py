@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.core.api import valid
 from frweb.notifications import selectors, services
@@ -15,6 +16,7 @@ from frweb.notifications.serializers import NotificationSerializer, UnreadSerial
 
 
 class NotificationView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = NotificationSerializer
 
     def get_queryset(self) -> QuerySet[Notification]:
@@ -35,6 +37,8 @@ class NotificationDetail(NotificationView):
 
 
 class Unread(APIView):
+    token_scopes = scopes.CASES
+
     @extend_schema(summary="Count your unread notifications", responses=UnreadSerializer)
     def get(self, request: Request) -> Response:
         return Response({"count": selectors.unread(user_of(request)).count()})

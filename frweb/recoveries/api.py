@@ -10,6 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.annotations.api import FaceView
 from frweb.annotations.serializers import ContentSerializer
@@ -17,12 +18,15 @@ from frweb.audit.services import record
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import note_visit
 from frweb.cases.services import require_examiner
+from frweb.core.api import valid
+from frweb.core.exports import download_name
 from frweb.evidence.selectors import faces, persons
 from frweb.files.api import FileView, send, send_upload
 from frweb.recoveries import selectors, services
 from frweb.recoveries.models import Recovery, Sidecar
 from frweb.recoveries.preview import preview
 from frweb.recoveries.serializers import (
+    MismatchSerializer,
     NewRecoverySerializer,
     PreviewSerializer,
     RecoverySerializer,
@@ -33,6 +37,7 @@ from recovery_engine.settings import Settings
 
 @extend_schema(tags=["recoveries"])
 class RecoveryView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = RecoverySerializer
 
     def get_queryset(self) -> QuerySet[Recovery]:
@@ -65,6 +70,7 @@ class RecoveryList(WithinCase, RecoveryView, generics.ListAPIView):
             Settings(**asked.get("settings", {})),
             asked.get("same_person", False),
             asked.get("known_kept_apart", False),
+            allow_mismatch=asked.get("allow_mismatch", False),
         )
         return self.accepted(recovery)
 
@@ -96,6 +102,8 @@ class PersonRecoveryStart(RecoveryView):
 
 
 class Preview(FaceView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary="Draw a rough recovery from an unsaved annotation. Stores nothing",
         request=ContentSerializer,
@@ -115,10 +123,10 @@ class RecoveryDetail(RecoveryView, generics.RetrieveAPIView):
 
 
 class RecoveryRetry(RecoveryView):
-    @extend_schema(summary="Run a failed recovery again", request=None)
+    @extend_schema(summary="Run a failed recovery again", request=MismatchSerializer)
     def post(self, request: Request, pk: UUID) -> Response:
         recovery = self.get_object()
-        services.retry_recovery(user_of(request), recovery)
+        services.retry_recovery(user_of(request), recovery, **valid(MismatchSerializer, request.data))
         return Response(self.get_serializer(self.get_object()).data)
 
 
@@ -140,6 +148,8 @@ class RecoveryCounterpart(RecoveryView):
 
 
 class RecoveryFile(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(summary="Download one of a recovery's files, such as face.glb")
     def get(self, request: Request, pk: UUID, name: str) -> FileResponse:
         output = get_object_or_404(selectors.outputs(user_of(request)), recovery=pk, name=name)
@@ -147,11 +157,12 @@ class RecoveryFile(FileView):
         services.log(
             user_of(request), "recovery.downloaded", output.recovery, text, sha256=output.file.sha256
         )
-        return send(output.file, output.name)
+        return send(output.file, download_name(output.recovery.file_stem, output.name))
 
 
 @extend_schema(tags=["sidecars"])
 class SidecarView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = SidecarSerializer
 
     def get_queryset(self) -> QuerySet[Sidecar]:
@@ -179,6 +190,8 @@ class SidecarDetail(SidecarView, generics.RetrieveAPIView):
 
 
 class SidecarOriginal(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(summary="Download a mask or a .pts file, byte for byte")
     def get(self, request: Request, pk: UUID) -> FileResponse:
         sidecar = get_object_or_404(selectors.sidecars(user_of(request)), pk=pk)
@@ -188,6 +201,8 @@ class SidecarOriginal(FileView):
 
 
 class SidecarPreview(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(summary="Get a mask as it was read, in black and white")
     def get(self, request: Request, pk: UUID) -> FileResponse:
         sidecar = get_object_or_404(selectors.sidecars(user_of(request)), pk=pk)

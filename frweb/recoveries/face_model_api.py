@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.recoveries import face_models
 from frweb.recoveries.models import InstalledModel
@@ -38,6 +39,8 @@ class ModelChoiceSerializer(serializers.Serializer):
 
 @extend_schema(tags=["face models"])
 class ForAdministrators(APIView):
+    token_scopes = scopes.SITE
+
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         face_models.require_administrator(user_of(request))

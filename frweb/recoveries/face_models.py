@@ -9,16 +9,17 @@ from typing import Any, BinaryIO
 from uuid import UUID
 
 import numpy as np
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from frweb.accounts.models import User
+from frweb.accounts.services import require_administrator
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
 from frweb.core.locks import lock_name
 from frweb.files import services as files
-from frweb.recoveries.models import BUILT_IN, InstalledModel, Recovery
+from frweb.files.models import StoredFile
+from frweb.recoveries.models import BUILT_IN, BuiltInModel, InstalledModel, Recovery
 from recovery_engine.errors import ModelError
 from recovery_engine.io.images import read_bytes
 from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, FaceModel, decode_model, default_model
@@ -77,20 +78,48 @@ def installed_in_use() -> InstalledModel | None:
     return InstalledModel.objects.filter(in_use=True).first()
 
 
+def in_use(device: Device = HOST) -> FaceModel:
+    installed = installed_in_use()
+    return load(installed.file if installed else None, device)
+
+
 @functools.lru_cache(maxsize=2)
-def load(installed: InstalledModel | None, device: Device) -> FaceModel:
-    """None is the built-in one. It is kept, so that its basis stays on the device from job to job."""
-    if installed is None:
+def load(file: StoredFile | None, device: Device) -> FaceModel:
+    """None is this release's own. It is kept, so that its basis stays on the device from job to job."""
+    if file is None:
         return default_model().on(device)
-    return decode_model(files.read_verified(installed.file).getvalue(), "The installed face model").on(device)
+    return decode_model(files.read_verified(file).getvalue(), "The stored face model").on(device)
+
+
+def file_of(recovery: Recovery) -> StoredFile | None:
+    """Of its face model. None for this release's own, and for an earlier one that was never stored."""
+    if recovery.model:
+        return recovery.model.file
+    kept = BuiltInModel.objects.filter(sha256=recovery.model_sha256).exclude(sha256=built_in().sha256).first()
+    return kept.file if kept else None
 
 
 def that_made(recovery: Recovery) -> FaceModel:
-    if (model := load(recovery.model, HOST)).sha256 != recovery.model_sha256:
+    if (model := load(file_of(recovery), HOST)).sha256 != recovery.model_sha256:
         raise RefusedError(
             f"{recovery} was made with an earlier built-in face model. Recover the face again."
         )
     return model
+
+
+def keep_built_in() -> None:
+    """Store this release's model once a recovery rests on it."""
+    sha256 = built_in().sha256
+    kept = BuiltInModel.objects.filter(sha256=sha256)
+    if kept.exists() or not Recovery.objects.filter(model=None, model_sha256=sha256).exists():
+        return
+    file = files.write(DEFAULT_MODEL_FILE.read_bytes())
+    with transaction.atomic():
+        lock_name("face models")
+        if not kept.exists():
+            file.save()
+            BuiltInModel.objects.create(sha256=sha256, file=file)
+    files.remove_unsaved([file])
 
 
 def install(user: User, name: str, source: BinaryIO) -> Listing:
@@ -142,8 +171,3 @@ def remove(user: User, model: InstalledModel) -> None:
     record(user, "model.removed", None, model.id, f"Removed the face model {model}")
     model.delete()
     files.discard(model.file)
-
-
-def require_administrator(user: User) -> None:
-    if not user.is_superuser:
-        raise PermissionDenied("Only an administrator can manage face models.")

@@ -50,6 +50,16 @@ class InstalledModel(Record):
         return self.name
 
 
+class BuiltInModel(Record):
+    """A release's built-in face model, which its recoveries still need once an upgrade has replaced it."""
+
+    sha256 = models.CharField(max_length=64, unique=True)
+    file = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"the built-in face model {self.sha256[:12]}"
+
+
 class SidecarKind(models.TextChoices):
     MASK = "mask"
     LANDMARKS = "landmarks"
@@ -81,6 +91,8 @@ class Recovery(JobOwner):
     model = models.ForeignKey(InstalledModel, models.PROTECT, null=True, related_name="recoveries")
     model_sha256 = models.CharField(max_length=64, help_text="Of the face model's file.")
     summary = models.JSONField(null=True, blank=True, help_text="The content of result.json, once done.")
+    is_mismatch = models.BooleanField(default=False, help_text="Its photos seem to show different people.")
+    mismatch_allowed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         ordering = ("-created_at",)
@@ -128,6 +140,11 @@ class Recovery(JobOwner):
             for each in inputs
             if each.returned_by
         ]
+
+    @property
+    def awaits_decision(self) -> bool:
+        """It was stopped because its photos seem to show different people."""
+        return self.is_mismatch and self.mismatch_allowed_by_id is None and bool(self.job.error)
 
     @property
     def stages_done(self) -> int:

@@ -12,7 +12,6 @@ from frweb.evidence.models import Face
 from frweb.recoveries import face_models
 from recovery_engine.export.pictures import encode_png, labelled
 from recovery_engine.settings import Settings
-from recovery_engine.solvers.devices import HOST
 
 # A result's frame leaves room to turn the face, which a frontal thumbnail cannot spare.
 _SIDE, _TRIM = 340, 24
@@ -27,7 +26,7 @@ def preview(face: Face, content: Content) -> dict[str, Any]:
 
     with engine_turn(may_wait=False):
         _, view = cropped(annotated_view(face, picture_of(face.exhibit), content), _FACE_PX)
-        model = face_models.load(face_models.installed_in_use(), HOST)
+        model = face_models.in_use()
         result = recover(view, settings=Settings(refine=False), model=model)
         camera = result.fit.views[0].camera
         return {

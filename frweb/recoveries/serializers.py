@@ -48,7 +48,13 @@ class InputSerializer(Strict):
     pose = PoseSerializer(required=False)
 
 
-class NewRecoverySerializer(Strict):
+class MismatchSerializer(Strict):
+    allow_mismatch = serializers.BooleanField(
+        required=False, help_text="Go on if the photos seem to show different people. The result says so."
+    )
+
+
+class NewRecoverySerializer(MismatchSerializer):
     inputs = InputSerializer(
         many=True,
         max_length=MAX_INPUTS,  # type: ignore[call-arg]
@@ -132,7 +138,7 @@ class RecoverySerializer(serializers.ModelSerializer):
         fields = (
             *("id", "case", "number", "created_at", "requested_by", "page"),
             *("inputs", "settings", "model_name", "model_sha256", "job", "summary", "files"),
-            *("exports", "annotations", "doubts"),
+            *("exports", "annotations", "doubts", "is_mismatch"),
         )
 
     @extend_schema_field(RecoveryExportSerializer(many=True))

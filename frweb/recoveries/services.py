@@ -36,6 +36,7 @@ def start_recovery(
     same_person: bool = False,
     known_kept_apart: bool = False,
     model_of: Recovery | None = None,
+    allow_mismatch: bool = False,
 ) -> Recovery:
     """Queue a recovery from unsaved inputs, or return the same one if it is already under way.
 
@@ -55,6 +56,7 @@ def start_recovery(
     case = lock_case(case.pk)  # one at a time takes the next number
     model = model_of.model if model_of else face_models.installed_in_use()
     model_sha256 = model.file.sha256 if model else face_models.built_in().sha256
+    model_sha256 = model_of.model_sha256 if model_of else model_sha256
     wanted = (asdict(settings), model_sha256, [(each.face_id, each.marks) for each in inputs])
     for other in case.recoveries.filter(job__state__in=[State.QUEUED, State.RUNNING]):
         its_inputs = [(each.face_id, each.marks) for each in other.inputs.all()]
@@ -69,6 +71,7 @@ def start_recovery(
         settings=asdict(settings),
         model=model,
         model_sha256=model_sha256,
+        mismatch_allowed_by=model_of.mismatch_allowed_by if model_of else user if allow_mismatch else None,
         job=jobs.enqueue(RECOVER, user.id, GPU_QUEUE, recovery=str(recovery_id)),
     )
     for number, each in enumerate(inputs, 1):
@@ -114,11 +117,15 @@ def log(user: User | None, action: str, recovery: Recovery, text: str, **details
 
 
 @transaction.atomic
-def retry_recovery(user: User, recovery: Recovery) -> None:
+def retry_recovery(user: User, recovery: Recovery, allow_mismatch: bool = False) -> None:
     require_examiner(user, recovery.case)
     persons.check_may_combine([each.face for each in recovery.inputs.all()])
     jobs.retry(recovery)
-    log(user, "recovery.retried", recovery, f"Tried {recovery} again")
+    text = f"Tried {recovery} again"
+    if allow_mismatch:
+        Recovery.objects.filter(pk=recovery.pk).update(mismatch_allowed_by=user)
+        text += ", whether or not its photos seem to show different people"
+    log(user, "recovery.retried", recovery, text)
 
 
 @transaction.atomic
@@ -147,6 +154,7 @@ def add_sidecar(user: User, face: Face, kind: str, name: str, source: BinaryIO) 
     source.seek(0)
     sidecar.file = files.write(source.read())
     with transaction.atomic():
+        require_examiner(user, face.exhibit.case)  # again, since the role or the case may have changed
         sidecar.file.save()
         if sidecar.preview:
             sidecar.preview.save()

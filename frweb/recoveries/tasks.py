@@ -12,6 +12,7 @@ from frweb.recoveries import face_models
 from frweb.recoveries.models import RECOVER, Input, Output, Recovery
 from frweb.recoveries.services import log
 from frweb.recoveries.sources import source_of
+from recovery_engine.errors import MismatchError
 from recovery_engine.pipeline import recover
 from recovery_engine.result import Result
 from recovery_engine.settings import Settings
@@ -22,18 +23,29 @@ def recover_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit
     recovery = Recovery.objects.get(pk=arguments["recovery"])
     inputs = list(recovery.inputs.all())
     check_may_combine([each.face for each in inputs])
-    model = face_models.load(recovery.model, station.device)
-    result = recover(
-        source_of(inputs), settings=Settings(**recovery.settings), model=model, on_stage=report_stage
-    )
+    model = face_models.load(face_models.file_of(recovery), station.device)
+    try:
+        result = recover(
+            source_of(inputs),
+            settings=Settings(**recovery.settings),
+            model=model,
+            on_stage=report_stage,
+            allow_mismatch=recovery.mismatch_allowed_by is not None,
+        )
+    except MismatchError:
+        Recovery.objects.filter(pk=recovery.pk).update(is_mismatch=True)
+        raise
+    recovery.is_mismatch = result.identity.is_mismatch
     contents = _with_face_counts(result, inputs).files()
     recovery.summary = _with_revisions(json.loads(contents["result.json"]), inputs)
+    if recovery.is_mismatch:
+        recovery.summary["identity_check"]["allowed_by"] = str(recovery.mismatch_allowed_by)
     contents["result.json"] = json.dumps(recovery.summary).encode()
     stored = {name: files.write(content) for name, content in contents.items()}
     recovery.model_sha256 = model.sha256  # an upgrade may have changed the built-in one since the request
 
     def commit() -> None:
-        recovery.save(update_fields=["summary", "model_sha256"])
+        recovery.save(update_fields=["summary", "model_sha256", "is_mismatch"])
         for name, file in stored.items():
             file.save()
             Output.objects.create(recovery=recovery, name=name, file=file)
@@ -47,6 +59,7 @@ def _warm_up() -> None:
 
 
 station.warm_ups.append(_warm_up)
+station.chores.append(face_models.keep_built_in)
 
 
 def _with_revisions(summary: dict[str, Any], inputs: list[Input]) -> dict[str, Any]:

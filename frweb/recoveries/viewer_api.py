@@ -13,6 +13,7 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.selectors import note_visit, own_membership
 from frweb.cases.services import require_annotator
@@ -30,6 +31,8 @@ from frweb.recoveries.models import PinnedNote, Recovery, SavedView
 
 
 class RecoveryExport(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(summary="Make a model or a picture of a recovery, such as face.stl or portrait.png")
     def get(self, request: Request, pk: UUID, name: str) -> FileResponse:
         user = user_of(request)
@@ -38,11 +41,13 @@ class RecoveryExport(FileView):
         content = exports.make(name, recovery.summary, read, model)
         sha256 = hashlib.sha256(content).hexdigest()
         services.log(user, "recovery.exported", recovery, f"Exported {name} of {recovery}", sha256=sha256)
-        return exports.send(content, f"{recovery.file_stem}-reconstruction", name)
+        return exports.send(content, recovery.file_stem, name)
 
 
 @extend_schema(tags=["recoveries"])
 class KeptView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
+
     @cached_property
     def recovery(self) -> Recovery:
         recovery = get_object_or_404(selectors.recoveries(user_of(self.request)), pk=self.kwargs["pk"])

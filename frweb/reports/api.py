@@ -8,6 +8,7 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import note_visit
@@ -21,6 +22,7 @@ from frweb.reports.serializers import NewReportSerializer, ReportSerializer
 
 @extend_schema(tags=["reports"])
 class ReportView(generics.GenericAPIView):
+    token_scopes = scopes.EXAMINE
     serializer_class = ReportSerializer
 
     def get_queryset(self) -> QuerySet[Report]:
@@ -69,6 +71,8 @@ class ReportCancel(ReportView):
 
 
 class ReportPdf(FileView):
+    token_scopes = scopes.EXAMINE
+
     @extend_schema(summary="Download a report", tags=["reports"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         user = user_of(request)
@@ -76,6 +80,8 @@ class ReportPdf(FileView):
 
 
 class ReportBundle(FileView):
+    token_scopes = scopes.EXAMINE
+
     @extend_schema(summary="Download a report's disclosure bundle", tags=["reports"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         user = user_of(request)
@@ -83,6 +89,8 @@ class ReportBundle(FileView):
 
 
 class AnnexPdf(FileView):
+    token_scopes = scopes.EXAMINE
+
     @extend_schema(summary="Download an annex. It needs access to its gallery", tags=["reports"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         user = user_of(request)

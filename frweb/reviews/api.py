@@ -10,6 +10,7 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.annotations.selectors import annotatable_faces
 from frweb.cases.api import WithinCase
@@ -24,6 +25,7 @@ from frweb.reviews.standing import standing_of
 class WithinFace(generics.GenericAPIView):
     # A view under /api/faces/{id}/, for a face that can be annotated.
 
+    token_scopes = scopes.CASES
     face: Face
 
     def initial(self, request: Request, *args: object, **kwargs: object) -> None:
@@ -35,6 +37,7 @@ class WithinFace(generics.GenericAPIView):
 
 
 class TaskList(generics.ListAPIView):
+    token_scopes = scopes.CASES
     serializer_class = TaskSerializer
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
@@ -71,6 +74,7 @@ class CaseTasks(WithinCase, TaskList):
 
 @extend_schema(summary="Remove a task, and keep its annotation (examiners)", tags=["review"])
 class TaskDetail(generics.DestroyAPIView):
+    token_scopes = scopes.CASES
     serializer_class = TaskSerializer
 
     def get_queryset(self) -> QuerySet[Task]:
@@ -129,6 +133,7 @@ class Return(ReviewView):
 
 @extend_schema(tags=["review"])
 class RoundView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = serializers.RoundSerializer
 
     def get_queryset(self) -> QuerySet[Round]:

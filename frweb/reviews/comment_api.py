@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.core.api import valid
 from frweb.reviews import comments, selectors
@@ -17,6 +18,7 @@ from frweb.reviews.serializers import ReplySerializer, ResolutionSerializer, Thr
 
 @extend_schema(tags=["comments"])
 class ThreadView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = ThreadSerializer
 
     def get_queryset(self) -> QuerySet[Comment]:

@@ -12,6 +12,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.annotations.selectors import annotatable_faces
 from frweb.cases.api import WithinCase
@@ -36,6 +37,8 @@ def _check(kind: str, known: Collection[str]) -> None:
 
 
 class FaceExport(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary="Export a face's annotation", parameters=[_kinds(exporting.FACE_FORMATS)], tags=TAGS
     )
@@ -47,6 +50,8 @@ class FaceExport(FileView):
 
 
 class CaseExport(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary="Export a case's annotations with their photos, as a ZIP",
         parameters=[_kinds(exporting.CASE_FORMATS), serializers.CaseExportSerializer],
@@ -62,6 +67,7 @@ class CaseExport(FileView):
 
 
 class FaceImport(WithinFace):
+    token_scopes = scopes.CASES
     parser_classes = (MultiPartParser,)
 
     @extend_schema(
@@ -79,6 +85,7 @@ class FaceImport(WithinFace):
 
 
 class CaseImport(WithinCase):
+    token_scopes = scopes.CASES
     parser_classes = (MultiPartParser,)
 
     @extend_schema(
@@ -95,6 +102,7 @@ class CaseImport(WithinCase):
 
 @extend_schema(tags=TAGS)
 class ImportView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = serializers.ImportSerializer
 
     def get_queryset(self) -> QuerySet[Import]:

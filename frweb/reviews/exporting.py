@@ -64,7 +64,7 @@ def export_face(user: User, face: Face, kind: str) -> tuple[str, bytes]:
     """The name and content of a file of the revision that this user sees."""
     revision, exhibit = current_revision(user, face), face.exhibit
     suffix, write = FACE_FORMATS[kind]
-    content = write(Picture(exhibit.name, exhibit.pixel_size), revision)
+    content = write(Picture(exhibit.name, exhibit.pixel_size, exhibit.working_file.sha256), revision)
     text = f"Exported the annotation of {name_of(face)} as {suffix}"
     log(user, face, "annotation.exported", text, format=kind, revision=revision.id)
     which = f"-face{face.number}" if exhibit.faces.count() > 1 else ""
@@ -122,7 +122,9 @@ def _data_set(ids: list[UUID], document: str, write: Callable[[Pictured], bytes]
     for exhibit in (revision.face.exhibit for revision in _load(ids)):
         if exhibit not in pictures:
             suffix, content = _upright_file(exhibit)
-            pictures[exhibit] = Picture(unique_stem(exhibit) + suffix, exhibit.pixel_size)
+            pictures[exhibit] = Picture(
+                unique_stem(exhibit) + suffix, exhibit.pixel_size, exhibit.working_file.sha256
+            )
             yield f"images/{pictures[exhibit].name}", content
     yield document, write((pictures[revision.face.exhibit], revision) for revision in _load(ids))
 

@@ -15,6 +15,7 @@ from django.urls import reverse
 from frweb.accounts.models import User
 from frweb.annotations import services as annotations
 from frweb.annotations.models import Origin, Revision
+from frweb.annotations.selectors import head_of
 from frweb.audit.services import record
 from frweb.cases.models import Case
 from frweb.cases.services import require_annotator, require_examiner
@@ -35,6 +36,7 @@ MOST_FACES = 5000
 # Formats round to a hundredth of a pixel, so a point that comes back this close was not moved.
 _UNMOVED_PX = 0.011
 CHANGED, UNCHANGED, LEFT_OUT = OUTCOMES = "changed", "unchanged", "left_out"
+_SAY_SO = "If it is for this photo all the same, say so and try again."
 _OFF_THE_FACE = (
     "The points outline no face that is marked in this photo. They may be for another, or a resized copy."
 )
@@ -70,10 +72,8 @@ def import_face(
     notes = list(found.passed_over)
     if len(found.faces) > 1:
         notes.append(f"Other faces in the file, which were not imported: {len(found.faces) - 1}.")
-    if own[0].picture is None and not is_named_for(face.exhibit, name):
-        notes.append(
-            f"The file is not named for this photo, “{face.exhibit.name}”. Check that it is the right one."
-        )
+    if own[0].picture is None and not (any_name or is_named_for(face.exhibit, name)):
+        raise RefusedError(f"“{name}” is not named for this photo, “{face.exhibit.name}”. {_SAY_SO}")
     return {"faces": [asdict(_apply(user, face, own[0], _origin(name, content)))], "notes": notes}
 
 
@@ -88,6 +88,7 @@ def start_import(user: User, case: Case, name: str, source: BinaryIO) -> Import:
         raise RefusedError(f"The file holds {len(faces)} faces, and an import takes {MOST_FACES} at most.")
     row = Import(case=case, user=user, name=name, file=files.write(content), n_faces=len(faces))
     with transaction.atomic():
+        require_examiner(user, case)  # again, since the role or the case may have changed
         row.file.save()
         row.job = jobs.enqueue(IMPORT_ANNOTATIONS, user.id, is_bulk=True, id=str(row.id))
         row.save()
@@ -161,14 +162,14 @@ def _on_photo(user: User, exhibit: Exhibit, faces: list[Marks], any_name: bool) 
     if not pictures:
         return faces
     photos = _photos(user, exhibit.case)
-    own = {picture for picture in pictures if exhibit in photos.named(picture.name)[0]}
+    own = {picture for picture in pictures if exhibit in photos.named(picture)[0]}
     if not own and len(pictures) > 1:
         raise RefusedError(f"None of the {len(pictures)} photos in the file is named “{exhibit.name}”.")
     if not (own or any_name):
-        raise RefusedError(
-            f"The file is for “{pictures.pop().name}”, and this photo is “{exhibit.name}”. "
-            "If they are the same photo, say so and try again."
-        )
+        other = pictures.pop().name
+        which = f"“{other}”, and this photo is “{exhibit.name}”"
+        which = "another photo of this name" if other == exhibit.name else which
+        raise RefusedError(f"The file is for {which}. {_SAY_SO}")
     if len(own) > 1:
         raise RefusedError(
             f"{len(own)} photos in the file could be “{exhibit.name}”. Keep one, and try again."
@@ -181,6 +182,11 @@ def _on_photo(user: User, exhibit: Exhibit, faces: list[Marks], any_name: bool) 
 def _face_under(marks: Marks, exhibit: Exhibit) -> Face | None:
     faces = list(exhibit.faces.all())
     boxes = [(face.x, face.y, face.size) for face in faces]
+    # A box that was drawn by hand may be far larger or smaller than the face.
+    for revision in filter(None, [head_of(face, None) for face in faces if face.drawn_by_id]):
+        low, high = revision.points68.min(0), revision.points68.max(0)
+        faces.append(revision.face)
+        boxes.append((*(low + high) / 2, (high - low).max()))
     index = None if marks.points is None else nearest_box(marks.points, boxes)
     return None if index is None else faces[index]
 
@@ -212,7 +218,8 @@ def _landmarks(given: np.ndarray, hidden: np.ndarray | None, head: Revision) -> 
     """A point that does not move keeps its record, so that a round trip passes none off as a person's."""
     moved = np.abs(given - head.points68).max(1) > _UNMOVED_PX
     points = np.where(moved[:, None], given, head.points68)
-    check_layout(points)
+    if moved.any():
+        check_layout(points)
     return {
         "points68": points,
         "hidden": head.hidden if hidden is None else hidden,

@@ -33,26 +33,40 @@ def is_named_for(exhibit: Exhibit, file_name: str) -> bool:
 
 
 class Photos:
-    """A case's photos, to be found by the names that other tools give them."""
+    """A case's photos, to be found by their hash, or by the names that other tools give them."""
 
     def __init__(self, exhibits: Iterable[Exhibit]) -> None:
         self._by_key: dict[str, list[Exhibit]] = defaultdict(list)
         for exhibit in exhibits:
-            for key in (f"tag/{exhibit.id.hex[:12]}", _exact(exhibit.name), _loose(exhibit.name)):
+            sha256, name = exhibit.working_file.sha256, exhibit.name
+            for key in (
+                f"tag/{exhibit.id.hex[:12]}",
+                sha256,
+                sha256 + name,
+                _exact(name),
+                _loose(plain_stem(name)),
+            ):
                 self._by_key[key].append(exhibit)
 
-    def named(self, name: str) -> tuple[list[Exhibit], bool]:
-        """The photos that a name may mean, and whether it is their own name and not just like it."""
-        tag = _TAG.search(plain_stem(name))
-        for key in (f"tag/{tag and tag[1]}", _exact(name)):
+    def named(self, picture: Picture) -> tuple[list[Exhibit], bool]:
+        """The photos that it may be, and whether that is by more than a name that is just like theirs."""
+        name, sha256, stem = picture.name, picture.sha256, plain_stem(picture.name)
+        tag = _TAG.search(stem)
+        by_hash = [sha256 + name, sha256] if sha256 else []
+        # With another hash it is another photo, unless it is the copy that an export holds.
+        by_name = [_exact(name)] if tag or not sha256 else []
+        for key in (f"tag/{tag and tag[1]}", *by_hash, *by_name):
             if key in self._by_key:
                 return self._by_key[key], True
-        return self._by_key.get(_loose(name), []), False
+        alike = (self._by_key.get(_loose(each)) for each in (stem, _TAG.sub("", stem)) if not sha256)
+        return next(filter(None, alike), []), False
 
     def find(self, picture: Picture) -> tuple[Exhibit, bool]:
-        named, is_exact = self.named(picture.name)
+        named, is_exact = self.named(picture)
         if not named:
-            raise RefusedError("The case has no photo of this name.")
+            raise RefusedError(
+                f"The case has no photo {'with its SHA-256' if picture.sha256 else 'of this name'}."
+            )
         fitting = [each for each in named if picture.size in (None, each.pixel_size)]
         if len(fitting) > 1:
             raise RefusedError(
@@ -76,5 +90,5 @@ def _exact(name: str) -> str:
     return "name/" + PureWindowsPath(unicodedata.normalize("NFC", name)).name
 
 
-def _loose(name: str) -> str:
-    return "stem/" + _TAG.sub("", plain_stem(name)).casefold()
+def _loose(stem: str) -> str:
+    return "stem/" + stem[:_LONGEST_STEM].strip("_-").casefold()

@@ -113,6 +113,19 @@ def give_back(user: User, face: Face, reason: str) -> None:
         tell(user, people, face, "returned", reason)
 
 
+def note_edit(user: User, former: Revision, goes_on: bool) -> None:
+    """An approval says nothing of a later revision, and whoever relies on the earlier one is told."""
+    face, approval = former.face, selectors.approval_of(former)
+    handed_in = [task for task in selectors.tasks_of(face) if task.stage == Stage.HANDED_IN and not task.line]
+    face.tasks.update(is_settled=False)
+    people = [task.assignee for task in handed_in]
+    if approval:
+        tell(user, [approval.reviewer, *people], face, "edited, after its approval,")
+    elif handed_in and not goes_on:
+        reviewers = _first_choice(handed_in[0], independent_reviewers(former))
+        tell(user, [*reviewers, *people], face, "edited, during its review,")
+
+
 def not_your_own(reviewers: list[User]) -> str:
     return f"This holds your own work, so someone else must approve it: {', '.join(map(str, reviewers))}."
 

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.cases.services import require_examiner
@@ -29,6 +30,7 @@ class View(generics.GenericAPIView):
 
 @extend_schema(tags=["searches"])
 class SearchView(View):
+    token_scopes = scopes.SEARCH
     serializer_class: type[Serializer] = serializers.SearchSerializer
 
     def get_queryset(self) -> QuerySet[Search]:
@@ -89,6 +91,7 @@ class SearchShowing(SearchView):
 
 @extend_schema(tags=["searches"])
 class CandidateReference(generics.GenericAPIView):
+    token_scopes = scopes.SEARCH
     serializer_class = serializers.TakenReferenceSerializer
 
     @extend_schema(summary="Copy a candidate's photo into the case, to examine it", request=None)
@@ -99,6 +102,7 @@ class CandidateReference(generics.GenericAPIView):
 
 @extend_schema(tags=["comparisons"])
 class ComparisonView(View):
+    token_scopes = scopes.SEARCH
     serializer_class: type[Serializer] = serializers.ComparisonSerializer
 
     def get_queryset(self) -> QuerySet[Comparison]:
@@ -159,6 +163,7 @@ class ComparisonReference(ComparisonView):
 
 @extend_schema(tags=["calibrations"])
 class CalibrationView(View):
+    token_scopes = scopes.SITE
     serializer_class = serializers.CalibrationSerializer
 
     def initial(self, request: Request, *args: object, **kwargs: object) -> None:

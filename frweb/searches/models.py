@@ -182,6 +182,10 @@ class Candidate(Record):
         return f"Candidate {self.rank}" if self.is_lead else f"Rank {self.rank}, below the threshold"
 
     @property
+    def gallery(self) -> Gallery:
+        return self.search.gallery
+
+    @property
     def rate_in_words(self) -> str:
         n_photos = self.search.gallery_state["n_templates"]
         return wording.rate_in_gallery(self.false_match_rate, self.is_measured, n_photos, self.search.recipe)

@@ -4,6 +4,7 @@ from uuid import UUID
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from frweb.accounts.models import User
+from frweb.cases.models import Case
 from frweb.cases.selectors import cases
 from frweb.evidence.models import Face
 from frweb.evidence.selectors import faces_on_record
@@ -51,3 +52,11 @@ def visible_other(user: User, comparison: Comparison) -> Face | Photo | None:
     if comparison.other_face_id:
         return faces_on_record(user).filter(pk=comparison.other_face_id).first()
     return photos(user).filter(pk=comparison.other_photo_id).first() if comparison.other_photo_id else None
+
+
+def held_cases(photos: QuerySet[Photo]) -> QuerySet[Case]:
+    """Whoever's they are: those under a legal hold in which an examiner was given one of these photos."""
+    shown = Candidate.objects.filter(Q(is_lead=True) | Q(search__showing__isnull=False), photo__in=photos)
+    compared = Comparison.objects.filter(other_photo__in=photos)
+    resting = Q(pk__in=shown.values("search__case")) | Q(pk__in=compared.values("case"))
+    return Case.objects.filter(resting, held_at__isnull=False).select_related("held_by")

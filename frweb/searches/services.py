@@ -234,6 +234,7 @@ def _copy(user: User, case: Case, photo: Photo) -> Face:
         case,
         f"reference-{photo.sha256[:8]}{PurePath(photo.file_name).suffix.lower()[:6]}",
         io.BytesIO(content),
+        photo.page,
         status=Status.KNOWN,
         source=Truncator(photo.source).chars(_EXHIBIT_TEXT),
         receipt=Truncator(f"Copied from {photo.person} of the gallery {photo.gallery}").chars(_EXHIBIT_TEXT),

@@ -13,10 +13,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.core.api import valid
 from frweb.core.errors import RefusedError
+from frweb.core.results import percent_of
 from frweb.files.api import FileView
 from frweb.recoveries.selectors import recoveries
 from frweb.sharing import selectors, serializers, services, visiting
@@ -27,6 +29,7 @@ from recovery_engine.errors import InputError
 
 @extend_schema(summary="List a case's share links", tags=["sharing"])
 class LinkList(WithinCase, generics.ListAPIView):
+    token_scopes = scopes.SHARE
     serializer_class = serializers.ShareLinkSerializer
 
     def get_queryset(self) -> QuerySet[Link]:
@@ -35,6 +38,8 @@ class LinkList(WithinCase, generics.ListAPIView):
 
 @extend_schema(tags=["sharing"])
 class NewLink(APIView):
+    token_scopes = scopes.SHARE
+
     @extend_schema(
         summary="Make a link to this face for someone with no account",
         request=serializers.NewShareLinkSerializer,
@@ -51,6 +56,7 @@ class NewLink(APIView):
 @extend_schema(tags=["sharing"])
 @extend_schema_view(delete=extend_schema(summary="Revoke a link. Its record stays"))
 class LinkDetail(generics.DestroyAPIView):
+    token_scopes = scopes.SHARE
     serializer_class = serializers.ShareLinkSerializer
 
     def get_queryset(self) -> QuerySet[Link]:
@@ -71,6 +77,7 @@ def _visitor(request: Request) -> dict[str, str]:
 class ForOutsiders(APIView):
     # A login gives no rights here, and takes none away.
 
+    token_scopes = scopes.SHARE
     authentication_classes = ()
     permission_classes = ()
 
@@ -89,7 +96,7 @@ class Admission(ForOutsiders):
             "bearer": bearer,
             "expires_at": link.expires_at,
             "allows_download": link.allows_download,
-            "observed_percent": round(100 * observed),
+            "observed_percent": percent_of(link.recovery.summary or {})["observed"],
             "is_mostly_average": observed < OBSERVED_FLOOR,
         }
         return Response(serializers.SharedFaceSerializer(facts).data)

@@ -14,6 +14,7 @@ class State(models.TextChoices):
     LIVE = "live"
     EXPIRED = "expired"
     REVOKED = "revoked"
+    CLOSED = "closed", "Ended when the case was closed"
     LOCKED = "locked", "Locked by wrong passwords"
     SUSPENDED = "suspended"
 
@@ -57,6 +58,10 @@ class Link(Record):
         """Needs `selectors.in_full`."""
         if self.revoked_at:
             return State.REVOKED
+        if (
+            closed_at := self.recovery.case.last_closed_at
+        ) and self.created_at <= closed_at < self.expires_at:
+            return State.CLOSED
         if self.expires_at <= timezone.now():
             return State.EXPIRED
         if len(self.wrong_passwords.all()) >= MOST_WRONG_PASSWORDS:

@@ -52,7 +52,7 @@ def create_link(
 
 @transaction.atomic
 def revoke(user: User, link: Link) -> None:
-    require_examiner(user, link.recovery.case)
+    require_examiner(user, link.recovery.case, even_if_closed=True)
     if Link.objects.filter(pk=link.pk, revoked_at=None).update(revoked_at=timezone.now()):
         log(user, "revoked", link, f"Revoked {link}")
 

@@ -103,7 +103,7 @@ def result_file(request: HttpRequest, number: int, name: str) -> FileResponse:
     # A folder may have come from someone else, and a link in it could point at any file.
     if not is_result_file(name) or path.is_symlink() or not path.is_file():
         raise Http404
-    return FileResponse(path.open("rb"))
+    return FileResponse(path.open("rb"), filename=exports.download_name(path.parent.name, name))
 
 
 @call
@@ -112,7 +112,7 @@ def export(request: HttpRequest, number: int, name: str) -> FileResponse:
     with folders.summary_of(folder) as summary:
         read = functools.partial(read_file, folder)
         content = exports.make(name, summary, read, lambda: folders.model_of(summary, given))
-    return exports.send(content, f"{folder.name}-reconstruction", name)
+    return exports.send(content, folder.name, name)
 
 
 @require_POST

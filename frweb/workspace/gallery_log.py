@@ -8,12 +8,15 @@ from django.urls import path, reverse
 from rest_framework import generics
 from rest_framework.request import Request
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.galleries.views import managed_gallery
 from frweb.workspace import log_api, log_views
 
 
 class GalleryLogView(log_api.LogView):
+    token_scopes = scopes.READ_GALLERIES
+
     def initial(self, request: Request, *args: object, **kwargs: object) -> None:
         generics.GenericAPIView.initial(self, request, *args, **kwargs)
         self.log_id = managed_gallery(user_of(request), self.kwargs["pk"]).id

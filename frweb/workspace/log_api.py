@@ -11,6 +11,7 @@ from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.audit import checking, exports, selectors, serializers, services
 from frweb.audit.models import SITE, Entry
@@ -38,12 +39,16 @@ class LogView(generics.GenericAPIView):
 
 @extend_schema(summary="List the log, the newest first", parameters=[serializers.LogFilterSerializer])
 class LogList(LogView, generics.ListAPIView):
+    token_scopes = scopes.READ_CASES
+
     def get_queryset(self) -> QuerySet[Entry]:
         filters = valid(serializers.LogFilterSerializer, self.request.query_params)
         return selectors.entries(self.log_id, **filters)
 
 
 class LogCheck(LogView):
+    token_scopes = scopes.READ_CASES
+
     @extend_schema(
         summary="Check that no entry was edited, removed or reordered",
         parameters=[serializers.NotedHashSerializer],
@@ -55,6 +60,7 @@ class LogCheck(LogView):
 
 
 class LogExport(LogView):
+    token_scopes = scopes.READ_CASES
     content_negotiation_class = AnyAccept
 
     @extend_schema(
@@ -75,6 +81,8 @@ class LogExport(LogView):
 
 
 class LogErasure(WithinCase):
+    token_scopes = scopes.READ_CASES
+
     @extend_schema(
         summary="Erase the personal text of one entry (owners only). The erasure is logged",
         tags=["log"],

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from frweb.accounts import scopes
 from frweb.workspace import api, log_api, log_views, views
 
 urlpatterns = [
@@ -14,7 +15,7 @@ urlpatterns = [
     path("api/cases/<uuid:pk>/log/check/", log_api.LogCheck.as_view(), name="api-case-log-check"),
     path("api/cases/<uuid:pk>/log/export/", log_api.LogExport.as_view(), name="api-case-log-export"),
     path("api/cases/<uuid:pk>/log/<int:number>/erase/", log_api.LogErasure.as_view(), name="api-log-erase"),
-    path("api/log/", log_api.LogList.as_view(), name="api-site-log"),
-    path("api/log/check/", log_api.LogCheck.as_view(), name="api-site-log-check"),
-    path("api/log/export/", log_api.LogExport.as_view(), name="api-site-log-export"),
+    path("api/log/", log_api.LogList.as_view(token_scopes=scopes.SITE), name="api-site-log"),
+    path("api/log/check/", log_api.LogCheck.as_view(token_scopes=scopes.SITE), name="api-site-log-check"),
+    path("api/log/export/", log_api.LogExport.as_view(token_scopes=scopes.SITE), name="api-site-log-export"),
 ]

@@ -11,9 +11,9 @@ from recovery_engine.evaluation.report import Plot, Report, interval
 from recovery_engine.evaluation.trial import TILE, Trial, face_tile
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.window import Window
+from recovery_engine.io.folders import find_inputs
 from recovery_engine.io.images import read_image
 from recovery_engine.io.scans import Scan, is_scan, read_scan
-from recovery_engine.io.sidecars import find_inputs
 from recovery_engine.model.shape import ShapeModel
 from recovery_engine.rendering import views
 from recovery_engine.rendering.scans import photograph

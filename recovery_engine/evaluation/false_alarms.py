@@ -18,7 +18,7 @@ from recovery_engine.evaluation.report import Report, Row, interval
 from recovery_engine.evaluation.trial import Trial
 from recovery_engine.evaluation.unseen_damage import UNSEEN_DAMAGES
 from recovery_engine.inputs import View, read_source
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.matching.calibration import Calibration
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.matchers import calibration_for
@@ -112,9 +112,9 @@ def _read(matcher: Matcher, view: View) -> Stranger:
 
 
 def _read_spoilt(damage: Damage, strength: float, matcher: Matcher, view: View) -> Stranger:
-    image, content = read_source(view.source)
+    picture, content = read_source(view.source)
     rng = np.random.default_rng(zlib.crc32(content))
-    return _read(matcher, View(spoilt(at_face_size(image, _FACE_PX)[0], damage, strength, rng)))
+    return _read(matcher, View(spoilt(at_face_size(picture.pixels, _FACE_PX)[0], damage, strength, rng)))
 
 
 def _decision(

@@ -17,11 +17,11 @@ from recovery_engine.matching import reading
 from recovery_engine.matching.fusion import plain_map
 from recovery_engine.matching.interface import LinearProbe, Matcher
 from recovery_engine.matching.matchers import calibration_for
-from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import Fused
 from recovery_engine.matching.photos import Reader, people_in
 from recovery_engine.matching.search import FALSE_ALARMS, Decision, Gallery, decision_at, rates_of
 from recovery_engine.matching.self_search import with_own_rates
+from recovery_engine.perception.face_network import required_network
 
 _N_LISTED = 20
 _RANKS, _SEARCH_RATES, _PAIR_RATES = np.arange(1, 51), np.geomspace(0.003, 1, 60), np.geomspace(1e-5, 1, 60)

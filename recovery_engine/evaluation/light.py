@@ -8,7 +8,7 @@ import numpy as np
 from recovery_engine.errors import InputError
 from recovery_engine.evaluation.report import Report
 from recovery_engine.evaluation.trial import N_SHOWN, TILE, Trial, face_tile, luma, on_grid
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.pipeline import recover_photos
 
 

@@ -9,7 +9,7 @@ from recovery_engine.evaluation.labels import read_labels
 from recovery_engine.evaluation.report import Plot, Report, Row, interval
 from recovery_engine.evaluation.trial import N_SHOWN, TILE, Trial, face_tile, psnr
 from recovery_engine.inputs import View
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.model import schemes
 from recovery_engine.model.components import Component
 from recovery_engine.rendering.raster import rasterise

@@ -6,7 +6,7 @@ import numpy as np
 
 from recovery_engine.evaluation.report import Plot, Report, interval
 from recovery_engine.evaluation.trial import N_SHOWN, TILE, Trial, face_tile, luma, on_grid
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.model.template import Template
 from recovery_engine.representation.observation import Observation
 

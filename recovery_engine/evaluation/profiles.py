@@ -10,8 +10,8 @@ from scipy.spatial import KDTree
 from recovery_engine.errors import InputError
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import blur
+from recovery_engine.io.folders import find_photos
 from recovery_engine.io.images import read_image
-from recovery_engine.io.sidecars import find_photos
 from recovery_engine.model.template import Template
 from recovery_engine.rendering.raster import rasterise
 

@@ -9,8 +9,9 @@ from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.evaluation.report import Plot, Report, interval
 from recovery_engine.evaluation.trial import TILE, Trial, face_tile, psnr
 from recovery_engine.inputs import View, prepare
+from recovery_engine.io.folders import find_photos
 from recovery_engine.io.images import read_image
-from recovery_engine.io.sidecars import find_photos, mask_beside
+from recovery_engine.io.sidecars import mask_beside
 from recovery_engine.model import schemes
 
 _N_PROBES, _N_SHOWN = 100, 6

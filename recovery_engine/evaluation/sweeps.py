@@ -11,7 +11,7 @@ from recovery_engine.errors import InputError
 from recovery_engine.evaluation.report import Plot, Report
 from recovery_engine.evaluation.trial import TILE, Trial, face_tile, on_grid, psnr
 from recovery_engine.inputs import Photo, View, prepare
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.model import schemes
 from recovery_engine.pipeline import recover_photos
 from recovery_engine.result import Result

@@ -14,10 +14,10 @@ from recovery_engine.evaluation.trial import Trial
 from recovery_engine.matching import reading
 from recovery_engine.matching.coefficients import Coefficients, load_coefficients
 from recovery_engine.matching.matchers import load_matcher
-from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import Fused
 from recovery_engine.matching.photos import Reader, people_in
 from recovery_engine.perception import crops
+from recovery_engine.perception.face_network import required_network
 from recovery_engine.pipeline import recover_photos
 from recovery_engine.rendering.views import portrait_camera
 from recovery_engine.result import Result

@@ -5,14 +5,16 @@ import re
 import stat
 import unicodedata
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from recovery_engine.errors import InputError
 from recovery_engine.io import zips
-from recovery_engine.io.images import MAX_FILE_BYTES
-from recovery_engine.io.sidecars import PHOTO_SUFFIXES, is_sidecar
+from recovery_engine.io.folders import NOT_A_PHOTO, PHOTO_SUFFIXES, START_BYTES, clutter_in
+from recovery_engine.io.images import MAX_FILE_BYTES, looks_like_image
+from recovery_engine.io.sidecars import is_sidecar
 
 MAX_ARCHIVE_BYTES = 20 * 10**9
 MAX_UNPACKED_BYTES = 40 * 10**9
@@ -20,10 +22,12 @@ MAX_ENTRIES = zips.MAX_ENTRIES
 MAX_SWELLING = 50  # a bitmap of a face packs to about a half, and a bomb to a thousandth
 LONGEST_PATH = 500
 TOO_LARGE = f"The file is over the limit of {MAX_FILE_BYTES // 10**6} MB."
-NOT_A_PHOTO = "It is not a photo, to judge by its name."
+UNSTATED_ENCODING = (
+    "The ZIP does not say how its names are encoded, so letters with accents may be wrong. "
+    "If they are, enrol the folder itself."
+)
 
 _IS_UTF8 = 0x800
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,14 @@ class PhotoArchive:
         self._zip = zips.open_zip(file)
         members = self._zip.infolist()
         named = [(number, tidy_path(_name_of(member)), member) for number, member in enumerate(members)]
+        named = [(number, path, member) for number, path, member in named if path and not path.endswith("/")]
         self.entries = [
-            Entry(number, path[:LONGEST_PATH], member.file_size, _problem_of(member) or why_not_a_photo(path))
+            Entry(number, path[:LONGEST_PATH], member.file_size, self._problem_of(path, member))
             for number, path, member in named
-            if path and not path.endswith("/") and not is_clutter(path)
+            if not clutter_in(path)
         ]
+        self.clutter = [path for _, path, _ in named if clutter_in(path)]
+        self.caution = UNSTATED_ENCODING if any(map(_has_code_page, members)) else ""
         self.unpacked_bytes = sum(entry.size for entry in self.entries if not entry.problem)
         if self.unpacked_bytes > min(MAX_UNPACKED_BYTES, MAX_SWELLING * packed + MAX_FILE_BYTES):
             raise InputError(
@@ -58,6 +65,20 @@ class PhotoArchive:
             raise InputError(entry.problem)
         return zips.unpack(self._zip, self._zip.infolist()[entry.number])
 
+    def _problem_of(self, path: str, member: zipfile.ZipInfo) -> str:
+        if zips.has_password(member):
+            raise InputError(zips.HAS_PASSWORD)
+        if stat.S_ISLNK(member.external_attr >> 16):
+            return "It is a link, not a file."
+        if not zips.has_usual_method(member):
+            return zips.UNUSUAL_METHOD
+        if member.file_size > MAX_FILE_BYTES:
+            return TOO_LARGE
+        try:
+            return why_not_a_photo(path, lambda: zips.unpack(self._zip, member, START_BYTES))
+        except InputError as error:
+            return str(error)
+
 
 def tidy_path(path: str) -> str:
     """With forward slashes, accents composed as they are typed, and no control characters."""
@@ -65,45 +86,36 @@ def tidy_path(path: str) -> str:
     return re.sub("/+", "/", re.sub(r"(?<![^/])\./", "", path))
 
 
-def is_clutter(path: str) -> bool:
-    """What file managers leave behind, and hide."""
-    return any(
-        part in _CLUTTER or (part.startswith(".") and part != "..") for part in path.casefold().split("/")
-    )
-
-
-def why_not_a_photo(path: str) -> str:
+def why_not_a_photo(path: str, read_start: Callable[[], bytes]) -> str:
+    """A file that is named as a photo is tried whatever it holds, since a ZIP may be slow to read."""
     if path.startswith("/") or ".." in path.split("/") or re.match("[A-Za-z]:/", path):
         return "Its path leads outside the folder."
     if len(path) > LONGEST_PATH:
         return f"Its path has over {LONGEST_PATH} characters."
     if is_sidecar(Path(path)):
         return "It is a mask or landmarks, not a photo."
-    return "" if PurePosixPath(path).suffix.lower() in {"", *PHOTO_SUFFIXES} else NOT_A_PHOTO
+    is_named_so = PurePosixPath(path).suffix.lower() in PHOTO_SUFFIXES
+    return "" if is_named_so or looks_like_image(read_start()) else NOT_A_PHOTO
 
 
-def _problem_of(member: zipfile.ZipInfo) -> str:
-    if zips.has_password(member):
-        raise InputError(zips.HAS_PASSWORD)
-    if stat.S_ISLNK(member.external_attr >> 16):
-        return "It is a link, not a file."
-    if not zips.has_usual_method(member):
-        return zips.UNUSUAL_METHOD
-    return TOO_LARGE if member.file_size > MAX_FILE_BYTES else ""
+def _has_code_page(member: zipfile.ZipInfo) -> bool:
+    """macOS and Linux write UTF-8 and do not say so. Windows writes its local code page, and does not."""
+    return not _says_its_encoding(member) and "\ufffd" in member.filename.encode("cp437").decode(
+        errors="replace"
+    )
+
+
+def _says_its_encoding(member: zipfile.ZipInfo) -> bool:
+    return bool(member.flag_bits & _IS_UTF8 or member.filename != member.orig_filename)
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:
-    """macOS and Linux write UTF-8 and do not say so. Windows writes its local code page, and does not."""
-    if member.flag_bits & _IS_UTF8 or member.filename != member.orig_filename:
-        return member.filename
-    try:
-        return member.filename.encode("cp437").decode()
-    except UnicodeDecodeError as error:
-        if all(
-            each.isascii() or each == "ß" or "LATIN" in unicodedata.name(each) for each in member.filename
-        ):
-            return member.filename
-        raise InputError(
-            f"The ZIP does not say how its names are encoded, and one reads as “{member.filename}”. "
-            "Enrol the folder itself, or pack it again with UTF-8 names."
-        ) from error
+    name = member.filename
+    if not _has_code_page(member):
+        return name if _says_its_encoding(member) else name.encode("cp437").decode()
+    if all(each.isascii() or each == "ß" or "LATIN" in unicodedata.name(each) for each in name):
+        return name
+    raise InputError(
+        f"The ZIP does not say how its names are encoded, and one reads as “{name}”. "
+        "Enrol the folder itself, or pack it again with UTF-8 names."
+    )

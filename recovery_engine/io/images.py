@@ -2,23 +2,36 @@
 
 import contextlib
 import io
+import re
 import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageFile, ImageOps, UnidentifiedImageError
 
 from recovery_engine.errors import InputError
 
 MAX_FILE_BYTES = 100_000_000
 MAX_PIXELS = 100_000_000
+MAX_PAGES = 20
 
 # Pillow reads more, but some of its other decoders start outside programs.
-FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM"]
+FORMATS = ["JPEG", "JPEG2000", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM"]
 _HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1")
 _TOO_MANY_PIXELS = f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels."
+_NOT_AN_IMAGE = (
+    "The file is not an image in a supported format "
+    "(JPEG, JPEG 2000, PNG, WebP, AVIF, TIFF, BMP, GIF or PNM)."
+)
+_JPEG_END = b"\xff\xd9"
+_JPEG_BLOCK_ROWS = 16
+_DEPTHS = (8, 10, 12, 14, 16)
+# A later page takes the place of an earlier one only if it holds this many times the information.
+_RICHER = 2
 
 with contextlib.suppress(ImportError):
     import pillow_heif
@@ -44,41 +57,171 @@ def read_bytes(source: Path | BinaryIO, most: int = MAX_FILE_BYTES) -> bytes:
         raise InputError(f"The file cannot be read: {error.strerror or error}.") from error
 
 
-def read_image(source: Path | BinaryIO) -> np.ndarray:
+@dataclass(frozen=True)
+class Picture:
+    """One page of an image file."""
+
+    pixels: np.ndarray
+    """(height, width, 3) uint8, upright."""
+    missing: np.ndarray | None = None
+    """(height, width), true in the rows or columns for which the file has no data."""
+    page: int = 1
+    n_pages: int = 1
+    notes: tuple[str, ...] = ()
+    """What the user must be told of how it was read."""
+
+
+def read_image(source: Path | BinaryIO, page: int = 1) -> np.ndarray:
     """The upright photo, (height, width, 3) uint8."""
-    return decode_image(read_bytes(source))
+    return decode_image(read_bytes(source), page)
 
 
-def decode_image(content: bytes) -> np.ndarray:
+def decode_image(content: bytes, page: int = 1) -> np.ndarray:
+    return decode_picture(content, page).pixels
+
+
+def decode_picture(content: bytes, page: int | None = None) -> Picture:
+    """With no `page`, the file is new to frweb: it must be a still, and its main page is chosen."""
+    with _errors_named(content):
+        if page is None and is_motion_jpeg(content):
+            raise InputError("The file is a Motion JPEG video, not a photo.")
+        image: Image.Image = (opened := _open(content))
+        # The further pictures in a JPEG are previews and depth maps.
+        n_pages = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        page = page or (_main_page(content, n_pages) if image.format == "TIFF" else 1)
+        if page > min(n_pages, MAX_PAGES):
+            raise InputError(f"There is no page {page}: {min(n_pages, MAX_PAGES)} of the file can be read.")
+        notes = [f"The file holds {n_pages} pictures, and only number {page} was read."] * (n_pages > 1)
+        _turn_to(image, page)
+        is_deep = image.mode.startswith("I") or any(";16" in str(tile.args) for tile in opened.tile)
+        image, missing = _loaded(image, content, notes)
+        ImageOps.exif_transpose(image, in_place=True)
+        if is_deep:
+            image = _with_8_bits(image, content, page, notes)
+        if missing is None and image.mode == "RGBA":
+            missing = _transparent_lines(image)
+        return Picture(np.array(_to_srgb(image)), missing, page, n_pages, tuple(notes))
+
+
+def looks_like_image(start: bytes) -> bool:
+    """By a file's first 16 bytes."""
+    Image.init()
+    tests = (Image.OPEN[name][1] for name in FORMATS)
+    return start[4:12] in _HEIC_BRANDS or any(accepts(start) for accepts in tests if accepts)
+
+
+def is_motion_jpeg(start: bytes) -> bool:
+    """JPEGs of one size in a row. A phone appends pictures too, but its metadata says so."""
+    if not (
+        start.startswith(b"\xff\xd8")
+        and (joint := re.search(rb"\xff\xd9[\x00\xff]{0,16}(?=\xff\xd8)", start))
+    ):
+        return False
+    try:
+        first, second = _open(start), _open(start[joint.end() :])
+    except (OSError, Image.DecompressionBombError):
+        return False
+    return first.size == second.size and not {"mp", "xmp"} & first.info.keys()
+
+
+@contextlib.contextmanager
+def _errors_named(content: bytes) -> Iterator[None]:
     if not content:
         raise InputError("The file is empty.")
     try:
-        image = Image.open(io.BytesIO(content), formats=FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            raise InputError(_TOO_MANY_PIXELS)
-        ImageOps.exif_transpose(image, in_place=True)
-        return np.array(_to_srgb(image))
+        yield
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_MANY_PIXELS) from error
     except UnidentifiedImageError as error:
         if content[4:12] in _HEIC_BRANDS and "HEIF" not in FORMATS:
             raise InputError("HEIC photos need the 'heic' extra: install frweb[heic].") from error
-        raise InputError(
-            "The file is not an image in a supported format (JPEG, PNG, WebP, AVIF, TIFF, BMP, GIF or PNM)."
-        ) from error
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        raise InputError(_NOT_AN_IMAGE) from error
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, KeyError) as error:
         raise InputError("The image is truncated or damaged.") from error
+
+
+def _open(content: bytes) -> ImageFile.ImageFile:
+    return Image.open(io.BytesIO(content), formats=FORMATS)
+
+
+def _turn_to(image: Image.Image, page: int) -> None:
+    image.seek(page - 1)
+    if image.width * image.height > MAX_PIXELS:
+        raise InputError(_TOO_MANY_PIXELS)
+
+
+def _main_page(content: bytes, n_pages: int) -> int:
+    """A thumbnail has few pixels, and a cover sheet has few shades."""
+    if n_pages == 1:
+        return 1
+    image, best, most, n_pixels = _open(content), 1, 0.0, 0
+    for page in range(1, min(n_pages, MAX_PAGES) + 1):
+        _turn_to(image, page)
+        if (n_pixels := n_pixels + image.width * image.height) > MAX_PIXELS:
+            raise InputError(f"{_TOO_MANY_PIXELS} Save the page with the face on its own.")
+        shades = image.convert("I" if image.mode.startswith("I") else "L")
+        if (bits := image.width * image.height * shades.entropy()) > _RICHER * most:
+            best, most = page, bits
+    return best
+
+
+def _loaded(image: Image.Image, content: bytes, notes: list[str]) -> tuple[Image.Image, np.ndarray | None]:
+    """The decoded image, and the upright area that a JPEG which is cut short lacks."""
+    try:
+        image.load()
+    except OSError:
+        if image.format not in ("JPEG", "MPO"):
+            raise
+    else:
+        return image, None
+    # Once it meets an end mark, the decoder fills the remaining blocks with grey.
+    (image := _open(content + _JPEG_END)).load()
+    edge = np.atleast_3d(np.asarray(image))[:, -1].astype(int)
+    n_seen = int(np.flatnonzero(np.abs(edge - 127.5).max(1) > 1).max(initial=-1)) + 1
+    if n_seen == image.height:
+        notes.append("The file is cut short, so it may lack some detail.")
+        return image, None
+    if (n_seen := n_seen - _JPEG_BLOCK_ROWS) <= 0:  # the block in which the data ends is garbled
+        raise EOFError
+    missing = Image.new("1", image.size)
+    missing.paste(1, (0, n_seen, *image.size))
+    missing.info["exif"] = image.getexif().tobytes()
+    notes.append(f"The file is cut short. Its last {image.height - n_seen} rows are treated as hidden.")
+    return image, np.array(ImageOps.exif_transpose(missing))
+
+
+def _transparent_lines(image: Image.Image) -> np.ndarray | None:
+    clear = np.asarray(image.getchannel("A")) == 0
+    lines = clear.all(0) | clear.all(1)[:, None]
+    return lines if lines.any() else None
+
+
+def _with_8_bits(image: Image.Image, content: bytes, page: int, notes: list[str]) -> Image.Image:
+    """Cameras often put 10, 12 or 14 bits in a 16-bit file, and do not say so."""
+    levels = np.asarray(image)
+    if levels.ndim == 3:
+        # Of colour, Pillow keeps only the upper 8 bits.
+        if levels[..., :3].max() >= 2 ** (_DEPTHS[-2] - 8):
+            return image
+        coded, flags = np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
+        is_read, pages = cv2.imdecodemulti(coded, flags, range=(page - 1, page))
+        if not (is_read and pages[0].dtype == np.uint16 and pages[0].shape[:2] == levels.shape[:2]):
+            return image
+        levels = pages[0][..., ::-1]
+    depth = next((depth for depth in _DEPTHS if levels.max() < 2**depth), _DEPTHS[-1])
+    if depth < _DEPTHS[-1]:
+        notes.append(f"The file's values fill {depth} of its 16 bits, and were scaled up.")
+    scaled = Image.fromarray(
+        (levels * np.float32(255 / (2**depth - 1))).round().clip(0, 255).astype(np.uint8)
+    )
+    scaled.info["icc_profile"] = image.info.get("icc_profile")
+    return scaled
 
 
 def _to_srgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode == "F":
         raise InputError("Floating-point images are not supported. Save it with 8 or 16 bits a channel.")
-    if image.mode.startswith("I"):
-        levels = np.asarray(image)
-        # Cameras often put 12 bits in a 16-bit file.
-        white = 4095 if levels.max() <= 4095 else 65535
-        image = Image.fromarray((levels * np.float32(255 / white)).round().clip(0, 255).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
     if image.mode not in ("L", "CMYK", "RGB"):

@@ -27,6 +27,8 @@ class Place:
     reference: str = ""
     source: str = ""
     problem: str = ""
+    default_name: str = ""
+    """What the person would be called with no table."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,13 @@ def place(paths: Sequence[str], rows: Sequence[Row] = ()) -> Roster:
     named_folders = {inner[number].parent for number in named if inner[number].parent.parts}
     for number, path in enumerate(inner):
         if row := named.get(number):
-            group = f"reference {row.reference}" if row.reference else f"name {row.name.casefold()}"
-            places[number] = Place(group, names.get(row.reference, row.name), row.reference)
+            # Two folders may hold namesakes, so only a reference joins them.
+            by_name = f"name {row.name.casefold()}\nin {path.parent}"
+            group, name = (
+                f"reference {row.reference}" if row.reference else by_name,
+                names.get(row.reference, row.name),
+            )
+            places[number] = Place(group, name, row.reference, default_name=places[number].name)
         elif path.parent in named_folders:
             places[number] = replace(places[number], problem=LEFT_OUT)
         if number in row_of:

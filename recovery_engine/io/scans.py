@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, cast
@@ -9,17 +10,20 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 import trimesh
 from PIL import Image
+from trimesh.exchange.load import mesh_loaders
 from trimesh.visual import TextureVisuals
 
 from recovery_engine.errors import InputError
 from recovery_engine.io import mesh_limits, zips
 from recovery_engine.io.images import read_bytes
 from recovery_engine.io.mark import is_marked
+from recovery_engine.io.materials import check_placement, named_path
 
 MESH_SUFFIXES = frozenset({".obj", ".ply", ".stl", ".glb"})
 SCAN_SUFFIXES = MESH_SUFFIXES | {".zip"}
 MAX_ZIP_FILES = 100
 _TEXTURE_SIDE = 4096
+_BRIGHTEST_UNIT_COLOUR = 2  # exporters overshoot 1 a little
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def read_scan(source: Path | BinaryIO, name: str = "") -> Scan:
     try:
         vetted = io.BytesIO(mesh_limits.vetted(content, suffix))
         try:
-            scene = trimesh.load_scene(vetted, suffix[1:], companions, process=False)
+            scene = _scene(vetted, suffix[1:], companions)
         finally:
             companions.raise_refusal()
         mesh = _joined(scene)
@@ -83,7 +87,7 @@ class _Companions(trimesh.resolvers.ZipResolver):
     """The files that a mesh names: those of its ZIP, or those in or under its own folder, and no others."""
 
     def __init__(self, files: dict[str, bytes], mesh: Path | None) -> None:
-        super().__init__(files)
+        super().__init__({name.casefold(): content for name, content in files.items()})
         self._folder = mesh.absolute().parent.resolve() if mesh else None
         self._n_bytes = 0
         self._refusal: InputError | None = None
@@ -91,7 +95,11 @@ class _Companions(trimesh.resolvers.ZipResolver):
     def get(self, name: str) -> bytes:
         self.raise_refusal()
         try:
-            content = self._on_disk(self._folder, name.strip()) if self._folder else super().get(name)
+            check_placement(name)
+            named = named_path(name)
+            content = (
+                self._on_disk(self._folder, named) if self._folder else super().get(named.name.casefold())
+            )
             self._n_bytes += len(content)
             mesh_limits.check_size(n_bytes=self._n_bytes)
             mesh_limits.check_texture(content)
@@ -106,13 +114,35 @@ class _Companions(trimesh.resolvers.ZipResolver):
             raise self._refusal
 
     @staticmethod
-    def _on_disk(folder: Path, name: str) -> bytes:
+    def _on_disk(folder: Path, named: PurePosixPath) -> bytes:
         # A path from the computer that made the mesh often means a file that now lies beside it.
-        named = PurePosixPath(name.replace("\\", "/").lstrip("/"))
-        for path in ((folder / each).resolve() for each in (named, named.name)):
+        for path in (_in_any_case(folder, parts).resolve() for parts in (named.parts, [named.name])):
             if path.is_relative_to(folder) and path.is_file():
                 return read_bytes(path, mesh_limits.MAX_UNPACKED_BYTES)
-        raise FileNotFoundError(name)
+        raise FileNotFoundError(named)
+
+
+def _in_any_case(folder: Path, parts: Sequence[str]) -> Path:
+    """As Windows and macOS find a file."""
+    for part in parts:
+        siblings = sorted(folder.iterdir()) if folder.is_dir() and not (folder / part).exists() else []
+        folder = next((each for each in siblings if each.name.casefold() == part.casefold()), folder / part)
+    return folder
+
+
+def _scene(file: BinaryIO, kind: str, companions: _Companions) -> trimesh.Scene:
+    if kind not in ("obj", "ply"):
+        return trimesh.load_scene(file, kind, companions, process=False)
+    loaded = mesh_loaders[kind](file, resolver=companions)
+    for mesh in loaded.get("geometry", {"": loaded}).values():
+        mesh["process"] = False
+        if (colours := mesh.get("vertex_colors")) is not None:
+            # trimesh takes every decimal colour to run to 1, and drops them all for a plain material.
+            if colours.dtype.kind == "f" and np.nanmax(colours) > _BRIGHTEST_UNIT_COLOUR:
+                mesh["vertex_colors"] = colours / 255
+            if _texture_of(getattr(mesh.get("visual"), "material", None)) is None:
+                mesh.pop("visual", None)
+    return trimesh.load_scene(loaded)
 
 
 def _joined(scene: trimesh.Scene) -> trimesh.Trimesh:

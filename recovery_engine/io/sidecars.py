@@ -1,4 +1,4 @@
-"""Finds photos and scans in folders, and reads the mask, scribble and landmark files beside a photo."""
+"""Reads the mask, scribble and landmark files beside a photo."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,40 +8,12 @@ import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.io.images import read_bytes, read_image
-from recovery_engine.io.scans import MESH_SUFFIXES
 
-PHOTO_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".pnm",
-     ".ppm", ".tif", ".tiff", ".webp"}
-)  # fmt: skip
 HIDDEN, FACE = 1, 2
 """In scribbles: a stroke over what hides the face, and one over the face itself. 0 is no stroke."""
 
 MAX_POINTS_BYTES = 1_000_000
 _MASK, _SCRIBBLES = ".mask.png", ".scribbles.png"
-
-
-def find_inputs(folder: Path) -> list[Path]:
-    """Every photo and scan under `folder`. Masks, textures, hidden files and earlier results are none."""
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if not (path.is_dir() or any(part.startswith(".") for part in path.relative_to(folder).parts))
-    ]
-    results = {
-        path.parent for path in files if path.name == "face.glb" and path.with_name("result.json").exists()
-    }
-    textures = {texture for path in files if path.suffix.lower() == ".mtl" for texture in _textures(path)}
-    return [
-        path
-        for path in files
-        if path.suffix.lower() in PHOTO_SUFFIXES | MESH_SUFFIXES
-        and not (is_sidecar(path) or path.parent in results or path in textures)
-    ]
-
-
-def find_photos(folder: Path) -> list[Path]:
-    return [path for path in find_inputs(folder) if path.suffix.lower() in PHOTO_SUFFIXES]
 
 
 def is_sidecar(path: Path) -> bool:
@@ -103,10 +75,3 @@ def _point(row: list[str], number: int) -> tuple[float, float]:
             f"Point {number} is {' '.join(row)[:50]!r}, not two numbers like '12.5 40'."
         ) from error
     return x, y
-
-
-def _textures(material: Path) -> list[Path]:
-    lines = (line.split(maxsplit=1) for line in material.read_text("utf-8", "replace").splitlines())
-    return [
-        material.parent / words[1].strip() for words in lines if words[1:] and words[0].startswith("map_")
-    ]

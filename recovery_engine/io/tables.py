@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+import chardet
+
 from recovery_engine.errors import InputError
 from recovery_engine.io.images import read_bytes
 
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 MAX_LINES = 2_000_000  # a spreadsheet may save all of its 1,048,576 rows
 MAX_TITLE_LINES = 100
 _LONGEST_HEADERS = 100_000
+# What Excel writes. A few names are too little text to tell one code page from another.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,14 @@ class Table:
 
 def read_table_text(table: Path | BinaryIO, name: str = "") -> str:
     try:
-        return read_bytes(table).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name or table} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+        content = read_bytes(table)
     except InputError as error:
         raise InputError(f"{name or table}: {error}") from error
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name or table} is not text that can be read. Save it as 'CSV UTF-8'.") from error
 
 
 def find_table(text: str, name: str, are_headers: Callable[[list[str]], bool]) -> Table | None:

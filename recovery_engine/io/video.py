@@ -6,6 +6,7 @@ index, its time and a checksum. A frame that is reached by seeking counts only i
 
 import contextlib
 import io
+import itertools
 import os
 import re
 import struct
@@ -19,22 +20,29 @@ import numpy as np
 from pymediainfo import MediaInfo
 
 from recovery_engine.errors import InputError
-from recovery_engine.io.correction import TURNS, Correction
+from recovery_engine.io.correction import TURNS, Correction, earlier_field
+from recovery_engine.io.images import decode_image, is_motion_jpeg
+from recovery_engine.io.mp4 import mirrored_turn
 
 # OpenCV hands a stream only the low 32 bits of an offset, with a sign. Under this size they are enough.
 MAX_VIDEO_BYTES = 2**32
 MAX_FRAME_PIXELS = 36_000_000  # 8K
 MAX_FRAMES = 3_000_000  # 27 hours at 30 a second. Time costs nothing, and a recorder may pause for days.
-SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264")
+SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264", ".mjpeg", ".mjpg")
 NOT_A_VIDEO = (
-    "The file is not a video in a supported format (MP4, AVI, MOV, MKV or raw H.264). "
+    "The file is not a video in a supported format (MP4, AVI, MOV, MKV, raw H.264 or Motion JPEG). "
     "Export it as one of those with the recorder's own player."
 )
-INDEX = np.dtype([("seconds", "<f8"), ("checksum", "<u4"), ("read_to", "<u8")])
-"""A row for each frame: its time (NaN if the file has none), and how much of the file had been read."""
+INDEX = np.dtype([("seconds", "<f8"), ("checksum", "<u4"), ("read_to", "<u4"), ("part", "<u4")])
+"""A row for each frame: its time (NaN if the file has none), how much of the file had been read, and the
+offset at which the frames of its size start."""
+TELLING_BYTES = 8_000_000
+"""Enough of a file's start to tell a video: a whole frame of Motion JPEG."""
 
 # A playlist or a script that is named as a video would otherwise make FFmpeg open what it lists.
-os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "format_whitelist;mov,avi,matroska,h264|protocol_whitelist;none"
+os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = (
+    "format_whitelist;mov,avi,matroska,h264,mjpeg,jpeg_pipe|protocol_whitelist;none"
+)
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # or it prints a line for each damaged block
 
 # MP4's container also holds AVIF and HEIC photos.
@@ -45,17 +53,26 @@ _RAW = re.compile(rb"\x00{2,}\x01[\x01\x21\x41\x61\x06\x09\x27\x47\x67]")
 _RAW_PARAMETERS = re.compile(
     rb"\x00\x00\x01[\x27\x47\x67].*?(?=\x00\x00\x01[\x01\x21\x41\x61\x25\x45\x65])", re.S
 )
+# H.264's sequence parameters, or a JPEG's frame header.
+_SIZE_HEADER = re.compile(
+    rb"\x00\x00\x01[\x27\x47\x67].*?(?=\x00\x00\x01)|\xff[\xc0-\xc2]\x00[\x0b\x11].{5}", re.S
+)
+_JPEG_START = b"\xff\xd8\xff"
+_LONGEST_HEADERS = 4096
+_FRAMES_FOR_FIELD_ORDER = 25
 # OpenCV reports a damaged packet as it does the end, so the end is this many failures in a row.
 _FAILURES_AT_END = 500
 # Frames ahead of the wanted one at which a seek is aimed, in successive tries.
 _LEADS, _RAW_LEADS = (0, 30, 150, 750), (40, 150, 600, 3000)
 _WALK = 60
+_PAUSE_SECONDS, _PAUSE_GAPS = 2.0, 5
 _LONGEST_STRAY = 600
 
 
 def is_video(source: BinaryIO) -> bool:
     """By its first bytes, since recorders name their files freely."""
-    start = _start_of(source)
+    if _is_jpeg(start := _start_of(source)):
+        return is_motion_jpeg(_start_of(source, TELLING_BYTES))
     return bool(_CONTAINED.match(start) or _RAW.match(start))
 
 
@@ -72,13 +89,16 @@ def read_header(source: BinaryIO) -> Header:
         _check_length(source)
     turn = round(capture.get(cv2.CAP_PROP_ORIENTATION_META)) % 360
     aspect = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    turn, mirror = mirrored_turn(source) or (turn if turn in TURNS else 0, False)
     # OpenCV does not tell of interlacing. MediaInfo misses it in a file that fits in one buffer.
     described = MediaInfo.parse(source, buffer_size=min(source.seek(0, io.SEEK_END) // 8 + 1, 2**16))
     field = None
     for track in described.video_tracks[:1]:
         if track.scan_type in ("Interlaced", "MBAFF", "Mixed"):
-            field = "bottom" if track.scan_order == "BFF" else "top"  # the earlier, whose time the frame has
-    correction = Correction(field, turn=turn if turn in TURNS else 0).with_stated_aspect(*aspect)
+            # MediaInfo says TFF of H.264 that starts with the bottom field, so the motion decides.
+            frames = itertools.islice(_frames(_open(source)), _FRAMES_FOR_FIELD_ORDER)
+            field = earlier_field(frames) or ("bottom" if track.scan_order == "BFF" else "top")
+    correction = Correction(field, turn=turn, mirror=mirror).with_stated_aspect(*aspect)
     return Header(correction, described.general_tracks[0].istruncated == "Yes")
 
 
@@ -92,20 +112,48 @@ def first_frame(source: BinaryIO) -> np.ndarray:
 
 def index_video(source: BinaryIO, on_progress: Callable[[float], None] = lambda _: None) -> np.ndarray:
     """Decode every frame once, and return the `INDEX`. `on_progress` is told the share that is done."""
-    size, is_raw = source.seek(0, io.SEEK_END), _is_raw(source)
+    size, is_raw, rows = source.seek(0, io.SEEK_END), _is_raw(source), bytearray()
     with _Stream(source).watched() as watched:
-        capture, rows = _open(watched), bytearray()
-        while (frame := _next(capture)) is not None:
-            if len(rows) == MAX_FRAMES * INDEX.itemsize:
-                raise _too_long()
-            seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            rows += struct.pack("<dIQ", seconds, zlib.crc32(frame.data), source.tell())
-            on_progress(source.tell() / size)
+        for start, end in itertools.pairwise([*_part_starts(watched), size]):
+            capture = _open(_spliced(watched, start, start, end) if is_raw else watched)
+            for frame in _frames(capture):
+                if len(rows) == MAX_FRAMES * INDEX.itemsize:
+                    raise _too_long()
+                seconds, read_to = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, min(source.tell(), size - 1)
+                rows += struct.pack("<dIII", seconds, zlib.crc32(frame.data), read_to, start)
+                on_progress(read_to / size)
     if not rows:
         raise InputError("No frame of the video can be decoded.")
     index = np.frombuffer(rows, INDEX)
     index["seconds"] = np.nan if is_raw else _from_first(index["seconds"], capture.get(cv2.CAP_PROP_FPS))
     return index
+
+
+def _part_starts(source: BinaryIO) -> list[int]:
+    """The offsets at which the frames take a new size. OpenCV would squeeze them all to the first."""
+    starts, offset, header, is_raw = [0], 0, None, _is_raw(source)
+    size: tuple[int, ...] | None = None
+    for number, row in enumerate(_frames(_open(source, cv2.CAP_PROP_FORMAT, -1))):
+        packet = row.tobytes()
+        found = (
+            _SIZE_HEADER.search(packet[:_LONGEST_HEADERS]) if _RAW.match(packet) or _is_jpeg(packet) else None
+        )
+        if found and found[0] != header:
+            with contextlib.suppress(InputError):  # a damaged packet
+                earlier, size, header = size, _decoded_size(packet), found[0]
+                if earlier not in (None, size):
+                    starts.append(offset)
+            if len(starts) > 1 and not is_raw:
+                raise InputError(
+                    f"The frames change size at about frame {number}, and the later ones would be squeezed. "
+                    "Export each part on its own, or the whole as raw H.264."
+                )
+        offset += len(packet)
+    return starts
+
+
+def _decoded_size(packet: bytes) -> tuple[int, ...]:
+    return (decode_image(packet) if _is_jpeg(packet) else first_frame(io.BytesIO(packet))).shape
 
 
 class Video:
@@ -114,7 +162,7 @@ class Video:
     def __init__(self, source: BinaryIO, index: np.ndarray) -> None:
         self._file, self._stream = source, _Stream(source)
         self._source, self._index, self._is_raw = cast(BinaryIO, self._stream), index, _is_raw(source)
-        self._checksums = np.ascontiguousarray(index["checksum"])
+        self._checksums, self._parts = (np.ascontiguousarray(index[name]) for name in ("checksum", "part"))
         self._capture: cv2.VideoCapture | None = None
         self._frame: np.ndarray | None = None
         self._position = -1
@@ -127,6 +175,12 @@ class Video:
         seconds = float(self._index["seconds"][number])
         return None if np.isnan(seconds) else round(seconds, 6)
 
+    def pauses(self) -> set[int]:
+        """The frames before which the recorder stood still, as one does that waits for motion."""
+        gaps = np.diff(self._index["seconds"])
+        longest = max(_PAUSE_SECONDS, _PAUSE_GAPS * np.median(gaps)) if len(gaps) else 0
+        return set((np.flatnonzero(gaps > longest) + 1).tolist())
+
     def frame(self, number: int) -> np.ndarray:
         """(height, width, 3) as it is coded: not turned, stretched or deinterlaced."""
         if not 0 <= number < len(self):
@@ -137,14 +191,27 @@ class Video:
         return cv2.cvtColor(cast(np.ndarray, self._frame), cv2.COLOR_BGR2RGB)
 
     def _go_to(self, number: int) -> None:
-        is_near = self._capture is not None and 0 <= number - self._position <= _WALK
+        is_near = self._is_in_reach(number) and 0 <= number - self._position <= _WALK
         if not ((is_near and self._walk_to(number)) or self._seek_to(number)):
             # The start of the file, a damaged stretch, or a decoder that rounds otherwise than the indexer's.
-            if not (self._is_counting and self._position < number):
-                self._restart(self._source)
-                self._is_counting = True
+            if not (self._is_counting and self._is_in_reach(number) and self._position < number):
+                self._restart(self._from(number) if self._is_raw else self._source)
+                self._is_counting, self._position = True, self._first_of_part(number) - 1
             if not self._walk_to(number):
                 raise InputError(f"Frame {number} can no longer be decoded.")
+
+    def _is_in_reach(self, number: int) -> bool:
+        """A decoder serves the frames of one size."""
+        return self._capture is not None and self._parts[max(self._position, 0)] == self._parts[number]
+
+    def _first_of_part(self, number: int) -> int:
+        return int(np.searchsorted(self._parts, self._parts[number]))
+
+    def _from(self, number: int, offset: int | None = None) -> BinaryIO:
+        """The part of a raw stream that holds this frame, from `offset` or from its start."""
+        start, after = int(self._parts[number]), np.searchsorted(self._parts, self._parts[number], "right")
+        end = int(self._parts[after]) if after < len(self) else self._source.seek(0, io.SEEK_END)
+        return _spliced(self._source, start, offset or start, end)
 
     def is_as_indexed(self) -> bool:
         """Whether the last frame has the very pixels that it had when the video was indexed."""
@@ -156,10 +223,10 @@ class Video:
 
     def _seek_to(self, number: int) -> bool:
         for aim in (number - lead for lead in (_RAW_LEADS if self._is_raw else _LEADS)):
-            if aim <= 0:
+            if aim <= self._first_of_part(number):
                 return False
             if self._is_raw:
-                self._restart(cast(BinaryIO, _Spliced(self._source, int(self._index["read_to"][aim]))))
+                self._restart(self._from(number, int(self._index["read_to"][aim])))
             elif capture := self._capture or self._restart(self._source):
                 capture.set(cv2.CAP_PROP_POS_MSEC, self._index["seconds"][aim] * 1000)
             self._is_counting, self._frame, self._position = False, None, aim
@@ -232,20 +299,31 @@ class _Stream(io.BufferedIOBase):
             return -1
 
 
-class _Spliced(io.BufferedIOBase):
-    """A raw stream from `offset` on, behind the parameters that a recorder may have written only once."""
+def _spliced(source: BinaryIO, start: int, offset: int, end: int) -> BinaryIO:
+    """The raw stream that lies from `start` to `end`, entered at `offset`."""
+    head = b""
+    if offset > start and _is_jpeg(_start_of(source)):
+        source.seek(offset)
+        offset += max(source.read(TELLING_BYTES).find(_JPEG_START), 0)
+    elif offset > start:
+        source.seek(start)  # a recorder may have written the parameters only once
+        head = b"\x00" + found[0] if (found := _RAW_PARAMETERS.search(source.read(2**20))) else b""
+    return cast(BinaryIO, _Spliced(source, head, offset, end))
 
-    def __init__(self, source: BinaryIO, offset: int) -> None:
-        found = _RAW_PARAMETERS.search(_start_of(source, 2**20))
-        self._source, self._head = source, b"\x00" + found.group() if found else b""
-        self._shift, self._position = offset - len(self._head), 0
-        self._size = source.seek(0, io.SEEK_END) - self._shift
+
+class _Spliced(io.BufferedIOBase):
+    """`head`, and then the source from `offset` to `end`."""
+
+    def __init__(self, source: BinaryIO, head: bytes, offset: int, end: int) -> None:
+        self._source, self._head = source, head
+        self._shift, self._position = offset - len(head), 0
+        self._size = end - self._shift
 
     def read(self, size: int | None = -1) -> bytes:
         content = self._head[self._position :][:size]
         if not content:
             self._source.seek(self._position + self._shift)
-            content = self._source.read(size or 0)
+            content = self._source.read(max(min(size or 0, self._size - self._position), 0))
         self._position += len(content)
         return content
 
@@ -261,13 +339,18 @@ def _start_of(source: BinaryIO, size: int = 64) -> bytes:
     return start
 
 
+def _is_jpeg(start: bytes) -> bool:
+    return start.startswith(_JPEG_START)
+
+
 def _is_raw(source: BinaryIO) -> bool:
     return not _CONTAINED.match(_start_of(source))
 
 
 def _open(source: BinaryIO, *options: int) -> cv2.VideoCapture:
-    if not is_video(source):
+    if not (isinstance(source, _Spliced) or is_video(source)):
         raise InputError(NOT_A_VIDEO)
+    source.seek(0)
     capture = cv2.VideoCapture(cast(cv2.IStreamReader, _Stream(source)), cv2.CAP_FFMPEG, options)
     if not capture.isOpened():
         raise InputError("The video is truncated or damaged, holds no picture, or has an unsupported codec.")
@@ -294,6 +377,11 @@ def _next(capture: cv2.VideoCapture) -> np.ndarray | None:
         if decoded:
             return frame
     return None
+
+
+def _frames(capture: cv2.VideoCapture) -> Iterator[np.ndarray]:
+    while (frame := _next(capture)) is not None:
+        yield frame
 
 
 def _from_first(seconds: np.ndarray, rate: float) -> np.ndarray:

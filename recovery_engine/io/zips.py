@@ -33,14 +33,14 @@ def has_usual_method(member: zipfile.ZipInfo) -> bool:
     return member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
-def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: int | None = None) -> bytes:
     """No more than `member.file_size`, which the caller has checked. `ZipFile.read` inflates past that."""
     if has_password(member):
         raise InputError(HAS_PASSWORD)
     if not has_usual_method(member):
         raise InputError(UNUSUAL_METHOD)
     with _damage_as("The file is damaged in the ZIP."), archive.open(member) as packed:
-        return packed.read(member.file_size)
+        return packed.read(most or member.file_size)
 
 
 @contextlib.contextmanager

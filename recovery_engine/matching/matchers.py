@@ -11,10 +11,15 @@ from recovery_engine.matching.calibration import Calibration, load_calibration
 from recovery_engine.matching.coefficients import SOLVERS, load_coefficients
 from recovery_engine.matching.deformation import load_deformation
 from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.network import HOW_TO_GET_SFACE, FaceNetwork, face_network, required_network
 from recovery_engine.matching.neural import LEARNT_FILE, Fused, Learnt, Original
 from recovery_engine.matching.search import SCORES_ONLY
 from recovery_engine.model.face_model import FaceModel, default_model
+from recovery_engine.perception.face_network import (
+    HOW_TO_GET_SFACE,
+    FaceNetwork,
+    face_network,
+    required_network,
+)
 from recovery_engine.settings import MatcherName
 
 SHIPPED = Path(__file__).with_name("shipped")

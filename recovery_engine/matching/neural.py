@@ -14,10 +14,10 @@ from recovery_engine.matching.cohort import MOST_LOSS_OF_REFERENCE, Cohort, Trai
 from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.fusion import Fusion, plain_map
 from recovery_engine.matching.interface import LinearProbe
-from recovery_engine.matching.network import FaceNetwork
 from recovery_engine.matching.normalisation import Normalisation, Query, as_template, from_template
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.perception import crops
+from recovery_engine.perception.face_network import FaceNetwork
 from recovery_engine.perception.unet import UNet
 from recovery_engine.settings import MatcherName
 

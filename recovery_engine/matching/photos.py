@@ -11,7 +11,7 @@ import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import Listing, list_folder
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.matchers import load_matcher
 from recovery_engine.model.face_model import chosen_model
@@ -33,22 +33,33 @@ class Reader:
         return _matcher(self)
 
     def templates(self, paths: Sequence[Path]) -> Iterator[np.ndarray | InputError]:
-        return self.each(_template, paths)
+        return self.each(template_of, paths)
 
     def probes(self, paths: Sequence[Path]) -> Iterator[Probe | InputError]:
-        return self.each(_probe, paths)
+        return self.each(probe_of, paths)
 
     def each(self, read: Callable[[Matcher, View], Any], paths: Sequence[Path]) -> Iterator[Any]:
         """What `read` gives for each photo, in order, or the InputError that it raises."""
-        work = functools.partial(_attempt, self, read)
+        return (answer for answer, _ in self.each_with_notes(read, paths))
+
+    def each_with_notes(
+        self, read: Callable[[Matcher, View], Any], paths: Sequence[Path], face: int = 1
+    ) -> Iterator[tuple[Any, list[str]]]:
+        """The same, each with what was passed over in its photo."""
+        work = functools.partial(_attempt, self, read, face)
         return spread(work, paths, self.n_processes or processes_for(len(paths)))
 
 
-def people_in(folder: Path) -> dict[Path, str]:
+def people_in(folder: Path, on_listing: Callable[[Path, Listing], None] = lambda *_: None) -> dict[Path, str]:
     """Each photo, and its person: the sub-folder that it lies under, or else the photo itself."""
-    if not (photos := find_photos(folder)):
+    listing = list_folder(folder)
+    listing.skipped |= dict.fromkeys(
+        sorted({*listing.inputs} - {*listing.photos}), "It is a scan, not a photo."
+    )
+    on_listing(folder, listing)
+    if not listing.photos:
         raise InputError(f"{folder} holds no photos.")
-    return {photo: photo.relative_to(folder).parts[0] for photo in photos}
+    return {photo: photo.relative_to(folder).parts[0] for photo in listing.photos}
 
 
 @functools.lru_cache(maxsize=1)
@@ -56,16 +67,19 @@ def _matcher(reader: Reader) -> Matcher:
     return load_matcher(reader.name, chosen_model(reader.model_file))
 
 
-def _attempt(reader: Reader, read: Callable[[Matcher, View], Any], path: Path) -> object:
+def _attempt(
+    reader: Reader, read: Callable[[Matcher, View], Any], face: int, path: Path
+) -> tuple[Any, list[str]]:
+    notes: list[str] = []
     try:
-        return read(_matcher(reader), View(path))
+        return read(_matcher(reader), View(path, face, on_note=notes.append)), notes
     except InputError as error:
-        return error
+        return error, notes
 
 
-def _template(matcher: Matcher, view: View) -> np.ndarray:
+def template_of(matcher: Matcher, view: View) -> np.ndarray:
     return matcher.template(view)
 
 
-def _probe(matcher: Matcher, view: View) -> Probe:
+def probe_of(matcher: Matcher, view: View) -> Probe:
     return matcher.probe(view)

@@ -14,11 +14,11 @@ from recovery_engine.inputs import Photo, View, prepare, read_source
 from recovery_engine.io.mark import has_label, is_marked
 from recovery_engine.matching.clarifier import clarified
 from recovery_engine.matching.conditions import Condition, ProbeQuality
-from recovery_engine.matching.network import FaceNetwork, unit
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion import network as occlusion
-from recovery_engine.perception import crops, networks, store
-from recovery_engine.perception.detection import find_plain_faces
+from recovery_engine.perception import crops, store
+from recovery_engine.perception.detection import detected_points, find_plain_faces
+from recovery_engine.perception.face_network import FaceNetwork, unit
 from recovery_engine.perception.landmarks import glance
 from recovery_engine.perception.sharpness import sharpness
 from recovery_engine.perception.unet import UNet
@@ -27,8 +27,7 @@ from recovery_engine.quality import quality_of
 
 AS_IT_IS, EYES_GREYED, LOWER_FACE_GREYED, COARSENED = REFERENCE_VIEWS = range(4)
 _COARSE_EYE_PX = 10
-# The eyes' distance over the eyes' height above the mouth: 0.9 from the front, and this at about 45 degrees.
-_TURNED_BELOW = 0.62
+_TURNED_BELOW = 0.62  # the frontality at about 45 degrees
 _SURE_BELIEF = 0.9
 # Raise it with any change to the code that finds, aligns or reads a face, which a key cannot see.
 _REVISION = 1
@@ -84,7 +83,7 @@ def sight(view: View, model: FaceModel) -> Sighting:
 
 def sighting_of(photo: Photo, model: FaceModel) -> Sighting:
     annotation, mask = photo.annotation, photo.annotation.mask
-    detected = _detectors_points(photo) if mask is None else None
+    detected = detected_points(photo.image, photo.face) if mask is None else None
     # In profile, and on a tiny face, the dense landmarks can fall beside the features.
     points = (
         detected if detected is not None and annotation.is_uncertain else crops.five_points(annotation.points)
@@ -97,12 +96,11 @@ def sighting_of(photo: Photo, model: FaceModel) -> Sighting:
         )
         < 128
     )
-    width, height = np.linalg.norm([points[1] - points[0], points[3:].mean(0) - points[:2].mean(0)], axis=1)
     quality = ProbeQuality(
         crops.resolved_eye_pixels(photo.image, window),
         float(hidden[crops.EYES].mean()),
         float(hidden[crops.NOSE_AND_MOUTH].mean()),
-        bool(width < _TURNED_BELOW * height),
+        crops.frontality(points) < _TURNED_BELOW,
         quality_of(photo.image, photo.face, annotation, mask, model.shape).worst_grade,
     )
     other = None if detected is None else crops.aligned_window(detected)
@@ -154,11 +152,13 @@ def reference_crop(view: View, model: FaceModel) -> np.ndarray:
     """A reference is mostly a plain portrait, which a glance settles. Anything else is read as a probe is."""
     view = view.with_sidecars()
     if view.face == 1 and view.mask is None and view.scribbles is None and view.points68 is None:
-        image, content = read_source(view.source)
+        picture, content = read_source(view.source, view.page)
+        image = picture.pixels
         refuse_reconstruction(is_marked(content) or has_label(image))
-        for box in find_plain_faces(image)[:1]:
-            landmarks, belief = glance(image, box)
+        if picture.missing is None and (faces := find_plain_faces(image)):
+            landmarks, belief = glance(image, faces[0])
             if belief > _SURE_BELIEF:
+                view.report(picture, len(faces))
                 return crops.aligned_window(crops.five_points(landmarks)).cut(image, crops.SIDE)
     sighting = sight(view, model)
     if why := sighting.quality.why_unsuitable:
@@ -169,15 +169,3 @@ def reference_crop(view: View, model: FaceModel) -> np.ndarray:
 def refuse_reconstruction(is_reconstruction: bool) -> None:
     if is_reconstruction:
         raise InputError("This is a reconstruction, partly made of the average face. Use the original photo.")
-
-
-def _detectors_points(photo: Photo) -> np.ndarray | None:
-    face = photo.face
-    upright = face.roll if abs(face.roll) > 50 else 0
-    found = networks.detect_with_points(photo.image, Window(face.x, face.y, 2.5 * face.size, upright))
-    near = [
-        (box.score, points)
-        for box, points in found
-        if np.hypot(box.x - face.x, box.y - face.y) < face.size / 2
-    ]
-    return max(near, key=lambda pair: pair[0])[1] if near else None

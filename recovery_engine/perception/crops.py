@@ -42,6 +42,12 @@ def aligned_window(points: np.ndarray) -> Window:
     return Window(centre.real, centre.imag, SIDE / abs(turn), float(np.degrees(np.angle(turn))))
 
 
+def frontality(points: np.ndarray) -> float:
+    """Of five points, the eyes' distance over their height above the mouth: about 1 from the front."""
+    width, height = np.linalg.norm([points[1] - points[0], points[3:].mean(0) - points[:2].mean(0)], axis=1)
+    return float(width / max(height, 1e-9))
+
+
 def eye_pixels(window: Window) -> float:
     """The photo's pixels between the eyes, were the face frontal."""
     return window.size / SIDE * _EYE_DISTANCE

@@ -122,7 +122,11 @@ def _fetch_wheel(folder: Path) -> None:
         command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:"]
         progress = None if sys.stderr.isatty() else subprocess.DEVNULL
         pip = subprocess.run(
-            [*command, "--dest", scratch, *_WHEEL], stdout=progress, stderr=subprocess.PIPE, text=True
+            [*command, "--dest", scratch, *_WHEEL],
+            stdin=subprocess.DEVNULL,
+            stdout=progress,
+            stderr=subprocess.PIPE,
+            text=True,
         )
         if pip.returncode:
             cause = pip.stderr.strip().rpartition("\n")[2]

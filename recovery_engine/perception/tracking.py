@@ -2,7 +2,7 @@
 
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -12,6 +12,8 @@ from recovery_engine.errors import NoFaceError
 from recovery_engine.geometry.window import Window
 from recovery_engine.perception import networks
 from recovery_engine.perception.detection import Detection, find_faces
+from recovery_engine.perception.face_network import FaceNetwork, sface
+from recovery_engine.perception.identity import Embedding, embed
 from recovery_engine.perception.sharpness import SIDE, sharpness
 
 FRAMES_EACH_WAY = 750
@@ -31,6 +33,11 @@ _ALIKE_ALONE, _TONE_CHANGE = 0.55, 0.07
 _LEAD = 0.08
 _LOOK_SIDE, _SLACK, _LOOK_MARGIN = 40, 5, 1.2
 _LOOKS_KEPT = 6
+# From one sighting to the next the pose and the light are nearly the same, so more is asked than of photos.
+_NEXT_MARGIN = 0.15
+# A cut changes this share of a coarse grid by these levels, and this many times more than any recent frame.
+_CUT_SHARE, _CUT_LEVELS, _CUT_SPIKE = 0.25, 16, 3
+_GRID, _CHANGES_KEPT = 16, 12
 _BACKWARD_BYTES = 200_000_000
 
 
@@ -50,7 +57,9 @@ class Track:
     sightings: list[Sighting]
     """In the order of the frames."""
     ends: tuple[str, str]
-    """Why it starts and stops where it does: 'video', 'limit', 'lost' or 'crowded'."""
+    """Why it starts and stops where it does: 'video', 'limit', 'lost', 'crowded', 'cut' or 'changed'."""
+    start: int
+    """The frame in which the face was chosen."""
 
     def sharpest(self) -> list[Sighting]:
         """The best first, and spread out, since neighbouring frames show the same."""
@@ -62,7 +71,13 @@ class Track:
                 abs(each.frame - other.frame) >= gap and each.checksum != other.checksum for other in chosen
             ):
                 chosen.append(each)
-        return chosen
+        # The analyst must be able to hold each frame against the face that they chose.
+        first = next(each for each in self.sightings if each.frame == self.start)
+        return (
+            chosen
+            if any(each.checksum == first.checksum for each in chosen)
+            else [*chosen[: OFFERED - 1], first]
+        )
 
 
 def follow(
@@ -71,8 +86,12 @@ def follow(
     start: int,
     point: tuple[float, float],
     on_frame: Callable[[int], None] = lambda _: None,
+    pauses: Container[int] = (),
 ) -> Track:
-    """Track the face at `point` of frame `start` both ways. `on_frame` is told how many frames are done."""
+    """Track the face at `point` of frame `start` both ways.
+
+    `on_frame` is told how many frames are done. `pauses` are frames that follow a gap in the recording.
+    """
     image = read(start)
     faces = find_faces(image)
     chosen = min(faces, key=lambda face: _apart(face, Window(*point, 0)))
@@ -84,16 +103,42 @@ def follow(
     backwards = _backwards(read, start, first, max(_BACKWARD_BYTES // image.nbytes, 1))
     forwards = ((number, read(number)) for number in range(start + 1, last + 1))
     for frames, is_whole in ((backwards, first == 0), (forwards, last == n_frames - 1)):
-        follower = _Follower(chosen, _tones(image, chosen), deque([_look(image, chosen)], _LOOKS_KEPT))
+        follower = _Follower(
+            chosen, _tones(image, chosen), deque([_look(image, chosen)], _LOOKS_KEPT), sface()
+        )
+        follower.is_same_person(image, chosen)
         follower.note(image, others)
+        shot, end = _Shot(image), "video" if is_whole else "limit"
         for number, picture in frames:
             on_frame(done := done + 1)
+            if number + (number < start) in pauses or shot.ends_at(picture):
+                end = "cut"
+                break
             if sighting := follower.step(number, picture):
                 sightings.append(sighting)
             elif follower.misses > _MOST_MISSES:
                 break
-        ends.append(follower.trouble or ("video" if is_whole else "limit"))
-    return Track(sorted(sightings, key=lambda each: each.frame), (ends[0], ends[1]))
+        ends.append(follower.trouble or end)
+    return Track(sorted(sightings, key=lambda each: each.frame), (ends[0], ends[1]), start)
+
+
+class _Shot:
+    """Tells a cut from motion, which changes one frame about as much as the last."""
+
+    def __init__(self, image: np.ndarray) -> None:
+        self._shape, self._grid = image.shape, self._coarse(image)
+        self._changes: deque[float] = deque(maxlen=_CHANGES_KEPT)
+
+    def ends_at(self, image: np.ndarray) -> bool:
+        earlier, self._grid = self._grid, self._coarse(image)
+        change = float((cv2.absdiff(earlier, self._grid).max(2) > _CUT_LEVELS).mean())
+        usual = max(self._changes, default=_CUT_SHARE)  # the first step may be that of a moving camera
+        self._changes.append(change)
+        return image.shape != self._shape or change > max(_CUT_SHARE, _CUT_SPIKE * usual)
+
+    @staticmethod
+    def _coarse(image: np.ndarray) -> np.ndarray:
+        return cv2.resize(image, (_GRID, _GRID), interpolation=cv2.INTER_AREA)
 
 
 @dataclass
@@ -102,6 +147,11 @@ class _Follower:
     tones: np.ndarray
     looks: deque[np.ndarray]
     """How the face lately looked while nobody else was close."""
+    sface: FaceNetwork | None
+    anchor: Embedding | None = None
+    """The first of the clearest faces so far, so that a dissolve cannot change the person step by step."""
+    latest: Embedding | None = None
+    has_met_stranger: bool = False
     rivals: deque[np.ndarray] = field(default_factory=lambda: deque(maxlen=4 * _LOOKS_KEPT))
     misses: int = 0
     since_crowded: int = _MOST_MISSES
@@ -110,13 +160,31 @@ class _Follower:
     def trouble(self) -> str | None:
         if not self.misses:
             return None
-        return "crowded" if self.since_crowded < _MOST_MISSES + self.misses else "lost"
+        if self.since_crowded < _MOST_MISSES + self.misses:
+            return "crowded"
+        return "changed" if self.has_met_stranger else "lost"
+
+    def is_same_person(self, image: np.ndarray, face: Detection) -> bool:
+        """By the face network, as far as it can tell. Two people in one pose pass every other test."""
+        if not (self.sface and (new := embed(image, face, self.sface))):
+            return not self.has_met_stranger
+        if (
+            self.anchor
+            and self.latest
+            and (new.margin(self.anchor) < 0 or new.margin(self.latest) < _NEXT_MARGIN)
+        ):
+            self.has_met_stranger = True
+            return False
+        if not self.anchor or new.threshold > self.anchor.threshold:
+            self.anchor = new
+        self.latest, self.has_met_stranger = new, False
+        return True
 
     def step(self, number: int, image: np.ndarray) -> Sighting | None:
         found = _faces_near(image, self.box)
         own = [face for face in found if self._is_own(image, face)]
         self.since_crowded += 1
-        if len(own) != 1:
+        if len(own) != 1 or not self.is_same_person(image, own[0]):
             self.misses += 1
             # What fails the test may be the face itself, blurred, so it is not learnt as a rival.
             if len(found) > 1:

@@ -21,6 +21,9 @@ _DIP_SAMPLE, _DIP_THRESHOLD = 200, 0.012
 # Only light from the side casts the shadows that are lifted: the dim cheek's share of the bright one's.
 _SIDE_LIGHT = (0.8, 0.6)
 _DIMMEST, _BRIGHTEST = 0.15, 1.1
+# A shadow is called hard if so much of the face is this dark in it. Of 420 training photos, the lift touched
+# at most 4% of an evenly lit face, and 11% or more of one that is lit from the side.
+_HARD_SHARE, _HARD_DEPTH = 0.08, 0.7
 # A broad part of a shadow that lifting leaves this much darker than lit skin is given up.
 _STILL_DARK = (0.75, 0.5)
 # The change in log brightness, from cell to cell, that marks the edge of a shadow.
@@ -48,14 +51,15 @@ def even_light(n_vertices: int) -> Light:
     return Light(np.r_[np.sqrt(4 * np.pi), np.zeros(8)], np.ones((n_vertices, 3)), np.ones(n_vertices))
 
 
-def exposure_of(image: np.ndarray) -> float:
-    """From the brightest part of the frame. Skin is no guide: dark skin is not underexposed light skin."""
+def exposure_of(image: np.ndarray, face_rgb: np.ndarray) -> float:
+    """From the brightest part of the frame, or of a face that is too small to count in that.
+
+    The skin's mean is no guide: dark skin is not underexposed light skin.
+    """
     step = max(min(image.shape[:2]) // 250, 1)
-    return float(
-        np.interp(
-            np.percentile(np.max(cv2.split(image[::step, ::step]), axis=0), 99.9), _HIGHLIGHTS, _EXPOSURES
-        )
-    )
+    in_frame = np.percentile(np.max(cv2.split(image[::step, ::step]), axis=0), 99.9)
+    on_face = np.percentile(face_rgb.max(1), 99) if len(face_rgb) else 0
+    return float(np.interp(max(in_frame, on_face), _HIGHLIGHTS, _EXPOSURES))
 
 
 def estimate_light(
@@ -71,6 +75,7 @@ def estimate_light(
     basis = harmonics(normals)
     coefficients, shading, trust = _shade(basis, relative, weight)
     legible, shadow = np.ones_like(luma), _cast_shadow(relative, shading, weight, template)
+    is_hard = False
     if shadow.any():
         # Nine harmonics cannot follow a shadow's edge, so it is lifted first and they take what is left.
         depth = _shadow_depth(relative, shadow, seen, template)
@@ -78,6 +83,7 @@ def estimate_light(
         sharp, smooth = (weight @ np.abs(relative - each) for each in (rest * depth, shading))
         if sharp < smooth:
             shading, trust, legible = rest * depth, rest_trust, _off_the_edge(depth, template)
+            is_hard = bool(np.average(depth < _HARD_DEPTH, weights=seen) > _HARD_SHARE)
         else:
             shadow[:] = 0
     level = np.average(shading, weights=trust * shading)
@@ -87,7 +93,7 @@ def estimate_light(
     shading = np.maximum(shading, np.clip(brightness / _BRIGHTEST, _DIMMEST, 1))
     legible *= np.maximum(ramp(template.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
     legible *= 1 - shadow * ramp(template.blur(brightness / shading, 2.0), *_STILL_DARK)
-    return Light(coefficients / level, _by_channel(shading, rgb, trust), legible, bool(shadow.any()))
+    return Light(coefficients / level, _by_channel(shading, rgb, trust), legible, is_hard)
 
 
 def _off_the_edge(depth: np.ndarray, template: Template) -> np.ndarray:

@@ -92,7 +92,7 @@ def photo_at(image: np.ndarray, points: np.ndarray, zoom: float, side: int | Non
 def without_light(view: Observation, image: np.ndarray, model: FaceModel) -> Observation:
     mean_luma = model.texture.mean[: model.template.n_vertices]
     light = estimate_light(view.rgb, view.seen, view.sight.normals, mean_luma, model.template)
-    exposure = exposure_of(image)
+    exposure = exposure_of(image, view.rgb[view.seen > 0.5])
     light = replace(light, shading=light.shading * exposure, exposure=exposure)
     return replace(view, light=light, seen=view.seen * light.legible)
 

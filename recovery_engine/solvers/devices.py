@@ -101,7 +101,7 @@ def _gpu() -> Device:
     try:
         # A missing library shows only on first use.
         float(cupy.linalg.cholesky(cupy.eye(2) @ cupy.eye(2)).sum())
-    except (RuntimeError, ImportError, OSError, MemoryError) as error:
+    except Exception as error:  # CuPy's errors, such as CompileException, share no narrower base
         raise DeviceError(f"There is a GPU, but CuPy cannot compute on it ({error}).") from error
     return Device(cupy)
 

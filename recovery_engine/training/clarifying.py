@@ -10,10 +10,10 @@ import torch
 from torch.nn import functional
 
 from recovery_engine.errors import InputError
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.matching.clarifier import LEVELS
-from recovery_engine.matching.network import required_network
 from recovery_engine.perception import crops, store, unet
+from recovery_engine.perception.face_network import required_network
 from recovery_engine.training.degradations import sensed
 from recovery_engine.training.progress import Progress
 from recovery_engine.training.samples import landmarked

@@ -9,9 +9,9 @@ from recovery_engine.errors import InputError
 from recovery_engine.fitting.active_appearance import learn_appearance
 from recovery_engine.fitting.framing import THREE_POINTS, Framed, framed
 from recovery_engine.fitting.pictorial_structures import learn_structure
+from recovery_engine.io.folders import find_photos
 from recovery_engine.io.images import read_image
 from recovery_engine.io.records import write_records
-from recovery_engine.io.sidecars import find_photos
 from recovery_engine.model import schemes
 from recovery_engine.perception.detection import find_plain_faces
 from recovery_engine.perception.landmarks import glance

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from recovery_engine.errors import InputError
 from recovery_engine.matching.coefficients import BUILT_IN_METRICS
-from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import CLARIFIER_FILE
 from recovery_engine.model.face_model import DEFAULT_MODEL_FILE
+from recovery_engine.perception.face_network import required_network
 from recovery_engine.training.deformation import learn_deformation
 from recovery_engine.training.matching import STUDIO, learn_matching
 from recovery_engine.training.matching_samples import People

@@ -17,11 +17,11 @@ from recovery_engine.matching.calibration import FEWEST_COMPARISONS, FEWEST_EVEN
 from recovery_engine.matching.cohort import MOST_LOSS_OF_REFERENCE, Cohort
 from recovery_engine.matching.conditions import Condition
 from recovery_engine.matching.matchers import CALIBRATION_FILE
-from recovery_engine.matching.network import required_network
 from recovery_engine.matching.neural import CLARIFIER_FILE, LEARNT_FILE, Fused, Learnt
 from recovery_engine.matching.normalisation import Normalisation, Query, as_template
 from recovery_engine.model.face_model import default_model
 from recovery_engine.parallel import processes_for, spread
+from recovery_engine.perception.face_network import required_network
 from recovery_engine.perception.unet import UNet
 from recovery_engine.training.cohort import learn_cohorts
 from recovery_engine.training.damage import DAMAGES

@@ -12,9 +12,9 @@ from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
 from recovery_engine.io.images import read_image
 from recovery_engine.matching.conditions import ProbeQuality
-from recovery_engine.matching.network import required_network
 from recovery_engine.matching.reading import Reading, read_probe, read_reference, reference_crop, sight
 from recovery_engine.model.face_model import default_model
+from recovery_engine.perception.face_network import required_network
 from recovery_engine.perception.unet import UNet
 from recovery_engine.training.damage import DAMAGES, Damage, at_face_size, spoilt
 from recovery_engine.training.degradations import Harm, degraded_photo

@@ -12,7 +12,7 @@ from torch.nn import functional
 from recovery_engine.errors import InputError
 from recovery_engine.geometry.fields import blur, resize
 from recovery_engine.geometry.window import Window
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.model import schemes
 from recovery_engine.occlusion import network
 from recovery_engine.perception.landmarks import face_box

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 
 
 def by_person(photos: Iterable[Path], labelled: Sequence[Path]) -> list[list[Path]]:

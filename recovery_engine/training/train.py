@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from recovery_engine.errors import InputError
+from recovery_engine.io.folders import find_inputs
 from recovery_engine.io.scans import is_scan
-from recovery_engine.io.sidecars import find_inputs
 from recovery_engine.model.face_model import default_model, save_model
 from recovery_engine.model.shape import ShapeModel
 from recovery_engine.parallel import processes_for, spread

@@ -8,8 +8,8 @@ import pytest
 
 from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.interface import LinearProbe
-from recovery_engine.matching.network import unit
 from recovery_engine.matching.reading import Reading
+from recovery_engine.perception.face_network import unit
 from recovery_engine.training.cohort import learn_cohorts
 from recovery_engine.training.fusion import learn_fusion
 from recovery_engine.training.matching import cross_fit, error_rates, identities

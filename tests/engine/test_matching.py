@@ -73,7 +73,7 @@ def test_enlarging_a_tiny_face_does_not_make_it_clear(model, head_shot, eye_px, 
 )
 def test_a_face_that_the_quality_panel_flags_is_not_clear(model, head_shot, spoil):
     sighting = sight(View(photo := spoil(head_shot)), model)
-    assert measure_quality(photo, sighting.photo.face, model.shape).worst_grade != "good"
+    assert measure_quality(photo, sighting.photo.face, model).worst_grade != "good"
     assert sighting.quality.condition is not Condition.CLEAR
 
 

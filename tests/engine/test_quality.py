@@ -19,7 +19,7 @@ def box(portrait):
 
 
 def measured(image, box):
-    quality = measure_quality(image, box, default_model().shape)
+    quality = measure_quality(image, box, default_model())
     return quality, {each.subject: each.words for each in findings(asdict(quality)) if each.grade != "good"}
 
 

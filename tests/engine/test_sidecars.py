@@ -7,6 +7,7 @@ from PIL import Image
 from recovery_engine.errors import InputError
 from recovery_engine.evaluation.labels import read_labels
 from recovery_engine.io import sidecars
+from recovery_engine.io.folders import find_inputs
 
 POINTS = np.arange(136).reshape(68, 2) + 0.5
 
@@ -50,7 +51,7 @@ def test_a_folder_yields_photos_and_scans_only(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "head.mtl").write_text("newmtl a\nmap_Kd skin.jpg\n")
-    assert sidecars.find_inputs(tmp_path) == [tmp_path / name for name in wanted]
+    assert find_inputs(tmp_path) == [tmp_path / name for name in wanted]
 
 
 @pytest.mark.parametrize(

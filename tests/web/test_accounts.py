@@ -55,7 +55,9 @@ def test_the_login_page_of_an_empty_install_does_not_give_the_link_away(client):
 
 
 def test_a_new_user_chooses_a_password_once(log_in, client):
-    link = log_in("admin", is_superuser=True).post("/users/", {"username": "ben"}).context["link"]
+    link = (
+        log_in("admin", is_superuser=True).post("/users/", {"username": "ben"}, follow=True).context["link"]
+    )
     client.post(client.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
 
     assert User.objects.get(username="ben").check_password(PASSWORD)
@@ -98,7 +100,7 @@ def test_a_former_administrator_s_links_die(admin, owner, log_in, action):
 
 @pytest.mark.parametrize("action", ["deactivate", "role"])
 def test_the_last_administrator_cannot_be_lost(admin, action):
-    link = admin.post("/users/", {"username": "ben", "is_superuser": "on"}).context["link"]
+    link = admin.post("/users/", {"username": "ben", "is_superuser": "on"}, follow=True).context["link"]
     assert "last administrator" in act(admin, admin.user, action).text  # ben cannot log in yet
     ben = use(link)
     act(admin, admin.user, action)
@@ -107,7 +109,7 @@ def test_the_last_administrator_cannot_be_lost(admin, action):
 
 
 def test_account_events_are_logged_without_secrets(admin, client):
-    link = admin.post("/users/", {"username": "ben"}).context["link"]
+    link = admin.post("/users/", {"username": "ben"}, follow=True).context["link"]
     use(link).post("/accounts/logout/")
     for name, password in [("BEN", "wrong"), (PASSWORD, ""), (PASSWORD, "ben"), ("ben", PASSWORD)]:
         client.post("/accounts/login/", {"login": name, "password": password})

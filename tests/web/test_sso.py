@@ -73,7 +73,7 @@ def admin(log_in):
 @pytest.fixture
 def ada(admin, go):
     """She was invited, and chose single sign-on."""
-    link, client = admin.post("/users/", {"username": "quill"}).context["link"], Client()
+    link, client = admin.post("/users/", {"username": "quill"}, follow=True).context["link"], Client()
     go(client, client.get(link).url, "1001", sso="")
     client.user, client.link = User.objects.get(username="quill"), link
     return client
@@ -207,7 +207,7 @@ def test_with_passwords_off_the_operator_still_has_a_way_in(ada, admin, go, gets
     configure(ONLY="1")
     assert not password_opens()
     assert "API tokens" in Client().get("/api/cases/", headers=basic(PASSWORD, "admin")).text
-    assert not is_in(use(admin.post("/users/", {"username": "ben"}).context["link"]))
+    assert not is_in(use(admin.post("/users/", {"username": "ben"}, follow=True).context["link"]))
 
     services.rescue(admin.user, PASSWORD, False)
     go(rescued := password_opens(), LINK, "1002")

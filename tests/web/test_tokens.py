@@ -191,10 +191,13 @@ def test_every_api_address_with_each_scope(admin, monkeypatch):
             assert not allowed & {"cases:read", "galleries:read", "metrics"}, name
 
 
-def test_an_address_that_no_scope_covers_refuses_every_token(admin, monkeypatch):
+def test_a_view_keeps_its_scopes_when_it_moves_and_takes_no_token_without_them(admin, monkeypatch):
     client = script(admin.user, *scopes.SCOPES)
     assert client.get("/api/notifications/").status_code == 200
-    monkeypatch.delitem(scopes.BY_MODULE, "frweb.notifications")
+    view = resolve("/api/notifications/").func.cls
+    monkeypatch.setattr(view, "__module__", "frweb.galleries.moved")
+    assert script(admin.user, "cases:read").get("/api/notifications/").status_code == 200
+    monkeypatch.delattr(next(each for each in view.__mro__ if "token_scopes" in vars(each)), "token_scopes")
     assert "No token may" in client.get("/api/notifications/").json()["detail"]
 
 

@@ -136,8 +136,10 @@ export class Scribble implements Tool {
     return { move, end: () => void this.grow() };
   }
 
+  /** An area that is still being grown is not given up. */
   finish(): void {
-    this.cancel();
+    if (this.awaited) this.strokes = [];
+    else this.cancel();
   }
 
   cancel(): boolean {
@@ -153,7 +155,8 @@ export class Scribble implements Tool {
       const stroke = this.strokes[index]!.kind === "hidden" ? COLOURS.area : COLOURS.face;
       return thread([path[0]!, ...path], { stroke, strokeWidth: this.width * stage.zoom, opacity: 0.8 });
     });
-    return this.awaited ? [...shapes, label(paths.at(-1)!.at(-1)!, "Finding its edge…")] : shapes;
+    const end = paths.at(-1)?.at(-1);
+    return this.awaited && end ? [...shapes, label(end, "Finding its edge…")] : shapes;
   }
 
   private async grow(): Promise<void> {
@@ -165,7 +168,7 @@ export class Scribble implements Tool {
       const grown = await session.server.segment(session.content, strokes);
       if (this.awaited !== strokes) return;
       const others = without(session.content.mask, this.added);
-      this.added = without(grown, others);
+      this.added = this.strokes.length > 0 ? without(grown, others) : [];
       session.edit({ ...session.content, mask: union(others, grown) }, strokes);
     } catch (error) {
       if (this.awaited !== strokes) return;

@@ -9,7 +9,10 @@ type Opened = Awaited<ReturnType<Server["open"]>>;
 
 /** Unsaved work: coordinates only, and no pixel of the photo. */
 interface Draft {
+  line: string | null;
   base: Content;
+  /** A step between the two, which the server may or may not have. */
+  sent?: Content | null;
   mine: Content;
   conflicts: number[];
 }
@@ -18,7 +21,6 @@ const HEARTBEAT_MS = 3000;
 const PUT_BACK = "Work that had not been saved was put back. Undo takes it out again.";
 const OPEN_POLYGON =
   "The polygon is not finished. Click its first corner to close it, or press Escape to drop it.";
-const LEFT_BEHIND = "An independent round began or ended, so your last edits could not be saved to it.";
 
 /** One user's work on one face: what is on screen, what is saved, and who else is there. */
 export class Session {
@@ -36,7 +38,9 @@ export class Session {
   isKept = true;
   /** A polygon has corners, but is not closed, so it is not part of the content yet. */
   hasOpenPolygon = false;
-  private drafts: Kept<Draft>;
+  /** Edits to an independent annotation whose round has ended. Their author says if they go into the shared one. */
+  leftBehind: Draft[] = [];
+  private readonly drafts: Kept<Draft>;
   private readonly listeners: (() => void)[] = [];
 
   constructor(
@@ -50,9 +54,9 @@ export class Session {
       this.silence = "";
       return reply;
     });
-    this.drafts = this.draftsOfLine();
+    this.drafts = new Kept([server.user, server.faceId], server.page);
     this.autosave.onChange(() => this.keepDraft());
-    this.putBackDrafts();
+    this.putBack(this.whyReadOnly ? [] : this.drafts.take());
     void this.beat();
     addEventListener("pagehide", () => void server.leave().catch(() => {}));
     addEventListener("beforeunload", (event) => {
@@ -117,30 +121,45 @@ export class Session {
     });
   }
 
-  private changeLine(line: string | null, revision: Revision): void {
-    this.notice = this.autosave.state === "saved" ? "" : LEFT_BEHIND;
-    this.line = line;
-    this.drafts = this.draftsOfLine();
-    this.autosave.base = revision;
-    this.editing.startOver(revision);
-    this.putBackDrafts();
+  settleLeftBehind(isWanted: boolean): void {
+    const drafts = this.leftBehind.map((draft) => ({ ...draft, line: this.line }));
+    this.leftBehind = [];
+    this.putBack(isWanted ? drafts : []);
   }
 
-  private draftsOfLine(): Kept<Draft> {
-    const { user, faceId, page } = this.server;
-    return new Kept([user, faceId, this.line], page);
+  private changeLine(line: string | null, revision: Revision): void {
+    const unsaved = this.autosave.state === "saved" ? [] : [this.draft];
+    [this.line, this.notice, this.autosave.base] = [line, "", revision];
+    this.editing.startOver(revision);
+    this.putBack(unsaved);
+  }
+
+  private get draft(): Draft {
+    const { line, revision: base, content: mine } = this;
+    return { line, base, sent: this.autosave.unanswered, mine, conflicts: [...this.editing.conflicts] };
   }
 
   private keepDraft(): void {
-    const draft = { base: this.revision, mine: this.content, conflicts: [...this.editing.conflicts] };
-    this.isKept = this.drafts.keep(this.autosave.state === "saved" ? null : draft);
+    this.isKept = this.drafts.keep(this.autosave.state === "saved" ? null : this.draft);
     this.tell();
   }
 
-  private putBackDrafts(): void {
-    if (this.whyReadOnly) return;
-    for (const { base, mine, conflicts } of this.drafts.take()) this.editing.recover(base, mine, conflicts);
-    if (this.editing.canUndo) this.notice = PUT_BACK;
+  private putBack(drafts: Draft[]): void {
+    for (const draft of drafts) {
+      const { line, base, sent, mine, conflicts } = draft;
+      if (this.whyReadOnly || (line && !this.line)) {
+        this.leftBehind.push(draft);
+        continue;
+      }
+      if (sent) this.editing.recover(base, sent, []);
+      this.editing.recover(sent ?? base, mine, conflicts);
+      // On one's own line there is no colleague to conflict with.
+      if (this.line) this.editing.settle([...this.editing.conflicts], mine);
+      this.notice = PUT_BACK;
+    }
+    const { user, faceId, page } = this.server;
+    new Kept<Draft>([user, faceId], `${page} left behind`).keep(this.leftBehind.at(-1) ?? null);
+    this.tell();
   }
 
   private async beat(): Promise<void> {

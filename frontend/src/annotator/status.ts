@@ -45,6 +45,8 @@ export function wireStatus({ session }: Bench): void {
     byId("notice").hidden = !notice;
     setText("notice", notice);
 
+    byId("left-behind").hidden = session.leftBehind.length === 0 || Boolean(session.whyReadOnly);
+
     const checker = autosave.state === "saved" ? session.revision.checkedBy : null;
     const returner = autosave.state === "saved" ? session.revision.returnedBy : null;
     const unchecked = returner ? `Returned by ${returner}` : "Mark as checked";
@@ -54,6 +56,8 @@ export function wireStatus({ session }: Bench): void {
     byId("check").classList.toggle("is-returned", Boolean(returner));
     document.getElementById("recover")?.toggleAttribute("hidden", session.line !== null);
   });
+  byId("apply-left-behind").addEventListener("click", () => session.settleLeftBehind(true));
+  byId("drop-left-behind").addEventListener("click", () => session.settleLeftBehind(false));
   byId("check").addEventListener("click", () => attempt(() => session.markChecked()));
   document.getElementById("recover")?.addEventListener("click", () =>
     attempt(async () => {

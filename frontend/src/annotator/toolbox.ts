@@ -35,7 +35,8 @@ export function wireTools(bench: Bench, faceSize: number): void {
   const radios = [...byId("tools").querySelectorAll("input")];
   for (const radio of radios) {
     radio.addEventListener("change", () => {
-      pointer.tool.cancel?.();
+      pointer.tool.finish?.();
+      if (pointer.tool instanceof Polygon) pointer.tool.cancel(); // under three corners enclose nothing
       pointer.tool = tools[radio.value]!;
       byId("annotator").dataset.tool = radio.value;
       stage.redraw();

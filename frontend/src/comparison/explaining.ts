@@ -2,7 +2,7 @@ import { api, withId } from "../api/client";
 import type { components } from "../api/schema";
 import { messageOf } from "../model/failures";
 import { within } from "../ui/elements";
-import { part, percent } from "./parts";
+import { part, percent, percentages } from "./parts";
 
 type Explanation = components["schemas"]["Explanation"];
 
@@ -16,8 +16,12 @@ export function wireExplaining(bench: HTMLElement, examination: string): void {
     void action(panel, examination).finally(() => (isBusy = false));
   };
   within(bench, '[data-do="explain"]').onclick = () => {
-    panel.showModal();
+    panel.show(); // below the originals, which are what it is about
     oneAtATime(explain);
+  };
+  panel.onkeydown = (event) => {
+    event.stopPropagation(); // the bench's keys are not for its slider
+    if (event.key === "Escape") panel.close();
   };
   part(panel, "morph").onclick = () => oneAtATime(morph);
 }
@@ -40,7 +44,17 @@ async function explain(panel: HTMLElement, examination: string): Promise<void> {
 function fill(panel: HTMLElement, found: Explanation): void {
   for (const name of ["grid", "difference"] as const) part<HTMLImageElement>(panel, name).src = found[name];
   const most = Math.max(...found.components.flatMap(({ difference, area }) => [difference ?? 0, area ?? 0]));
-  part(panel, "components").replaceChildren(...found.components.map((each) => rowOf(each, most)));
+  const columns = (["difference", "area"] as const).map((name) =>
+    percentages(found.components.map((each) => each[name] ?? 0)),
+  );
+  const rows = found.components.map((each, index) =>
+    rowOf(
+      each,
+      most,
+      columns.map((cells) => cells[index]!),
+    ),
+  );
+  part(panel, "components").replaceChildren(...rows);
   part(panel, "compared").textContent = percent(found.compared_fraction);
   part(panel, "pose").textContent = `${Math.round(found.pose_degrees)}°`;
   part(panel, "expression").textContent = `${found.expression_mm.toFixed(1)} mm`;
@@ -48,7 +62,11 @@ function fill(panel: HTMLElement, found: Explanation): void {
   show(panel, { closed: true, morph: !found.why_no_geodesic, frame: false, timing: false });
 }
 
-function rowOf({ name, difference, area }: Explanation["components"][number], most: number): HTMLElement {
+function rowOf(
+  { name, difference, area }: Explanation["components"][number],
+  most: number,
+  cells: string[],
+): HTMLElement {
   const row = document.createElement("tr");
   row.append(Object.assign(document.createElement("th"), { scope: "row", textContent: name }));
   if (difference === null || area === null) {
@@ -58,7 +76,7 @@ function rowOf({ name, difference, area }: Explanation["components"][number], mo
   const bar = Object.assign(row.insertCell(), { className: "share-bar" });
   bar.style.setProperty("--share", percent(difference / most));
   bar.style.setProperty("--area", percent(area / most));
-  for (const share of [difference, area]) row.insertCell().textContent = percent(share);
+  for (const words of cells) row.insertCell().textContent = words;
   return row;
 }
 

@@ -12,3 +12,12 @@ export async function loadImage(address: string): Promise<HTMLImageElement> {
 }
 
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
+
+/** Whole percentages of shares of one whole, which add up to 100: the largest remainders are rounded up. */
+export function percentages(shares: number[]): string[] {
+  const whole = shares.map((share) => Math.floor(100 * share));
+  const spare = Math.round(100 * shares.reduce((a, b) => a + b, 0)) - whole.reduce((a, b) => a + b, 0);
+  const rest = (index: number) => 100 * shares[index]! - whole[index]!;
+  const raised = [...shares.keys()].sort((a, b) => rest(b) - rest(a)).slice(0, spare);
+  return whole.map((each, index) => `${each + Number(raised.includes(index))}%`);
+}

@@ -44,7 +44,7 @@ export class Pins {
   private add(number: number): HTMLButtonElement {
     const button = Object.assign(document.createElement("button"), {
       type: "button",
-      className: "pin",
+      className: "marker-pin",
       ariaLabel: `Marker ${number} on the ${this.pane.side} photo`,
     });
     button.append(Object.assign(document.createElement("span"), { textContent: String(number) }));

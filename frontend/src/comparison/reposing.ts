@@ -3,7 +3,7 @@ import { messageOf } from "../model/failures";
 import { within } from "../ui/elements";
 import type { Framing } from "./framing";
 import { Drawing } from "./layers";
-import { loadImage, part, percent } from "./parts";
+import { loadImage, part, percentages } from "./parts";
 
 const POLL_MS = 500;
 const DRAWING = "Reading the questioned photo's pose and light";
@@ -78,8 +78,10 @@ export class Reposing {
       `eyes ${Math.round(found.eye_distance_px)} px apart`,
       found.blur_px > 0 ? `blur ${found.blur_px.toFixed(1)} px` : "no blur",
     ].join(" · ");
-    for (const name of ["observed", "mirrored", "inferred"] as const)
-      within(this.pane, `[data-share="${name}"]`).textContent = percent(shares[name]);
+    const names = ["observed", "mirrored", "inferred"] as const;
+    percentages(names.map((name) => shares[name])).forEach(
+      (words, index) => (within(this.pane, `[data-share="${names[index]}"]`).textContent = words),
+    );
     part(this.pane, "cautions").textContent = cautions.join(" ");
   }
 

@@ -1,6 +1,7 @@
 import { Idiomorph } from "idiomorph";
-import { api, withId } from "../api/client";
+import { api, Refusal, withId } from "../api/client";
 import { onAction } from "../ui/actions";
+import { confirmed } from "../ui/confirming";
 import { refresh, watch } from "../ui/live";
 
 /** The buttons that the list of evidence and an exhibit's own page share. */
@@ -16,6 +17,18 @@ export function wireEvidence(): void {
   onAction("measure", (id) => api.POST("/api/faces/{id}/measure/", withId(id)).then(refresh));
   onAction("separate", (id) => api.POST("/api/faces/{id}/separate/", withId(id)).then(refresh));
   watch();
+}
+
+/** Says that faces are one person, and asks before it undoes a "Not this person". Undefined if declined. */
+export async function confirmPerson<T>(send: (overrule: boolean) => Promise<T>): Promise<T | undefined> {
+  try {
+    return await send(false);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.status === 409)) throw error;
+    const consequence = `${error.message} If you join them, recoveries that mix them lose their warning. The log records it.`;
+    const question = { question: "Are they one person after all?", consequence, verb: "Join them" };
+    return (await confirmed(question)) ? send(true) : undefined;
+  }
 }
 
 export async function recoverPerson(id: string): Promise<void> {

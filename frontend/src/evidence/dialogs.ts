@@ -55,6 +55,8 @@ function readCorrection(form: HTMLFormElement) {
     field: (textOf(form, "field") || null) as Correction["field"],
     pixel_aspect: Number(textOf(form, "pixel_aspect")),
     turn: Number(textOf(form, "turn")) as NonNullable<Correction["turn"]>,
+    mirror: Boolean(textOf(form, "mirror")),
+    page: Number(textOf(form, "page") || 1),
   };
 }
 
@@ -67,13 +69,15 @@ function previewCorrection(form: HTMLFormElement): void {
   const shape = storedShape(size, applied.pixel_aspect, applied.turn);
 
   function draw(): void {
-    const { pixel_aspect, turn } = readCorrection(form);
+    const { pixel_aspect, turn, mirror } = readCorrection(form);
     const { width, height } = fitted(shape * pixel_aspect, turn, canvas);
     pen.reset();
     pen.translate(canvas.width / 2, canvas.height / 2);
+    pen.scale(mirror ? -1 : 1, 1);
     pen.rotate((turn * Math.PI) / 180);
     pen.scale(width, height);
     pen.rotate((-applied.turn * Math.PI) / 180); // the picture comes with its present steps
+    pen.scale(applied.mirror ? -1 : 1, 1);
     pen.drawImage(picture, -0.5, -0.5, 1, 1);
   }
 

@@ -91,6 +91,8 @@ export class Player {
     await this.picture.decode();
     URL.revokeObjectURL(earlier);
     [this.shown, this.seconds] = [number, seconds];
+    // A recording may change its size midway.
+    byId("boxes").setAttribute("viewBox", `0 0 ${response.headers.get("X-Frame-Size")}`);
     this.picture.alt = `Frame ${number}`;
     byId("frame-time").textContent = seconds === undefined ? "The file holds no times" : clock(seconds);
   }

@@ -12,17 +12,20 @@ import { showStatus } from "./status";
 
 /** Joins the bench and the worksheet to the server, and lets the opinion be signed. */
 export function startEditing(start: Start): { bench: Bench; saver: Saver } {
-  const kept = new Kept<{ base: Opinion; mine: Opinion }>([start.user, start.id], crypto.randomUUID());
+  const kept = new Kept<{ base: Opinion; sent?: Opinion | null; mine: Opinion }>(
+    [start.user, start.id],
+    crypto.randomUUID(),
+  );
   let onBench = start.saved.content.markers;
   // Of removed markers too, which the bench's Undo brings back.
   const ties = new Map<number, string>();
   const tie = (marker: Marker) => tied(marker, ties.get(marker.number) ?? activeComponent());
   const show = () => {
-    const { content, saved, hasUnsent } = saver;
+    const { content, saved, hasUnsent, unanswered: sent } = saver;
     for (const { number, component } of content.markers) ties.set(number, component);
     showSheet(content);
     if (!same(onBench, content.markers)) bench.setMarkers((onBench = content.markers));
-    showStatus(saver, kept.keep(hasUnsent ? { base: saved.content, mine: content } : null));
+    showStatus(saver, kept.keep(hasUnsent ? { base: saved.content, sent, mine: content } : null));
   };
   const saver = new Saver(start.saved, storeOf(start), show);
   const bench = mountBench(byId("comparison"), {
@@ -35,7 +38,10 @@ export function startEditing(start: Start): { bench: Bench; saver: Saver } {
     showProblem("");
     saver.edit(change);
   });
-  for (const { base, mine } of kept.take()) saver.recover(base, mine);
+  for (const { base, sent, mine } of kept.take()) {
+    if (sent) saver.recover(base, sent);
+    saver.recover(sent ?? base, mine);
+  }
   show();
   onClick("#dismiss", () => {
     saver.clashes = [];

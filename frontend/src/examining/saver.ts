@@ -1,4 +1,4 @@
-import { messageOf } from "../model/failures";
+import { isRefusal, messageOf } from "../model/failures";
 import { merge, same, type Clash, type Opinion } from "./opinion";
 
 export interface Saved {
@@ -21,8 +21,8 @@ export class Saver {
   /** Why the last save failed. Empty if it did not. */
   failure = "";
   clashes: Clash[] = [];
-  /** What was last sent with no reply. It may have been saved all the same. */
-  private unanswered: Opinion | null = null;
+  /** Sent, with no reply yet. It may have been saved, so it is sent again before anything newer. */
+  unanswered: Opinion | null = null;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -35,7 +35,7 @@ export class Saver {
   }
 
   get hasUnsent(): boolean {
-    return !same(this.content, this.saved.content);
+    return this.unanswered !== null || !same(this.content, this.saved.content);
   }
 
   edit(change: (content: Opinion) => void): void {
@@ -60,17 +60,15 @@ export class Saver {
   private async save(): Promise<void> {
     try {
       while (this.hasUnsent) {
-        const sent = this.content;
-        const saved = await this.store.write(this.saved.version, sent).catch((error: unknown) => {
-          this.unanswered ??= sent;
-          throw error;
-        });
+        const sent = (this.unanswered ??= this.content);
+        const saved = await this.store.write(this.saved.version, sent);
         this.failure = "";
         if (saved) this.adopt(sent, saved);
         else await this.pull();
       }
     } catch (error) {
       this.failure = messageOf(error);
+      if (isRefusal(error)) this.unanswered = null;
       this.saveIn(RETRY_MS);
       throw error;
     }

@@ -1,6 +1,6 @@
-import { api, withId } from "../api/client";
+import { api, multipart, withId } from "../api/client";
 import { onDialog } from "../team/dialogs";
-import { onAction } from "../ui/actions";
+import { inTurn, onAction } from "../ui/actions";
 import { refresh } from "../ui/live";
 
 export function wireEnrolment(gallery: string, enrolment: string): void {
@@ -12,6 +12,14 @@ export function wireEnrolment(gallery: string, enrolment: string): void {
     location.assign(`/galleries/${gallery}/enrolments/`);
   });
   onDialog("take-central-faces", () => api.POST("/api/enrolments/{id}/central-faces/", own).then(refresh));
+  document.addEventListener("change", ({ target }) => {
+    const input = target as HTMLInputElement;
+    const [item, file] = [input.dataset.replaces, input.files?.[0]];
+    if (!item || !file) return;
+    input.value = "";
+    const options = { ...withId(item), ...multipart({}, file) };
+    inTurn(() => api.POST("/api/enrolment-items/{id}/file/", options).then(refresh));
+  });
   onAction("choose-face", async (choice) => {
     const [item, face] = choice.split(" ");
     const body = { face: face ? Number(face) : null };

@@ -3,6 +3,7 @@ import type { components } from "../api/schema";
 import { inBatches, MAX_FILE_BYTES } from "./batches";
 
 export type Details = components["schemas"]["NewEnrolmentRequest"];
+export type Preview = components["schemas"]["EnrolmentPreview"];
 type Request = (id: string, signal: AbortSignal) => Promise<unknown>;
 
 const PIECE_BYTES = 8 * 2 ** 20;
@@ -28,8 +29,8 @@ export class Sending {
     return this.cancelling.signal.aborted;
   }
 
-  /** Gives the address of the enrolment's page. The table goes first, so that a bad one costs no upload. */
-  async send(table: File | undefined, onProgress: (share: number) => void): Promise<string> {
+  /** Gives whom it would enrol. The table goes first, so that a bad one costs no upload. */
+  async send(table: File | undefined, onProgress: (share: number) => void): Promise<Preview> {
     const { signal } = this.cancelling;
     const begun = { ...withId(this.gallery), body: this.details, signal };
     const id = (this.id ??= (await api.POST("/api/galleries/{id}/enrolments/", begun)).data!.id);
@@ -40,7 +41,12 @@ export class Sending {
       await this.requests[this.done]!(id, signal);
     }
     onProgress(1);
-    return (await api.POST("/api/enrolments/{id}/start/", { ...withId(id), signal })).data!.page;
+    return (await api.POST("/api/enrolments/{id}/names/", { ...withId(id), signal })).data!;
+  }
+
+  /** Gives the address of the enrolment's page. */
+  async start(): Promise<string> {
+    return (await api.POST("/api/enrolments/{id}/start/", withId(this.id!))).data!.page;
   }
 
   async cancel(): Promise<void> {

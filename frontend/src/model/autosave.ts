@@ -1,6 +1,6 @@
 import { sameContent, withPoints, type Content } from "./annotation";
 import type { Editing } from "./editing";
-import { LOGGED_OUT, messageOf, UNREACHABLE } from "./failures";
+import { isRefusal, LOGGED_OUT, messageOf, UNREACHABLE } from "./failures";
 
 export interface Revision extends Content {
   id: string;
@@ -23,6 +23,8 @@ const UNSETTLED = "A colleague changed some of the same points. Choose which to 
 export class Autosave {
   /** Why the last save failed. Empty if it did not. */
   failure = "";
+  /** Sent, with no reply yet. It may have been saved, so it is sent again before anything newer. */
+  unanswered: Content | null = null;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly listeners: (() => void)[] = [];
@@ -57,6 +59,8 @@ export class Autosave {
   /** Takes in the revision that `fetch` gives, if any, as the newest. */
   pull(fetch: () => Promise<Revision | null>): Promise<void> {
     return this.inTurn(async () => {
+      if (this.unanswered) await this.save().catch(() => {});
+      if (this.unanswered) return;
       const revision = await fetch();
       if (revision) this.adopt(this.base, revision);
     });
@@ -67,19 +71,20 @@ export class Autosave {
   }
 
   private get hasUnsent(): boolean {
-    return !sameContent(this.outgoing, this.base);
+    return this.unanswered !== null || !sameContent(this.outgoing, this.base);
   }
 
   private async save(): Promise<void> {
     try {
       while (this.hasUnsent) {
-        const sent = this.outgoing;
+        const sent = (this.unanswered ??= this.outgoing);
         const { revision, conflicts } = await this.send(this.base, sent);
-        this.failure = "";
+        [this.failure, this.unanswered] = ["", null];
         this.adopt(conflicts ? this.base : sent, revision);
       }
     } catch (error) {
       this.failure = messageOf(error);
+      if (isRefusal(error)) this.unanswered = null;
       this.saveIn(RETRY_MS);
       throw error;
     }

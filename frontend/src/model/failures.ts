@@ -23,6 +23,11 @@ function stringsIn(value: unknown): string[] {
   return value && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
 }
 
+/** Whether the server said that it did nothing. After any other failure it may have done the work. */
+export function isRefusal(error: unknown): boolean {
+  return messageOf(error) === LOGGED_OUT || ((error as { status?: number }).status ?? 500) < 500;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,5 +1,5 @@
 import { api, withId } from "../api/client";
-import { recoverPerson, wireEvidence } from "../evidence/actions";
+import { confirmPerson, recoverPerson, wireEvidence } from "../evidence/actions";
 import { textOf, ticked } from "../evidence/forms";
 import { onAction, onSubmit } from "../ui/actions";
 import { byId } from "../ui/elements";
@@ -45,7 +45,9 @@ function wireTicks(): void {
   });
   onSubmit(form, async () => {
     const body = { faces: ticked("face"), label: textOf(form, "label") };
-    await api.POST("/api/cases/{id}/persons/", { ...withId(caseId), body });
+    const send = (overrule: boolean) =>
+      api.POST("/api/cases/{id}/persons/", { ...withId(caseId), body: { ...body, overrule } });
+    if (!(await confirmPerson(send))) return;
     form.reset();
     await refresh();
     byId("persons").scrollIntoView({ block: "nearest" });

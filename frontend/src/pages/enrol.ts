@@ -1,4 +1,5 @@
 import { textsOf } from "../galleries/fields";
+import { areNamesRight } from "../galleries/names";
 import { type Details, isArchive, Sending } from "../galleries/sending";
 import { onSubmit, showProblem } from "../ui/actions";
 import { byId, within } from "../ui/elements";
@@ -75,9 +76,10 @@ onSubmit(form, async () => {
   }
   showSending(0);
   try {
-    const page = await sending.send(table, showSending);
+    const preview = await sending.send(table, showSending);
+    const page = (await areNamesRight(preview)) && (await sending.start());
     showSending(undefined);
-    location.assign(page);
+    if (page) location.assign(page);
   } catch (error) {
     showSending(undefined);
     if (!sending.isCancelled) throw error;

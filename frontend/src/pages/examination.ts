@@ -9,12 +9,13 @@ import { byId } from "../ui/elements";
 
 const start = JSON.parse(byId("start").textContent) as Start;
 const editing = start.canEdit ? startEditing(start) : null;
+const place = document.getElementById("comparison"); // a verifier is not always shown the photos
 const bench =
   editing?.bench ??
-  mountBench(byId("comparison"), { markers: start.saved.content.markers, readOnly: true, onMarkers() {} });
+  (place && mountBench(place, { markers: start.saved.content.markers, readOnly: true, onMarkers() {} }));
 
 wireDialogs();
-onClick("#sheet [data-marker]", ({ dataset }) => bench.select(Number(dataset.marker)));
+onClick("#sheet [data-marker]", ({ dataset }) => bench?.select(Number(dataset.marker)));
 
 const examinationId = document.getElementById("examination")?.dataset.id;
 if (examinationId) wireVerification(examinationId);

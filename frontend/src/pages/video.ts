@@ -1,5 +1,5 @@
 import { api, withId } from "../api/client";
-import { recoverPerson, wireEvidence } from "../evidence/actions";
+import { confirmPerson, wireEvidence } from "../evidence/actions";
 import { type Box, Boxes, tell } from "../evidence/boxes";
 import { wireDialogs } from "../evidence/dialogs";
 import { ticked } from "../evidence/forms";
@@ -59,18 +59,29 @@ async function takeFrame(frame: number): Promise<void> {
   await refresh();
 }
 
-async function takePerson(trackId: string): Promise<{ id: string; case: string }> {
+async function takePerson(trackId: string) {
   const frames = ticked("offer").map(Number);
+  const unticked = document.querySelectorAll<HTMLInputElement>("[name=offer]:not(:checked)");
+  const excluded = Array.from(unticked, (box) => Number(box.value));
   if (!frames.length) throw new Error("Tick at least one frame.");
   const heads = [...document.querySelectorAll<HTMLImageElement>(".offers li:has(:checked) img")];
   if (heads.some((head) => !head.naturalWidth)) throw new Error("Wait until you can see each ticked frame.");
   tell(`Taking ${frames.length === 1 ? "the frame" : `${frames.length} frames`}`);
-  const taking = api.POST("/api/tracks/{id}/person/", { ...withId(trackId), body: { frames } });
-  return (await taking.finally(() => tell(""))).data!;
+  const taking = confirmPerson((overrule) =>
+    api.POST("/api/tracks/{id}/person/", { ...withId(trackId), body: { frames, excluded, overrule } }),
+  );
+  return (await taking.finally(() => tell("")))?.data;
 }
 
-onAction("recover-track", async (id) => recoverPerson((await takePerson(id)).id));
+onAction("recover-track", async (id) => {
+  const person = await takePerson(id);
+  if (!person) return;
+  const body = { inputs: person.taken.map((face) => ({ face })) };
+  location.assign(
+    (await api.POST("/api/cases/{id}/recoveries/", { ...withId(person.case), body })).data!.page,
+  );
+});
 onAction("take-track", async (id) => {
   const person = await takePerson(id);
-  location.assign(`/cases/${person.case}/?person=${person.id}`);
+  if (person) location.assign(`/cases/${person.case}/?person=${person.id}`);
 });

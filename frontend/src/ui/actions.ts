@@ -7,16 +7,29 @@ export function showProblem(message: string): void {
   Object.assign(place, { textContent: message, hidden: !message });
 }
 
-let busy = false;
+const waiting = new Map<string, () => Promise<unknown>>();
 
-/** Runs one action at a time, so that a double click acts once, and shows why it failed if it does. */
-export function attempt(action: () => Promise<unknown>): void {
-  if (busy) return;
-  busy = true;
+/**
+ * Runs actions one after another, and shows why one failed. Those behind it are then dropped.
+ * One that is under way is not run again, so a double click acts once. By default its code tells which it is.
+ */
+export function attempt(action: () => Promise<unknown>, name = String(action)): void {
+  if (waiting.has(name)) return;
+  waiting.set(name, action);
+  if (waiting.size === 1) void runWaiting();
+}
+
+async function runWaiting(): Promise<void> {
   showProblem("");
-  action()
-    .catch((error: unknown) => showProblem(messageOf(error)))
-    .finally(() => (busy = false));
+  try {
+    for (const [name, action] of waiting) {
+      await action();
+      waiting.delete(name);
+    }
+  } catch (error) {
+    waiting.clear();
+    showProblem(messageOf(error));
+  }
 }
 
 let queue: Promise<unknown> = Promise.resolve();
@@ -47,6 +60,6 @@ export function onSubmit(form: HTMLElement | null, action: () => Promise<unknown
 export function onAction(name: string, action: (id: string) => Promise<unknown>): void {
   document.addEventListener("click", ({ target }) => {
     const button = (target as Element).closest<HTMLElement>(`[data-action="${name}"]`);
-    if (button) attempt(() => action(button.dataset.id!));
+    if (button) attempt(() => action(button.dataset.id!), `${name} ${button.dataset.id}`);
   });
 }

@@ -1,13 +1,15 @@
 export interface Question {
   question: string;
   consequence: string;
+  /** What is to be looked at before answering. */
+  details?: Node;
   /** The label of the button that goes ahead. */
   verb: string;
   /** The label of the other button, where "Cancel" could mean either. */
   refusal?: string;
 }
 
-function make<Tag extends keyof HTMLElementTagNameMap>(
+export function make<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]>,
   ...children: Node[]
@@ -18,7 +20,13 @@ function make<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 /** Asks before a step that is hard to undo. The refusal has the focus, and Escape refuses too. */
-export function confirmed({ question, consequence, verb, refusal = "Cancel" }: Question): Promise<boolean> {
+export function confirmed({
+  question,
+  consequence,
+  details,
+  verb,
+  refusal = "Cancel",
+}: Question): Promise<boolean> {
   const buttons = make(
     "div",
     { className: "buttons ending" },
@@ -30,6 +38,7 @@ export function confirmed({ question, consequence, verb, refusal = "Cancel" }: Q
     { method: "dialog", className: "stack" },
     make("h2", { id: "asked-question", textContent: question }),
     make("p", { id: "asked-consequence", textContent: consequence }),
+    ...(details ? [details] : []),
     buttons,
   );
   const dialog = make("dialog", { className: "confirming" }, form);

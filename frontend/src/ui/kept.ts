@@ -6,14 +6,14 @@ export class Kept<Work> {
     owner: unknown[],
     private readonly page: string,
   ) {
-    this.prefix = `frweb.draft ${JSON.stringify(owner)} `;
+    this.prefix = `frweb.draft ${JSON.stringify(owner).slice(0, -1)}`;
   }
 
   /** Null clears it. False if the browser's storage is full or turned off. */
   keep(work: Work | null): boolean {
     try {
-      if (work) localStorage.setItem(this.prefix + this.page, JSON.stringify(work));
-      else localStorage.removeItem(this.prefix + this.page);
+      if (work) localStorage.setItem(`${this.prefix}] ${this.page}`, JSON.stringify(work));
+      else localStorage.removeItem(`${this.prefix}] ${this.page}`);
       return true;
     } catch {
       return false;

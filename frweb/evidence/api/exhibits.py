@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import note_visit
@@ -31,6 +32,7 @@ def checked(kind: type[Serializer], data: object, partial: bool = False) -> dict
 
 
 class ExhibitView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = ExhibitSerializer
 
     def get_queryset(self) -> QuerySet[Exhibit]:
@@ -112,6 +114,8 @@ class Correcting(ExhibitView):
 
 
 class ExhibitFile(FileView):
+    token_scopes = scopes.CASES
+
     def exhibit(self) -> Exhibit:
         rows = selectors.exhibits_on_record(user_of(self.request)).prefetch_related(None)
         return get_object_or_404(rows, pk=self.kwargs["pk"])

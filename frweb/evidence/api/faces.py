@@ -8,6 +8,7 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import note_visit
@@ -21,6 +22,8 @@ from frweb.files.api import FileView, send
 
 
 class Crop(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(summary="Get a JPEG of the head around a face, for display", tags=["exhibits"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         face = get_object_or_404(selectors.faces_on_record(user_of(request)), pk=pk)
@@ -29,6 +32,7 @@ class Crop(FileView):
 
 
 class FaceView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = FaceSerializer
 
     def get_queryset(self) -> QuerySet[Face]:
@@ -52,6 +56,7 @@ class Separation(FaceView):
 
 
 class PersonView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = PersonSerializer
 
     def get_queryset(self) -> QuerySet[Person]:
@@ -72,9 +77,9 @@ class PersonList(WithinCase, PersonView, generics.ListAPIView):
     def post(self, request: Request, pk: UUID) -> Response:
         given, user = checked(ConfirmationSerializer, request.data), user_of(request)
         chosen = list(selectors.faces_on_record(user).filter(exhibit__case=self.case, pk__in=given["faces"]))
-        if len(chosen) < len(set(given["faces"])):
+        if len(chosen) < len(set(given.pop("faces"))):
             raise RefusedError("Every face must be from this case.")
-        person = persons.confirm_person(user, self.case, chosen, given.get("label", ""))
+        person = persons.confirm_person(user, self.case, chosen, **given)
         return Response(self.get_serializer(person).data, status.HTTP_201_CREATED)
 
 

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.evidence import selectors, uploads
@@ -19,6 +20,7 @@ from frweb.files.api import OPAQUE
 
 
 class UploadView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = UploadSerializer
 
     def get_queryset(self) -> QuerySet[Upload]:

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.evidence import selectors, serializers, videos
 from frweb.evidence.api.exhibits import checked
@@ -25,16 +26,24 @@ def video_or_404(request: Request, pk: UUID) -> Exhibit:
 
 
 class FramePicture(FileView):
-    @extend_schema(summary="Get a JPEG of a frame. X-Frame-Seconds holds its time", tags=["videos"])
+    token_scopes = scopes.CASES
+
+    @extend_schema(
+        summary="Get a JPEG of a frame. X-Frame-Seconds and X-Frame-Size hold its time and size",
+        tags=["videos"],
+    )
     def get(self, request: Request, pk: UUID, number: int) -> HttpResponse:
         video = video_or_404(request, pk)
         image, seconds = videos.look_at(video, number)
         log_view(user_of(request), video)
-        headers = {} if seconds is None else {"X-Frame-Seconds": str(seconds)}
+        headers = {"X-Frame-Size": f"{image.shape[1]} {image.shape[0]}"}
+        headers |= {} if seconds is None else {"X-Frame-Seconds": str(seconds)}
         return HttpResponse(encode_preview(image), "image/jpeg", headers=headers)
 
 
 class FrameFaces(APIView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary="Find the faces in a frame",
         tags=["videos"],
@@ -46,6 +55,8 @@ class FrameFaces(APIView):
 
 
 class TakeFrames(APIView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary="Take frames of a video as exhibits",
         tags=["videos"],
@@ -61,6 +72,8 @@ class TakeFrames(APIView):
 
 
 class StartTrack(APIView):
+    token_scopes = scopes.CASES
+
     @extend_schema(
         summary="Follow the face at a point of a frame",
         tags=["videos"],
@@ -74,6 +87,7 @@ class StartTrack(APIView):
 
 
 class TrackView(generics.GenericAPIView):
+    token_scopes = scopes.CASES
     serializer_class = TrackSerializer
 
     def get_queryset(self) -> QuerySet[Track]:
@@ -104,16 +118,19 @@ class TrackPerson(TrackView):
         summary="Take frames of a track, and confirm that its face is one person in them",
         tags=["videos"],
         request=serializers.TrackedPersonSerializer,
-        responses={201: PersonSerializer},
+        responses={201: serializers.TakenPersonSerializer},
     )
     def post(self, request: Request, pk: UUID) -> Response:
         track = self.get_object()
         given = checked(serializers.TrackedPersonSerializer, request.data)
-        person = videos.take_person(user_of(request), track, given["frames"], given.get("label", ""))
-        return Response(PersonSerializer(person).data, status.HTTP_201_CREATED)
+        person, taken = videos.take_person(user_of(request), track, **given)
+        shown = PersonSerializer(person).data | {"taken": [face.id for face in taken]}
+        return Response(shown, status.HTTP_201_CREATED)
 
 
 class TrackCrop(FileView):
+    token_scopes = scopes.CASES
+
     @extend_schema(summary="Get a JPEG of the tracked head in one frame", tags=["videos"])
     def get(self, request: Request, pk: UUID, number: int) -> HttpResponse:
         track = get_object_or_404(selectors.tracks(user_of(request)), pk=pk)

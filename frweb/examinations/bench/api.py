@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.examinations.bench import services, tiles
 from frweb.examinations.bench.serializers import ExplanationSerializer, GeodesicSerializer, ReposingSerializer
@@ -19,6 +20,8 @@ from frweb.files.api import FileView
 
 @extend_schema(tags=["bench"])
 class Tile(FileView):
+    token_scopes = scopes.EXAMINE
+
     @extend_schema(
         summary="Get a lossless tile of an original of an examination, or of one's own verification"
     )
@@ -36,6 +39,8 @@ class Tile(FileView):
 @extend_schema(tags=["bench"])
 class AidView(APIView):
     # Aids go with examinations alone, which a blind verifier cannot open.
+
+    token_scopes = scopes.EXAMINE
 
     def examination(self) -> Examination:
         return get_object_or_404(examinations(user_of(self.request)), pk=self.kwargs["pk"])

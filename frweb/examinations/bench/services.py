@@ -26,7 +26,6 @@ from recovery_engine.export.pictures import encode_png, labelled
 from recovery_engine.io.mark import Colour
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.settings import Settings
-from recovery_engine.solvers.devices import HOST
 from recovery_engine.texturing.provenance import COLOURS
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ def repose(user: User, examination: Examination, recovery: Recovery) -> dict[str
     with engine_turn():
         crop, view = _head_of(user, examination.questioned)
         try:
-            questioned = recover(view, model=face_models.load(recovery.model, HOST))
+            questioned = recover(view, model=face_models.that_made(recovery))
         except InputError as error:
             raise RefusedError(f"The questioned photo's pose cannot be found. {error}") from error
         drawn = reposing.repose(textured_face(recovery), questioned)
@@ -137,7 +136,7 @@ def _heads(user: User, examination: Examination) -> tuple["View", "View"]:
 
 
 def _model() -> FaceModel:
-    return face_models.load(face_models.installed_in_use(), HOST)
+    return face_models.in_use()
 
 
 def _address(picture: np.ndarray, legend: dict[str, Colour] | None = None) -> str:

@@ -12,6 +12,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.core.api import valid
 from frweb.core.spreadsheets import as_text
@@ -42,6 +43,7 @@ def _reply(request: Request, pk: UUID, code: int = status.HTTP_200_OK) -> Respon
 @extend_schema(tags=["enrolments"])
 @extend_schema_view(get=extend_schema(summary="List a gallery's enrolments (managers only)"))
 class EnrolmentList(WithinGallery, generics.ListAPIView):
+    token_scopes = scopes.GALLERIES
     serializer_class = serializers.EnrolmentSerializer
 
     def get_queryset(self) -> QuerySet[Enrolment]:
@@ -61,6 +63,7 @@ class EnrolmentList(WithinGallery, generics.ListAPIView):
 class EnrolmentView(generics.GenericAPIView):
     # A view under /api/enrolments/{id}/, for the gallery's managers.
 
+    token_scopes = scopes.GALLERIES
     serializer_class = serializers.EnrolmentSerializer
     enrolment: Enrolment
 
@@ -116,13 +119,23 @@ class Table(EnrolmentView):
 
     @extend_schema(
         summary="Send or replace the CSV table of names",
-        request=serializers.EnrolmentTableSerializer,
+        request=serializers.EnrolmentFileSerializer,
         responses={204: None},
     )
     def post(self, request: Request, pk: UUID) -> Response:
-        file = valid(serializers.EnrolmentTableSerializer, request.data)["file"]
+        file = valid(serializers.EnrolmentFileSerializer, request.data)["file"]
         intake.set_table(user_of(request), self.enrolment, file)
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class Names(EnrolmentView):
+    @extend_schema(
+        summary="Check its files and its table, and list whom it would enrol",
+        request=None,
+        responses=serializers.EnrolmentPreviewSerializer,
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        return Response(intake.preview(user_of(request), self.enrolment))
 
 
 class Start(EnrolmentView):
@@ -168,6 +181,8 @@ class ItemList(EnrolmentView, generics.ListAPIView):
 
 
 class Rejects(FileView):
+    token_scopes = scopes.GALLERIES
+
     @extend_schema(summary="Download its rejects and their causes as CSV")
     def get(self, request: Request, pk: UUID) -> HttpResponse:
         enrolment = managed_enrolment(request, pk)
@@ -186,6 +201,7 @@ class Rejects(FileView):
 
 
 class FaceChoice(generics.GenericAPIView):
+    token_scopes = scopes.GALLERIES
     serializer_class = serializers.FaceChoiceSerializer
 
     @extend_schema(
@@ -199,11 +215,28 @@ class FaceChoice(generics.GenericAPIView):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
+class ItemFile(generics.GenericAPIView):
+    token_scopes = scopes.GALLERIES
+    serializer_class = serializers.EnrolmentFileSerializer
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(
+        summary="Give a reject another photo of its person", tags=["enrolments"], responses={204: None}
+    )
+    def post(self, request: Request, pk: UUID) -> Response:
+        item = _managed_item(request, pk)
+        file = valid(serializers.EnrolmentFileSerializer, request.data)["file"]
+        intake.replace_file(user_of(request), item, file.name, file)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
 class ItemPreview(FileView):
+    token_scopes = scopes.GALLERIES
+
     @extend_schema(summary="Get an upright JPEG of a held photo", tags=["enrolments"])
     def get(self, request: Request, pk: UUID) -> HttpResponse:
         item = _managed_item(request, pk)
         if item.file is None:
             raise Http404
         looking.read_files_of(user_of(request), item.enrolment)
-        return preview_of(item.file)
+        return preview_of(item.file, None)

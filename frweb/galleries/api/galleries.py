@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.accounts.services import require_administrator
 from frweb.core.api import valid
@@ -15,6 +16,8 @@ from frweb.galleries.models import Access, Gallery
 
 
 class GalleryView(generics.GenericAPIView):
+    token_scopes = scopes.GALLERIES
+
     def get_queryset(self) -> QuerySet[Gallery]:
         return selectors.galleries(user_of(self.request)).select_related("created_by")
 
@@ -62,6 +65,7 @@ class GalleryRenewal(GalleryView):
 
 @extend_schema(summary="List every gallery, without its people (administrators only)")
 class Oversight(generics.ListAPIView):
+    token_scopes = scopes.SITE
     serializer_class = serializers.OverseenGallerySerializer
 
     def get_queryset(self) -> QuerySet[Gallery]:
@@ -70,6 +74,7 @@ class Oversight(generics.ListAPIView):
 
 
 class Appointment(generics.GenericAPIView):
+    token_scopes = scopes.SHARE
     serializer_class = serializers.GalleryAccessSerializer
 
     @extend_schema(
@@ -98,6 +103,7 @@ class WithinGallery(generics.GenericAPIView):
     post=extend_schema(summary="Give a colleague access (managers only)"),
 )
 class AccessList(WithinGallery, generics.ListCreateAPIView):
+    token_scopes = scopes.SHARE
     serializer_class = serializers.GalleryAccessSerializer
 
     def get_queryset(self) -> QuerySet[Access]:
@@ -111,6 +117,7 @@ class AccessList(WithinGallery, generics.ListCreateAPIView):
 @extend_schema(tags=["galleries"])
 @extend_schema_view(delete=extend_schema(summary="End someone's access (managers only)"))
 class AccessDetail(generics.DestroyAPIView):
+    token_scopes = scopes.SHARE
     serializer_class = serializers.GalleryAccessSerializer
 
     def get_queryset(self) -> QuerySet[Access]:

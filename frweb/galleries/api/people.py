@@ -8,6 +8,7 @@ from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.core.api import valid
 from frweb.files import services as files
@@ -16,11 +17,12 @@ from frweb.files.models import StoredFile
 from frweb.galleries import looking, selectors, serializers, services
 from frweb.galleries.api.galleries import WithinGallery
 from frweb.galleries.models import Person, Photo
-from recovery_engine.io.images import encode_preview, read_image
+from recovery_engine.io.images import decode_picture, encode_preview
 
 
 @extend_schema(summary="List or search a gallery's people", parameters=[serializers.PeopleFilterSerializer])
 class PersonList(WithinGallery):
+    token_scopes = scopes.GALLERIES
     serializer_class = serializers.GalleryPersonSerializer
 
     @extend_schema(responses=serializers.GalleryPersonSerializer(many=True))
@@ -37,6 +39,7 @@ class PersonList(WithinGallery):
     delete=extend_schema(summary="Remove a person's name, photos and templates for good (managers only)")
 )
 class PersonDetail(generics.DestroyAPIView):
+    token_scopes = scopes.GALLERIES
     serializer_class = serializers.GalleryPersonSerializer
 
     def get_queryset(self) -> QuerySet[Person]:
@@ -65,6 +68,7 @@ class PersonDetail(generics.DestroyAPIView):
 @extend_schema(tags=["galleries"])
 @extend_schema_view(delete=extend_schema(summary="Remove a photo and its template for good (managers only)"))
 class PhotoDetail(generics.DestroyAPIView):
+    token_scopes = scopes.GALLERIES
     serializer_class = serializers.GalleryPhotoSerializer
 
     def get_queryset(self) -> QuerySet[Photo]:
@@ -83,12 +87,15 @@ class PhotoDetail(generics.DestroyAPIView):
         services.remove_photo(user_of(self.request), instance)
 
 
-def preview_of(original: StoredFile) -> HttpResponse:
+def preview_of(original: StoredFile, page: int | None) -> HttpResponse:
     """Made on request: few are ever opened, and a stored one would add much to a gallery's size."""
-    return HttpResponse(encode_preview(read_image(files.read_verified(original))), content_type="image/jpeg")
+    picture = decode_picture(files.read_verified(original).getvalue(), page)
+    return HttpResponse(encode_preview(picture.pixels), content_type="image/jpeg")
 
 
 class PhotoCrop(FileView):
+    token_scopes = scopes.GALLERIES
+
     @extend_schema(summary="Get a JPEG of the enrolled head", tags=["galleries"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         photo = get_object_or_404(selectors.photos(user_of(request)), pk=pk)
@@ -97,14 +104,18 @@ class PhotoCrop(FileView):
 
 
 class PhotoPreview(FileView):
+    token_scopes = scopes.GALLERIES
+
     @extend_schema(summary="Get an upright JPEG of the whole photo", tags=["galleries"])
     def get(self, request: Request, pk: UUID) -> HttpResponse:
         photo = get_object_or_404(selectors.photos(user_of(request)), pk=pk)
         looking.took(user_of(request), photo, is_original=False)
-        return preview_of(photo.original)
+        return preview_of(photo.original, photo.page)
 
 
 class PhotoOriginal(FileView):
+    token_scopes = scopes.GALLERIES
+
     @extend_schema(summary="Download the photo, byte for byte", tags=["galleries"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         photo = get_object_or_404(selectors.photos(user_of(request)), pk=pk)

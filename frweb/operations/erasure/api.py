@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.audit.serializers import EntrySerializer
 from frweb.cases import retention
@@ -18,6 +19,8 @@ from frweb.operations.erasure.serializers import ErasurePlanSerializer
 
 @extend_schema(tags=["erasure"])
 class CaseErasure(APIView):
+    token_scopes = scopes.NO_TOKEN
+
     @extend_schema(
         summary="List what erasing a case would take (owners only)", responses=ErasurePlanSerializer
     )
@@ -37,6 +40,8 @@ class CaseErasure(APIView):
 
 @extend_schema(tags=["erasure"])
 class FaceErasure(APIView):
+    token_scopes = scopes.NO_TOKEN
+
     @extend_schema(
         summary="List what erasing this face's person would take (owners only)",
         parameters=[serializers.ErasureExtentSerializer],
@@ -60,6 +65,8 @@ class FaceErasure(APIView):
 
 @extend_schema(tags=["erasure"])
 class EnrolledErasure(APIView):
+    token_scopes = scopes.NO_TOKEN
+
     @extend_schema(
         summary="List what erasing an enrolled person would take (managers only)",
         responses=ErasurePlanSerializer,
@@ -81,6 +88,7 @@ class EnrolledErasure(APIView):
 
 @extend_schema(tags=["erasure"])
 class OverdueView(generics.GenericAPIView):
+    token_scopes = scopes.NO_TOKEN
     serializer_class = serializers.OverdueCaseSerializer
 
     def get_queryset(self) -> QuerySet[Case]:

@@ -4,7 +4,6 @@ A gallery's manager need not be a member of those cases. So a case loses only wh
 keeps the rest for its owners to decide.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,13 +18,13 @@ from frweb.audit.models import Entry
 from frweb.cases import selectors
 from frweb.cases.models import Case
 from frweb.cases.retention import lock_holds, tell_owners
-from frweb.core.errors import RefusedError
+from frweb.core.errors import ConflictError, RefusedError
 from frweb.core.locks import lock
 from frweb.evidence.models import Exhibit
 from frweb.examinations.models import Examination
 from frweb.galleries import contents
-from frweb.galleries.models import Item, Outcome, Person, Photo
-from frweb.galleries.services import managing, remove_person, require_manager
+from frweb.galleries.models import Item, Person, Photo
+from frweb.galleries.services import managing, remove_person, require_manager, why_held
 from frweb.operations.erasure import crossing, leftovers, persons
 from frweb.operations.erasure.committing import erasing
 from frweb.operations.erasure.plans import OUTSIDE, Plan, Reason, lines
@@ -72,10 +71,10 @@ def erase(user: User, person: Person, reason: Reason, number: int) -> Plan:
         for case in (cases := list(_cases_of(person))):
             persons.cancel_reports(case)
         traces = [_trace(case, person) for case in cases]
-        done = _plan(user, person, traces)
+        if (done := _plan(user, person, traces)).obstacle:
+            raise ConflictError(done.obstacle)
         for trace in traces:
             _erase_from_case(user, trace, person, reason)
-        contents.remove_items(_unbound_items(person))
         photos = dict(person.photos.values_list("pk", "sha256"))
     remove_person(user, person)
     for case in cases:
@@ -154,7 +153,7 @@ def _erase_from_case(user: User, trace: Trace, person: Person, reason: Reason) -
 
 def _plan(user: User, person: Person, traces: list[Trace]) -> Plan:
     n_photos = person.photos.count()
-    n_lines = person.items.count() + _unbound_items(person).count()
+    n_lines = person.items.count() + contents.unbound_items(person).count()
     freed = [each.copies for each in traces if not each.why_kept and each.copies.ids(Exhibit)]
     goes = lines(
         (1, "name and reference", ""),
@@ -172,7 +171,7 @@ def _plan(user: User, person: Person, traces: list[Trace]) -> Plan:
         "evidence, or text that somebody typed.",
         OUTSIDE,
     ]
-    return Plan(goes, stays, size + sum(each.stored_bytes() for each in freed))
+    return Plan(goes, stays, size + sum(each.stored_bytes() for each in freed), why_held(person.photos.all()))
 
 
 def _kept_by_cases(user: User, traces: list[Trace]) -> Iterator[str]:
@@ -207,21 +206,10 @@ def _kept_by_the_gallery(person: Person) -> Iterator[str]:
         )
 
 
-def _unbound_items(person: Person) -> QuerySet[Item]:
-    """Files that were not enrolled as anyone. One that still waits is not taken for a name alone."""
-    theirs = Q(sha256__in=person.photos.values("sha256"), outcome=Outcome.REJECTED)
-    for label in filter(None, (person.name, person.reference)):
-        in_path = Q(path__regex=rf"(^|/){re.escape(label)}(/|\.[^/]*$|$)")
-        theirs |= (Q(name=label) | in_path) & Q(outcome=Outcome.REJECTED)
-    if person.reference:
-        theirs |= Q(reference=person.reference)
-    return Item.objects.filter(theirs, enrolment__gallery=person.gallery_id, person=None)
-
-
 def _waiting_namesakes(person: Person) -> QuerySet[Item]:
     alike = Q(sha256__in=person.photos.values("sha256")) | (Q(name=person.name) if person.name else Q())
     unsettled = Item.objects.filter(enrolment__gallery=person.gallery_id, person=None).exclude(file=None)
-    return unsettled.filter(alike).exclude(pk__in=_unbound_items(person))
+    return unsettled.filter(alike).exclude(pk__in=contents.unbound_items(person))
 
 
 def _entries_about(person: Person, photos: dict[UUID, str]) -> list[int]:

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.files.api import AnyAccept
 from frweb.jobs.models import Job
@@ -30,6 +31,8 @@ class HealthSerializer(serializers.Serializer):
 
 @extend_schema(tags=["monitoring"])
 class ForAdministrators(APIView):
+    token_scopes = scopes.METRICS
+
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         selectors.require_administrator(user_of(request))

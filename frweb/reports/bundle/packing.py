@@ -16,21 +16,21 @@ from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit
 from frweb.files import services as files
 from frweb.files.models import StoredFile
-from frweb.recoveries.face_models import built_in
+from frweb.recoveries.face_models import built_in, file_of
 from frweb.recoveries.models import Recovery
 from frweb.recoveries.sources import source_of
 from frweb.reports.bundle.archive import LOG, REPLAYS, Writer
 from frweb.reports.dossier import Dossier
 from frweb.searches.models import Comparison, Search
 from recovery_engine.inputs import View
-from recovery_engine.io import scans, sidecars, video
+from recovery_engine.io import folders, scans, video
 from recovery_engine.model.face_model import DEFAULT_MODEL_FILE
 from recovery_engine.replay import describe_view
 from recovery_engine.version import VERSION
 
 README = Path(__file__).with_name("README.txt")
 # A file keeps no other suffix, so that nothing in a bundle opens as a program or a page.
-_SUFFIXES = {*sidecars.PHOTO_SUFFIXES, *scans.SCAN_SUFFIXES, *video.SUFFIXES, ".pts"}
+_SUFFIXES = {*folders.PHOTO_SUFFIXES, *scans.SCAN_SUFFIXES, *video.SUFFIXES, ".pts"}
 
 
 def pack(dossier: Dossier, pdf: bytes, target: BinaryIO) -> None:
@@ -149,10 +149,10 @@ class _Packer:
         return about | {"face": self.dossier.face(enquiry.face), "cautions": enquiry.cautions}
 
     def _model(self, recovery: Recovery) -> str | None:
-        """None for the built-in model of an earlier release, which this one does not have."""
+        """None for the built-in model of an earlier release that was never stored."""
         sha256, path = recovery.model_sha256, f"models/{recovery.model_sha256}.npz"
-        if sha256 not in self._paths and recovery.model:
-            self._paths[sha256] = self._file(recovery.model.file, path, recovery.model)
+        if sha256 not in self._paths and (file := file_of(recovery)):
+            self._paths[sha256] = self._file(file, path, recovery.model or recovery)
         elif sha256 not in self._paths and sha256 == built_in().sha256:
             self._paths[sha256] = self.out.add(path, DEFAULT_MODEL_FILE.read_bytes())
         return self._paths.get(sha256)

@@ -81,8 +81,9 @@ class _Replayer:
         return self._compared(self._video(step["video"]).frame(step["frame"]), step["result"])
 
     def _correction(self, step: Step) -> tuple[bool, str]:
-        original = decode_image(self._bundle.read(step["original"]))
-        return self._compared(Correction(**step["correction"]).apply(original), step["result"])
+        correction = Correction(**step["correction"])
+        original = decode_image(self._bundle.read(step["original"]), correction.page)
+        return self._compared(correction.apply(original), step["result"])
 
     def _recovery(self, step: Step) -> tuple[bool, str]:
         read = self._bundle.read
@@ -98,7 +99,7 @@ class _Replayer:
             source = [
                 replay.restore_view(each, io.BytesIO(read(each["picture"])), read) for each in step["views"]
             ]
-        result = recover(source, settings=Settings(**recipe["settings"]), model=model)
+        result = recover(source, settings=Settings(**recipe["settings"]), model=model, allow_mismatch=True)
         return _judged(result, recipe, recorded)
 
     def _compared(self, picture: np.ndarray, path: str) -> tuple[bool, str]:

@@ -148,14 +148,22 @@ def _state_of(face: Face) -> str:
 
 
 def _origin(dossier: Dossier, examination: Examination) -> Iterator[tuple[str, Text | None]]:
-    if not examination.candidate_id:
+    if candidate := examination.candidate:
+        search, other = candidate.search, candidate.search.face not in examination.faces.values()
+        searched = f" That search was for another picture, {dossier.face(search.face)}." if other else ""
+        below = "" if candidate.is_lead else alarm(" Their score was below the threshold.")
+        too_low = alarm(f" {RATES_TOO_LOW}") if search.has_understated_rates else ""
+        yield "Put forward by", [f"{search}, at rank {candidate.rank}.{searched}", below, too_low]
+        label, who = (
+            "Candidate",
+            f"Person {candidate.person_number} of the gallery {own(search.gallery_name)}",
+        )
+    elif comparison := examination.comparison:
+        yield "Scored beforehand in", str(comparison)
+        label, who = "Person", f"Person {comparison.person_number} of the gallery {own(comparison.gallery)}"
+    else:
         return
-    candidate = people.candidate_of(dossier, examination)
-    below = "" if candidate.is_lead else alarm(" Their score was below the threshold.")
-    too_low = alarm(f" {RATES_TOO_LOW}") if candidate.search.has_understated_rates else ""
-    yield "Put forward by", [f"{candidate.search}, at rank {candidate.rank}.", below, too_low]
-    who = f"Person {candidate.person_number} of the gallery {own(candidate.search.gallery_name)}"
-    yield "Candidate", [who, *people.examined_as(dossier, examination)]
+    yield label, [who, *people.examined_as(dossier, examination)]
     yield "In the gallery now", people.present_name(dossier, examination)
 
 

@@ -4,7 +4,7 @@ from frweb.examinations.models import Examination, Naming
 from frweb.galleries.models import Person
 from frweb.reports.document.blocks import Text, alarm, muted, own
 from frweb.reports.dossier import Dossier
-from frweb.searches.models import Candidate
+from frweb.searches.models import Candidate, Comparison
 
 PHOTO_REMOVED = "The photo has since been removed from the gallery."
 _PERSON_REMOVED = "They have since been removed from the gallery, so no name is given."
@@ -12,23 +12,22 @@ _KEPT_BY_HOLD = "They have since been removed from the gallery. A legal hold kep
 _RENAMED = "The gallery has changed this name or reference since the signing."
 
 
-def listed_as(dossier: Dossier, candidate: Candidate) -> list[Text]:
+def listed_as(dossier: Dossier, row: Candidate | Comparison) -> list[Text]:
     """The lines that follow their number in a search's table."""
-    if naming := dossier.naming_of(candidate):
-        return _named(dossier, candidate, naming)
-    if removal := _removal(dossier, candidate):
+    if isinstance(row, Candidate) and (naming := dossier.naming_of(row)):
+        return _named(dossier, row, naming)
+    if (removal := _removal(dossier, row)) or row.gallery is None:
         return [alarm(f"\n{removal}")]
-    return [muted(f"\nNamed in {dossier.annex_of(candidate.search.gallery)}")]
+    return [muted(f"\nNamed in {dossier.annex_of(row.gallery)}")]
 
 
 def examined_as(dossier: Dossier, examination: Examination) -> list[Text]:
     """The lines that say whom its conclusion is about."""
-    if not examination.candidate_id:
+    if (origin := examination.origin) is None:
         return []
-    candidate = candidate_of(dossier, examination)
     if naming := dossier.namings.get(examination.id):
-        return _named(dossier, candidate, naming)
-    return listed_as(dossier, candidate)
+        return _named(dossier, origin, naming)
+    return listed_as(dossier, origin)
 
 
 def present_name(dossier: Dossier, examination: Examination) -> str:
@@ -37,12 +36,8 @@ def present_name(dossier: Dossier, examination: Examination) -> str:
     return _name(naming.person) if naming and naming.person and naming.has_changed else ""
 
 
-def candidate_of(dossier: Dossier, examination: Examination) -> Candidate:
-    return next(each for each in dossier.shown if each.id == examination.candidate_id)
-
-
-def _named(dossier: Dossier, candidate: Candidate, naming: Naming) -> list[Text]:
-    removal = _removal(dossier, candidate) if naming.person_id else _KEPT_BY_HOLD
+def _named(dossier: Dossier, row: Candidate | Comparison, naming: Naming) -> list[Text]:
+    removal = _removal(dossier, row) if naming.person_id else _KEPT_BY_HOLD
     cautions = filter(None, (_RENAMED * naming.has_changed, removal))
     return [f"\n{_name(naming)}", *(alarm(f"\n{each}") for each in cautions)]
 
@@ -51,7 +46,12 @@ def _name(of: Naming | Person) -> str:
     return ", ".join(filter(None, (own(of.name), of.reference and f"reference {own(of.reference)}")))
 
 
-def _removal(dossier: Dossier, candidate: Candidate) -> str:
-    if candidate.person_id is None or candidate.search.gallery.removed_at:
+def _removal(dossier: Dossier, row: Candidate | Comparison) -> str:
+    gallery, photo_id = row.gallery, row.photo_id if isinstance(row, Candidate) else row.other_photo_id
+    if (
+        gallery is None
+        or gallery.removed_at
+        or not gallery.people.filter(number=row.person_number or 0).exists()
+    ):
         return _PERSON_REMOVED
-    return "" if candidate.photo_id in dossier.photos else PHOTO_REMOVED
+    return "" if photo_id in dossier.photos else PHOTO_REMOVED

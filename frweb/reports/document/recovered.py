@@ -59,9 +59,7 @@ def unfinished(error: str) -> str:
 
 def _recovery(dossier: Dossier, album: Album, recovery: Recovery, summary: dict[str, Any]) -> Iterator[Block]:
     inputs, outputs = list(recovery.inputs.all()), {each.name: each.file for each in recovery.outputs.all()}
-    percent = {kind: round(100 * summary[f"{kind}_fraction"]) for kind in ("observed", "mirrored")}
-    percent["inferred"] = max(100 - sum(percent.values()), 0)  # rounded apart, they could add up to 101
-    shares = {kind: f"{share}% {kind}" for kind, share in percent.items()}
+    shares = {kind: f"{share}% {kind}" for kind, share in results.percent_of(summary).items()}
     first, is_scan = inputs[0].face, summary["kind"] == "scan"
     label = strong("Reconstruction.")
     yield figures(

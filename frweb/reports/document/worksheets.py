@@ -1,7 +1,7 @@
 """A worksheet, alone or beside a second examiner's."""
 
 from frweb.examinations.models import Examination, Opinion, Row, Verification
-from frweb.examinations.worksheet import Finding
+from frweb.examinations.worksheet import Finding, do_differ
 from frweb.reports.document.blocks import Block, Text, flag, muted, own, strong, table
 
 
@@ -29,9 +29,9 @@ def side_by_side(examination: Examination, verification: Verification) -> Block:
 
 
 def differences(examination: Examination, verification: Verification) -> list[str]:
-    """The components of which their findings are not the same."""
+    """The components of which their findings differ."""
     pairs = zip(examination.rows, verification.rows, strict=True)
-    return [first.label for first, second in pairs if first.finding != second.finding]
+    return [first.label for first, second in pairs if do_differ([first.finding, second.finding])]
 
 
 def _finding(row: Row) -> Text:

@@ -12,10 +12,10 @@ from recovery_engine.evaluation.speed.timing import DisagreementError, Row, besi
 from recovery_engine.evaluation.stock import stock_template
 from recovery_engine.inputs import View
 from recovery_engine.matching.matchers import calibration_for, load_matcher
-from recovery_engine.matching.network import required_network
 from recovery_engine.matching.normalisation import N_TRAITS
 from recovery_engine.matching.search import Gallery, search
 from recovery_engine.matching.self_search import with_own_rates
+from recovery_engine.perception.face_network import required_network
 from recovery_engine.pipeline import recover
 from recovery_engine.settings import MatcherName
 

@@ -11,7 +11,7 @@ from recovery_engine.evaluation.speed import gpu, learning, photos, problems, re
 from recovery_engine.evaluation.speed.explanations import time_explanations
 from recovery_engine.evaluation.speed.matching import time_matching
 from recovery_engine.evaluation.speed.timing import Row, best_time
-from recovery_engine.io.sidecars import find_photos
+from recovery_engine.io.folders import find_photos
 from recovery_engine.solvers.devices import find_device
 
 Tables = Iterator[tuple[str, list[Row]]]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from recovery_engine.io.exchange.marks import (
 )
 
 _UNLABELLED, _HIDDEN, _SEEN = 0, 1, 2
+_ALL_HIDDEN = "Every keypoint has v=1, which COCO uses for hidden and some tools for seen. All count as seen."
 
 
 def read_coco(document: dict[str, Any]) -> Reading:
@@ -29,7 +31,7 @@ def read_coco(document: dict[str, Any]) -> Reading:
     with reading("The COCO file"):
         names = {str(each["id"]): each.get("keypoints") or [] for each in document.get("categories") or []}
         entries = list(document["annotations"])
-    faces = []
+    faces, notes = [], []
     for number, entry in enumerate(entries, 1):
         with reading(f"Annotation {number} of the COCO file"):
             if (rows := _keypoints(entry, names.get(str(entry.get("category_id")), []))) is None:
@@ -38,10 +40,12 @@ def read_coco(document: dict[str, Any]) -> Reading:
                 raise ValueError(f"no image has the id {entry['image_id']}")
             points = np.where(rows[:, 2:] == _UNLABELLED, np.nan, rows[:, :2])
             faces.append(Marks(points, rows[:, 2] != _SEEN, picture=pictures[str(entry["image_id"])]))
-    others = len(entries) - len(faces)
-    return Reading(
-        faces, [f"Annotations that are not a face of {N_POINTS} keypoints: {others}."] * (others > 0)
-    )
+    if faces and all(np.all(face.hidden) for face in faces):
+        faces = [replace(face, hidden=np.isnan(np.asarray(face.points)).any(1)) for face in faces]
+        notes.append(_ALL_HIDDEN)
+    if others := len(entries) - len(faces):
+        notes.append(f"Annotations that are not a face of {N_POINTS} keypoints: {others}.")
+    return Reading(faces, notes)
 
 
 def write_coco(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray]]) -> bytes:
@@ -60,6 +64,7 @@ def write_coco(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray]]) -> bytes
             "id": number,
             "file_name": picture.name,
             **dict(zip(("width", "height"), picture.size or (), strict=False)),
+            **picture.hash_field,
         }
         for picture, number in image_ids.items()
     ]
@@ -84,7 +89,7 @@ def write_coco(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray]]) -> bytes
 def _picture(image: dict[str, Any]) -> Picture:
     stated = image.get("width") and image.get("height")
     size = (int(image["width"]), int(image["height"])) if stated else None
-    return Picture.stated(str(image["file_name"]), size)
+    return Picture.stated(str(image["file_name"]), size, image.get("sha256"))
 
 
 def _keypoints(entry: dict[str, Any], names: list[object]) -> np.ndarray | None:

@@ -68,7 +68,9 @@ def write_cvat(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray, np.ndarray
         if picture not in images:
             size = {"width": str(mask.shape[1]), "height": str(mask.shape[0])}
             name = "".join(filter(str.isprintable, picture.name))  # XML cannot hold control characters
-            images[picture] = SubElement(root, "image", {"id": str(len(images)), "name": name, **size})
+            images[picture] = SubElement(
+                root, "image", {"id": str(len(images)), "name": name, **size, **picture.hash_field}
+            )
         shared = {"source": "file", "z_order": "0", "group_id": str(group)}
         skeleton = SubElement(images[picture], "skeleton", {"label": FACE_LABEL, **shared})
         for name, (x, y), unseen in zip(POINT_NAMES, points + _CORNER, hidden, strict=True):
@@ -89,7 +91,7 @@ def _means_hidden(label: str | None) -> bool:
 
 def _faces_in(image: Element, has_label: bool, others: Counter[str]) -> list[Marks]:
     size = int(image.attrib["width"]), int(image.attrib["height"])
-    picture, found, areas = Picture.stated(image.attrib["name"], size), [], []
+    picture, found, areas = Picture.stated(image.attrib["name"], size, image.get("sha256")), [], []
     for shape in image:
         if shape.tag in ("mask", "polygon") and _means_hidden(shape.get("label")):
             areas.append(shape)

@@ -38,15 +38,21 @@ class Picture:
     name: str
     size: tuple[int, int] | None
     """Width and height, where the file states them."""
+    sha256: str = ""
+    """Of the photo's file. frweb's own exports state it."""
+
+    @property
+    def hash_field(self) -> dict[str, str]:
+        return {"sha256": self.sha256} if self.sha256 else {}
 
     @classmethod
-    def stated(cls, name: str, size: tuple[int, int] | None) -> "Picture":
+    def stated(cls, name: str, size: tuple[int, int] | None, sha256: object = None) -> "Picture":
         """As a file gives it. Its name is stored, and a mask of its size may be made."""
         if len(name) > _LONGEST_NAME or _NOT_TEXT.search(name):
             raise ValueError(f"a picture's name is not text of at most {_LONGEST_NAME:,} characters")
         if size and (min(size) < 0 or max(*size, size[0] * size[1]) > MAX_PIXELS):
             raise ValueError(f"a picture's size is negative, or over {MAX_PIXELS // 10**6} megapixels")
-        return cls(name, size)
+        return cls(name, size, str(sha256 or "").lower())
 
 
 @dataclass(frozen=True)

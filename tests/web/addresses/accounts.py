@@ -44,6 +44,7 @@ ADDRESSES = [
     Address("account-name", "POST", ANY_USER, data={"full_name": "Ada Quill"}, format="multipart"),
     Address("users", "GET", ADMINISTRATOR),
     Address("users", "POST", ADMINISTRATOR, data={"username": "new"}, format="multipart"),
+    Address("new-password-link", "GET", ADMINISTRATOR),
     Address("password-link", "POST", ADMINISTRATOR, ["viewer"]),
     Address("deactivate-user", "POST", ADMINISTRATOR, ["viewer"]),
     Address("reactivate-user", "POST", ADMINISTRATOR, ["former_user"]),

@@ -73,6 +73,14 @@ def held_item(rows):
 
 
 @row
+def rejected_item(rows):
+    ended = new_enrolment(
+        rows, is_sorted=True, job=Job.objects.create(kind="enrol", arguments={}, state="done")
+    )
+    return Item.objects.create(enrolment=ended, path="a.jpg", name="a", outcome=Outcome.REJECTED)
+
+
+@row
 def enrolment(rows):
     return rows.held_item.enrolment
 
@@ -123,6 +131,10 @@ ADDRESSES = [
             f"api-enrolment-{part}", "POST", MANAGER, ["empty_enrolment"], data, "multipart", unlogged=STAGED
         )
         for part, data in (("files", upload("a.jpg", b"a")), ("table", upload("a.csv", b"file,name\na,b")))
+    ),
+    Address("api-enrolment-names", "POST", MANAGER, ["unstarted_enrolment"]),
+    Address(
+        "api-enrolment-item-file", "POST", MANAGER, ["rejected_item"], upload("a.jpg", b"a"), "multipart"
     ),
     Address("api-enrolment-start", "POST", MANAGER, ["unstarted_enrolment"]),
     *(

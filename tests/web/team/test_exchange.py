@@ -18,7 +18,7 @@ from recovery_engine.inputs import View, prepare
 from recovery_engine.io.exchange.coco import write_coco
 from recovery_engine.io.exchange.files import write_mask, write_points
 from recovery_engine.io.exchange.marks import Picture
-from recovery_engine.io.sidecars import find_inputs
+from recovery_engine.io.folders import find_inputs
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import default_model
 from recovery_engine.training import samples

@@ -1,6 +1,5 @@
 import os
 import signal
-import sys
 import threading
 from typing import Any
 from uuid import UUID
@@ -28,7 +27,7 @@ class Command(BaseCommand):
         stopping = threading.Event()
         if options["attached"]:
             station.id = options["attached"]
-            threading.Thread(target=_stop_with_parent, args=[stopping], daemon=True).start()
+            threading.Thread(target=_stop_with_parent, args=[_take_stdin(), stopping], daemon=True).start()
         station.queues = options["queue"] or QUEUES
         station.device = find_device(options["device"])
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -41,7 +40,15 @@ class Command(BaseCommand):
         process.end()
 
 
-def _stop_with_parent(stopping: threading.Event) -> None:
+def _take_stdin() -> int:
+    """On Windows a waiting read of standard input blocks each library that loads, and each child process."""
+    pipe, nothing = os.dup(0), os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    return pipe
+
+
+def _stop_with_parent(pipe: int, stopping: threading.Event) -> None:
     """The pipe closes however the parent ends."""
-    os.read(sys.stdin.fileno(), 1)
+    os.read(pipe, 1)
     stopping.set()

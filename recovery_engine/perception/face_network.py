@@ -59,13 +59,16 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
 
 
-_loaded = functools.lru_cache(maxsize=1)(FaceNetwork)
+_loaded = functools.lru_cache(maxsize=2)(FaceNetwork)
+
+
+def sface() -> FaceNetwork | None:
+    return _loaded(path) if (path := store.find(store.SFACE)) else None
 
 
 def face_network() -> FaceNetwork | None:
     """The site's own if it has named one, or else SFace if this computer has it."""
-    path = Path(own) if (own := os.environ.get(OWN_NETWORK)) else store.find(store.SFACE)
-    return _loaded(path) if path else None
+    return _loaded(Path(own)) if (own := os.environ.get(OWN_NETWORK)) else sface()
 
 
 def required_network() -> FaceNetwork:
