@@ -113,7 +113,8 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     image, view = picture.pixels, view.with_sidecars()
     _check(view, image)
     mask = None if view.mask is None or not view.mask.any() else view.mask.astype(bool)
-    face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
+    with picture.explaining():
+        face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
     view.report(picture, faces_found)
     marks = view.marks
     annotation, mask_source = annotate(image, face, mask, marks), None if mask is None else view.mask_source

@@ -69,7 +69,7 @@ def recover(
     if len(views) == 1 and isinstance(path := views[0].source, Path | str) and is_scan(path):
         return _from_scan(read_scan(Path(path)), settings, model, start)
     photos = _prepare_all(views, settings)
-    if (identity := _identity_of(photos)).is_mismatch and not allow_mismatch:
+    if (identity := _identity_of(photos, model)).is_mismatch and not allow_mismatch:
         names = [_name_of(view, number) for number, view in enumerate(views, 1)]
         raise MismatchError(mismatch_in_words(identity, names))
     return replace(recover_photos(photos, settings, model, start), identity=identity)
@@ -140,14 +140,22 @@ def _name_of(view: View, number: int) -> str:
     return str(view.source) if isinstance(view.source, Path | str) else f"Photo {number}"
 
 
-def _identity_of(photos: Sequence[Photo]) -> IdentityCheck:
+def _identity_of(photos: Sequence[Photo], model: FaceModel) -> IdentityCheck:
     if len(photos) == 1:
         return IdentityCheck()
     network = sface()
+    embeddings = [
+        embed(each.concealed, each.face, network, each.annotation.mask) if network else None
+        for each in photos
+    ]
+    if not (check := check_identity(embeddings)).is_mismatch:
+        return check
+    # The detector's five points take many a profile for a half-turned face. The fit is slower, and surer.
+    views = fit([each.annotation for each in photos], model.shape).views
     return check_identity(
         [
-            embed(each.concealed, each.face, network, each.annotation.mask) if network else None
-            for each in photos
+            each if each and each.rules_out_profile(view.camera.yaw, photo.annotation.belief) else None
+            for each, view, photo in zip(embeddings, views, photos, strict=True)
         ]
     )
 

@@ -39,6 +39,7 @@ KEPT_FOR = timedelta(days=7)
 MAX_PIECES = 5000
 FOLDER = "incoming"
 _CHUNK_BYTES = 2**20
+_FEWEST_TELLING_BYTES = 64
 
 
 class _LostError(RefusedError):
@@ -74,7 +75,7 @@ def append(upload: Upload, offset: int, piece: IO[bytes], length: int) -> None:
         sha256 = _copy(piece, arrived)
         if arrived.tell() != length:
             raise RefusedError("The piece broke off. Send it again.")
-        if offset < TELLING_BYTES <= offset + length:
+        if offset < _FEWEST_TELLING_BYTES <= offset + length:
             _check_start(upload, arrived)
         name = _name_of(upload, offset, sha256)
         default_storage.delete(name)  # what a killed server had half written

@@ -69,7 +69,8 @@ def sign(user: User, examination: Examination, version: int) -> None:
     _check_citable(examination)
     if not examination.question.strip():
         raise RefusedError("State the question that was asked.")
-    set_origin(examination, examination.candidate)
+    if examination.origin is None:  # the search may have come after the draft
+        set_origin(examination)
     opinions.sign(examination, version)
     _keep_name(examination)
     text = f"Signed examination {examination.number}: {examination.get_conclusion_display().lower()}"

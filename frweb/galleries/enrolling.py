@@ -85,7 +85,8 @@ def _read(item: Item, matcher: Matcher) -> Reading:
     picture = decode_picture(content)
     image = picture.pixels
     refuse_reconstruction(has_label(image))
-    faces = [Detection(**box) for box in item.faces] or find_faces(image)
+    with picture.explaining():
+        faces = [Detection(**box) for box in item.faces] or find_faces(image)
     if len(faces) > 1 and item.face is None:
         return Reading(picture, faces)
     face = faces[(item.face or 1) - 1]

@@ -56,7 +56,9 @@ def visible_other(user: User, comparison: Comparison) -> Face | Photo | None:
 
 def held_cases(photos: QuerySet[Photo]) -> QuerySet[Case]:
     """Whoever's they are: those under a legal hold in which an examiner was given one of these photos."""
-    shown = Candidate.objects.filter(Q(is_lead=True) | Q(search__showing__isnull=False), photo__in=photos)
+    # Where the photo has gone already, the lead rests on the person.
+    theirs = Q(photo__in=photos) | Q(photo=None, person__in=photos.values("person"))
+    shown = Candidate.objects.filter(Q(is_lead=True) | Q(search__showing__isnull=False), theirs)
     compared = Comparison.objects.filter(other_photo__in=photos)
     resting = Q(pk__in=shown.values("search__case")) | Q(pk__in=compared.values("case"))
     return Case.objects.filter(resting, held_at__isnull=False).select_related("held_by")

@@ -93,13 +93,9 @@ def why_skipped(path: Path) -> str:
         return "It is a broken link, or no ordinary file."
     try:
         with path.open("rb") as file:
-            return (
-                IS_A_VIDEO
-                if is_video(file)
-                else ""
-                if looks_like_image(file.read(START_BYTES))
-                else NOT_A_PHOTO
-            )
+            if is_video(file):
+                return IS_A_VIDEO
+            return "" if looks_like_image(file.read(START_BYTES)) else NOT_A_PHOTO
     except OSError as error:
         return _unreadable(error)
 

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageFile, ImageOps, UnidentifiedImageError
 
-from recovery_engine.errors import InputError
+from recovery_engine.errors import InputError, NoFaceError
 
 MAX_FILE_BYTES = 100_000_000
 MAX_PIXELS = 100_000_000
@@ -29,6 +29,7 @@ _NOT_AN_IMAGE = (
 )
 _JPEG_END = b"\xff\xd9"
 _JPEG_BLOCK_ROWS = 16
+_FEWEST_ROWS = 1 / 3
 _DEPTHS = (8, 10, 12, 14, 16)
 # A later page takes the place of an earlier one only if it holds this many times the information.
 _RICHER = 2
@@ -69,6 +70,14 @@ class Picture:
     n_pages: int = 1
     notes: tuple[str, ...] = ()
     """What the user must be told of how it was read."""
+
+    @contextlib.contextmanager
+    def explaining(self) -> Iterator[None]:
+        """A face that is not found may be on another page, or in the missing rows."""
+        try:
+            yield
+        except NoFaceError as error:
+            raise NoFaceError(" ".join([str(error), *self.notes])) from error
 
 
 def read_image(source: Path | BinaryIO, page: int = 1) -> np.ndarray:
@@ -181,7 +190,8 @@ def _loaded(image: Image.Image, content: bytes, notes: list[str]) -> tuple[Image
     if n_seen == image.height:
         notes.append("The file is cut short, so it may lack some detail.")
         return image, None
-    if (n_seen := n_seen - _JPEG_BLOCK_ROWS) <= 0:  # the block in which the data ends is garbled
+    n_seen -= _JPEG_BLOCK_ROWS  # the block in which the data ends is garbled
+    if n_seen < _FEWEST_ROWS * image.height:
         raise EOFError
     missing = Image.new("1", image.size)
     missing.paste(1, (0, n_seen, *image.size))

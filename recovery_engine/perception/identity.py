@@ -14,23 +14,30 @@ from recovery_engine.perception.face_network import FaceNetwork
 from recovery_engine.perception.landmarks import find_landmarks
 
 # SFace's cosines on London's training people. In clear photos 97% of strangers score under the first. In
-# small or partly hidden ones 85% score under the second, and about 1% of true pairs. For a profile, or under
-# 10 pixels between the eyes, no score tells them apart.
+# small, turned or partly hidden ones 85% score under the second, and about 1% of true pairs. For a
+# profile, or under 10 pixels between the eyes, no score tells them apart.
 _CLEAR_THRESHOLD, _POOR_THRESHOLD = 0.30, 0.18
 _CLEAR_EYE_PX, _FEWEST_EYE_PX = 20, 10
 _CLEAR_HIDDEN, _MOST_HIDDEN = 0.1, 0.35
-_PROFILE_BELOW = 0.55
+_FRONTAL_FROM, _PROFILE_BELOW = 0.9, 0.55
+_STEEPEST_YAW = 45
+# A profile often gets the landmarks of a frontal face, but with less confidence than this.
+_SURE_LANDMARKS = 0.9
 
 
 @dataclass(frozen=True)
 class Embedding:
     vector: np.ndarray
-    threshold: float
-    """The cosine under which another face, that is no poorer, seems to be someone else's."""
+    is_clear: bool
+    """Frontal, large enough, and hardly hidden."""
 
     def margin(self, other: "Embedding") -> float:
         """Negative if they seem to be two people."""
-        return float(self.vector @ other.vector) - min(self.threshold, other.threshold)
+        threshold = _CLEAR_THRESHOLD if self.is_clear and other.is_clear else _POOR_THRESHOLD
+        return float(self.vector @ other.vector) - threshold
+
+    def rules_out_profile(self, fitted_yaw: float, belief: float) -> bool:
+        return abs(fitted_yaw) <= _STEEPEST_YAW and belief >= _SURE_LANDMARKS
 
 
 @dataclass(frozen=True)
@@ -52,16 +59,17 @@ def embed(
     """None for a face that is too turned, small or hidden to be told from another."""
     if (points := detected_points(image, face)) is None:
         landmarks, belief = find_landmarks(image, face)
-        if belief < 0.5:
+        if belief < _SURE_LANDMARKS:
             return None
         points = crops.five_points(landmarks)
     window = crops.aligned_window(points)
     eye_px = crops.resolved_eye_pixels(image, window)
     hidden = 0 if mask is None else window.cut(mask.view(np.uint8) * np.uint8(255), 16).mean() / 255
-    if crops.frontality(points) < _PROFILE_BELOW or eye_px < _FEWEST_EYE_PX or hidden > _MOST_HIDDEN:
+    frontality = crops.frontality(points)
+    if frontality < _PROFILE_BELOW or eye_px < _FEWEST_EYE_PX or hidden > _MOST_HIDDEN:
         return None
-    is_clear = eye_px >= _CLEAR_EYE_PX and hidden <= _CLEAR_HIDDEN
-    return Embedding(sface(window.cut(image, crops.SIDE)), _CLEAR_THRESHOLD if is_clear else _POOR_THRESHOLD)
+    is_clear = frontality >= _FRONTAL_FROM and eye_px >= _CLEAR_EYE_PX and hidden <= _CLEAR_HIDDEN
+    return Embedding(sface(window.cut(image, crops.SIDE)), is_clear)
 
 
 def check_identity(embeddings: Sequence[Embedding | None]) -> IdentityCheck:

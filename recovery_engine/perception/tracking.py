@@ -33,7 +33,7 @@ _ALIKE_ALONE, _TONE_CHANGE = 0.55, 0.07
 _LEAD = 0.08
 _LOOK_SIDE, _SLACK, _LOOK_MARGIN = 40, 5, 1.2
 _LOOKS_KEPT = 6
-# From one sighting to the next the pose and the light are nearly the same, so more is asked than of photos.
+# Neighbouring sightings, and frontal ones of one shot, differ little, so more is asked than of photos.
 _NEXT_MARGIN = 0.15
 # A cut changes this share of a coarse grid by these levels, and this many times more than any recent frame.
 _CUT_SHARE, _CUT_LEVELS, _CUT_SPIKE = 0.25, 16, 3
@@ -168,14 +168,12 @@ class _Follower:
         """By the face network, as far as it can tell. Two people in one pose pass every other test."""
         if not (self.sface and (new := embed(image, face, self.sface))):
             return not self.has_met_stranger
-        if (
-            self.anchor
-            and self.latest
-            and (new.margin(self.anchor) < 0 or new.margin(self.latest) < _NEXT_MARGIN)
-        ):
-            self.has_met_stranger = True
-            return False
-        if not self.anchor or new.threshold > self.anchor.threshold:
+        if self.anchor and self.latest:
+            needed = _NEXT_MARGIN if new.is_clear and self.anchor.is_clear else 0
+            if new.margin(self.anchor) < needed or new.margin(self.latest) < _NEXT_MARGIN:
+                self.has_met_stranger = True
+                return False
+        if not self.anchor or new.is_clear > self.anchor.is_clear:
             self.anchor = new
         self.latest, self.has_met_stranger = new, False
         return True

@@ -18,9 +18,9 @@ def log_in(page):
     press(page, "Log in")
 
 
-def create_case(page):
+def create_case(page, title="Harbour"):
     press(page, "New case")
-    page.get_by_label("Title").fill("Harbour")
+    page.get_by_label("Title").fill(title)
     press(page, "Create case")
     page.wait_for_url("**/cases/*/")
 

@@ -1,6 +1,7 @@
 """What a user would see on a page."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,9 @@ from scipy import ndimage
 
 # The build hook installs these along with the frontend's other tools.
 NODE_MODULES = Path(__file__).parents[2] / "frontend" / "node_modules"
+TOO_WIDE = """[...document.querySelectorAll("html, h1, h1 *")]
+    .filter((each) => each.clientWidth > 1 && each.scrollWidth > each.clientWidth)
+    .map((each) => each.tagName)"""
 
 
 def assert_accessible(page):
@@ -17,6 +21,27 @@ def assert_accessible(page):
     violations = page.evaluate("axe.run().then((results) => results.violations)")
     assert [(rule["id"], [node["html"] for node in rule["nodes"]]) for rule in violations] == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "It scrolls sideways"
+
+
+def assert_every_page_fits_a_phone(page):
+    """Follows links from this page to one page of each kind. None may scroll sideways or cut a heading."""
+    page.set_viewport_size({"width": 375, "height": 740})
+    site = page.evaluate("location.origin")
+    waiting, kinds, faults = [page.url], set(), {}
+    while waiting:
+        address = waiting.pop().partition("#")[0]
+        kind = re.sub(r"\?.*|[0-9a-f-]{36}|\d+", "", address.removeprefix(site))
+        if kind in kinds or not address.startswith(site) or kind.startswith("/api/"):
+            continue
+        kinds.add(kind)
+        if "text/html" not in page.request.get(address).headers["content-type"]:
+            continue
+        page.goto(address)
+        waiting += page.evaluate("[...document.links].map((link) => link.href)")
+        if too_wide := page.evaluate(TOO_WIDE):
+            faults[kind] = too_wide
+    assert len(kinds) > 20
+    assert faults == {}, faults
 
 
 def slider(page, name):

@@ -248,3 +248,29 @@ def test_a_face_that_was_not_found_is_marked_by_hand(api, add_photo, visit, port
     points = places(stored(api, page.url.split("/")[-3]))
     assert points[[36, 45, 8]] == pytest.approx(np.array(anchors), abs=0.5)
     assert points[30] == pytest.approx((225, 126), abs=6)
+
+
+def test_an_open_polygon_is_closed_by_a_change_of_tool(api, face, visit):
+    page = visit("anna", f"/faces/{face}/annotate/")
+    photo = Photo(page)
+    page.get_by_role("radio", name="Polygon").check()
+    for corner in ((200, 130), (250, 130), (225, 170)):
+        photo.drag(corner)
+    page.get_by_role("radio", name="Brush").check()
+    expect_saved(page)
+    assert sum(stored(api, face)["mask"][1::2]) == pytest.approx(50 * 40 / 2, rel=0.1)
+
+
+def test_offline_edits_move_to_an_independent_round_that_starts_meanwhile(api, add_photo, visit):
+    exhibit = add_photo(photos.one_face())
+    face = exhibit["faces"][0]["id"]
+    page, before = visit("anna", f"/faces/{face}/annotate/"), stored(api, face)
+    page.context.set_offline(True)
+    nudge(page, 9, "ArrowDown", 3)
+    expect(page.locator("#save-state")).to_have_text("Not saved")
+    asked = {"faces": [face], "assignees": ["anna", "ben"], "independent": True}
+    api.post(f"/api/cases/{exhibit['case']}/tasks/", json=asked).raise_for_status()
+    page.context.set_offline(False)
+    expect_saved(page)
+    assert api.get(f"/api/faces/{face}/annotation/").json()["line"] is not None
+    assert shifts(api, face, before) == {9: (0, 3)}

@@ -146,6 +146,8 @@ def check_the_explanation(page):
     expect(panel).to_contain_text("only once the examination is signed")
     expect(panel.get_by_role("img")).to_have_count(2)
     expect(panel.get_by_role("button", name="Show the morph")).to_be_hidden()
+    original = page.get_by_role("application").first.bounding_box()
+    assert 150 < original["height"] <= panel.bounding_box()["y"] - original["y"], "The originals stay in view"
     assert_accessible(page)
     page.keyboard.press("Escape")
 

@@ -24,6 +24,7 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     add_photos(home, {"door.mp4": clips.two_people()})
     open_link(home, "Open the video")
     expect(home.get_by_role("img", name="Frame 0")).to_be_visible()
+    video_address = home.url
     home.get_by_role("slider", name="Position").fill("7")
     home.keyboard.press("ArrowRight")
     expect(home.get_by_role("img", name="Frame 8")).to_be_visible()
@@ -58,6 +59,16 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     home.get_by_role("region", name="Persons").get_by_role("link", name="Latest").click()
     home.wait_for_url(f"**/recoveries/{recovery['id']}/")
 
+    home.goto(video_address)
+    home.get_by_label("Take frame 11", exact=True).uncheck()
+    home.evaluate("Promise.all([...document.images].map((image) => image.decode()))")
+    press(home, "Recover as one person")
+    home.wait_for_url("**/recoveries/*/")
+    (only,) = read(home, "/api" + home.url[home.url.index("/recoveries/") :])["inputs"]
+    assert only["face"] in [
+        face["id"] for frame in frames for face in frame["faces"] if frame["frame_index"] == 3
+    ]
+
 
 def test_files_are_taken_in_corrected_joined_and_withdrawn(home, portrait):
     create_case(home)
@@ -71,7 +82,7 @@ def test_files_are_taken_in_corrected_joined_and_withdrawn(home, portrait):
     open_link(home, "a.png")
     expect(home.get_by_role("region", name="Record")).to_contain_text("Corner shop")
     press(home, "Correct the picture")
-    home.get_by_label("Right").check()
+    home.get_by_label("Right", exact=True).check()
     assert_accessible(home)
     press(home, "Apply")
     expect(home.get_by_role("region", name="Record")).to_contain_text("Turned 90° clockwise")

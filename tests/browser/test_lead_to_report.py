@@ -8,13 +8,14 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from tests.browser.doing import add_photos, create_case, follow, press
-from tests.browser.looking import assert_accessible, outline
+from tests.browser.looking import assert_accessible, assert_every_page_fits_a_phone, outline
 from tests.web import photos
 from tests.web.reporting import reading
 from tests.web.running import PASSWORD
 
 PEOPLE = "004", "008", "012", "017", "021"
 WANTED = "Volunteer 004"
+TITLE = "Harbour warehouse burglaries, north quay and customs shed, ref_2027_0001_CCTV_export_final"
 FIRST_OPINION = "The brows are alike in arch and spacing"
 SCARF = (118, 335), (250, 296), (378, 335), (400, 550), (100, 550)
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
@@ -35,6 +36,7 @@ def test_from_enrolment_to_a_candidate_a_verified_report_and_a_link(sface, share
     follow(examiner, "Evidence")
     look_on_a_phone(open_page(**PHONE), share(examiner), case)
     examine_from_one_to_one(examiner, case)
+    assert_every_page_fits_a_phone(examiner)
 
 
 def invite(administrator, colleague):
@@ -69,7 +71,7 @@ def add_evidence(page, portrait):
     photo = Image.open(portrait)
     ImageDraw.Draw(photo).polygon(SCARF, fill=(40, 60, 120))
     follow(page, "Cases")
-    create_case(page)
+    create_case(page, TITLE)
     add_photos(page, {"door.jpg": photos.encode(np.array(photo.reduce(2)))})
     return page.url
 

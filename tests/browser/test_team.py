@@ -103,6 +103,7 @@ def comment_and_return(ravi, chin):
     thread = ravi.get_by_role("article", name="Comment 1")
     expect(thread).to_contain_text("The chin ends here, @anna")
     assert [float(thread.get_attribute(f"data-{axis}")) for axis in "xy"] == pytest.approx(chin, abs=1)
+    expect(thread.get_by_role("button", name="Show the spot")).to_have_css("position", "static")
     press(ravi, "Return")
     ravi.get_by_label("What must be corrected?").fill("The chin is too low")
     confirm(ravi, "Return")
@@ -222,3 +223,22 @@ def test_two_independent_annotations_become_a_consensus(team):
     olga.get_by_label("Ellipses").uncheck()
     assert photo.screenshot() != with_ellipses
     np.testing.assert_allclose(recover(olga)[CHIN - 1] - automatic[CHIN - 1], [0, 3], atol=0.05)
+
+
+def test_next_just_after_hand_in_waits_for_it(team):
+    olga, anna, _ = team
+    for number in (1, 2):
+        olga.get_by_label(f"Select pair.jpg, face {number}").check()
+    press(olga, "Assign 2 selected")
+    olga.get_by_role("checkbox", name="anna").check()
+    confirm(olga, "Assign")
+    open_from_home(anna, "face 1")
+    first, held = anna.url, []
+    anna.route("**/hand-in/", lambda route: held.append(route))
+    with anna.expect_request("**/hand-in/"):
+        press(anna, "Hand in")
+    anna.locator("#next-task").click()
+    held[0].continue_()
+    anna.wait_for_url(lambda url: url != first)
+    anna.goto(first)
+    expect_state(anna, "In review")

@@ -160,3 +160,32 @@ def test_lfws_pairs_and_the_groups_are_scored(frweb, photos):
     assert [(row["auc"], row["accuracy"]) for row in rows("out/pairs.csv")] == [("1", "100.00")]
     rates = {row["group"]: row["percent_at_0.1%"].split()[0] for row in rows("out/group-rates.csv")}
     assert rates == {"twins": "100.00", "All": "100.00"}
+
+
+def test_what_was_passed_over_is_said_and_another_face_can_be_chosen(frweb, photos, save, portrait):
+    hopper = np.array(Image.open("gallery/=hopper/a.png"))
+    save("group/both.png", np.hstack([hopper[:512], portrait]))
+    save("gallery/#recycle/gone/a.png", hopper)
+    Path("gallery/collins/a.png").rename("gallery/collins/IMG0001")
+    Path("gallery/notes.txt").write_text("Not a photo")
+    found = []
+    for face in (1, 2):
+        said = frweb(
+            "match", "--gallery", "gallery", "--probes", "group", "--face", face, "--out", "o.csv"
+        ).stderr
+        assert all(
+            words in said for words in ("notes.txt: Skipped", "Left out 1 file: #recycle", "holds 2 faces")
+        )
+        first, _ = rows("o.csv")
+        assert first["notes"] == f"Probe: The photo holds 2 faces, and only face {face} was used."
+        found.append(Path(first["reference"]).parent.name)
+    assert sorted(found) == ["=hopper", "collins"]
+
+
+def test_two_people_are_not_recovered_together_unless_told(frweb, photos):
+    words = "recover", "gallery/collins/a.png", "gallery/=hopper/a.png", "--together", "--out", "out"
+    refused = frweb(*words)
+    assert (refused.exit_code, list(Path("out").iterdir())) == (1, [])
+    assert all(each in refused.stderr for each in ("different people", "--allow-mismatch"))
+    assert frweb(*words, "--allow-mismatch").exit_code == 0
+    assert "different people" in Path("out/a/result.json").read_text()

@@ -26,12 +26,12 @@ def test_a_batch_goes_on_past_bad_inputs_and_names_each(frweb, save, head):
     save("in/blank.png", np.zeros((80, 80), np.uint8))
     save("in/김 [bold]é.png", head)
     Path("in/text.jpg").write_text("no picture")
-    Path("in/door.MP4").touch()
+    Path("in/door.MP4").write_bytes(b"\0\0\0\x20ftypisom")
     run = frweb("recover", "in", "absent.jpg", "--out", "out")
     assert run.exit_code == 1
     for message in (
         "blank.png: No face",
-        "door.MP4: A video is not recovered",
+        "door.MP4: Skipped. A video is not read here",
         "text.jpg: The file is not an image",
         "absent.jpg: The file cannot be read",
     ):

@@ -158,3 +158,23 @@ def test_what_a_table_leaves_out_or_adds_is_told():
 def test_a_table_in_doubt_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         people(["a/1.jpg", "b/1.jpg"], text)
+
+
+def test_a_name_alone_joins_photos_of_one_folder_and_never_two_folders():
+    assert people(["a/1.jpg", "b/1.jpg"], "file,name\na,Lee\nb,Lee") == [("Lee", "", [0]), ("Lee", "", [1])]
+    assert people(["a/1.jpg", "b/1.jpg"], "file,name,ref\na,Lee,7\nb,Lee,7") == [("Lee", "7", [0, 1])]
+    assert people(["1.jpg", "2.jpg"], "file,name\n1.jpg,Lee\n2.jpg,Lee") == [("Lee", "", [0, 1])]
+
+
+@pytest.mark.parametrize(("encoding", "separator"), [("cp1252", ";"), ("utf-16", "\t"), ("utf-8", ",")])
+def test_names_come_out_right_from_each_encoding_that_excel_saves(encoding, separator):
+    text = "file;name\r\na;Zoë Müller\r\nb;Ana Peña\r\n".replace(";", separator)
+    assert [row.name for row in read_names(io.BytesIO(text.encode(encoding)))] == ["Zoë Müller", "Ana Peña"]
+
+
+def test_a_zip_says_when_its_names_are_a_guess_and_is_read_by_content():
+    assert "may be wrong" in opened(with_raw_name("Kovač".encode("cp852")[:4] + b"\x86")).caution
+    assert opened(with_raw_name("Kovač".encode())).caution == ""
+    archive = opened(zipped({"a.dat": b"\xff\xd8\xff\xe0", "b": b"text", "$RECYCLE.BIN/c.jpg": b""}))
+    assert [bool(each.problem) for each in archive.entries] == [False, True]
+    assert archive.clutter == ["$RECYCLE.BIN/c.jpg"]

@@ -40,7 +40,8 @@ def test_training_on_another_device_gives_the_same_model(model, tmp_path):
 
 def broken_cupy(count):
     def fail(*_):
-        raise RuntimeError("libcublas is missing" if count else "cudaErrorNoDevice")
+        # As in CuPy, a compiler's error is no RuntimeError.
+        raise type("CompileException", (Exception,), {})("libcublas") if count else RuntimeError("NoDevice")
 
     cupy = ModuleType("cupy")
     cupy.cuda = SimpleNamespace(runtime=SimpleNamespace(getDeviceCount=(lambda: count) if count else fail))

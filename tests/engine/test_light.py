@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import cv2
 import diptest
 import numpy as np
 import pytest
@@ -73,3 +76,22 @@ def test_a_dark_photo_is_brightened_but_dark_skin_is_not(head_shot, result):
     assert on_grid(lifted).mean() == pytest.approx(0.9 * tone, rel=0.1)
     assert on_grid(kept).mean() == pytest.approx(0.3 * tone, rel=0.1)
     assert "brightened" in " ".join(lifted.warnings())
+
+
+def test_soft_side_light_is_not_called_a_hard_shadow(lit, model):
+    assert not lit(lambda _: np.where(model.template.uv[:, 0] > 0.56, 0.76, 1))[0].has_cast_shadow
+
+
+def test_a_small_bright_face_in_a_dark_frame_is_not_called_dark(head_shot, result):
+    frame, face = np.full((1500, 2000, 3), 20, np.uint8), result.photos[0].face
+    frame[:48, :48] = cv2.resize(head_shot, (48, 48), interpolation=cv2.INTER_AREA)
+    box = replace(face, x=face.x / 10, y=face.y / 10, size=face.size / 10)
+    for gain, is_dark in ((1, False), (0.25, True)):
+        notes = recover((frame * gain).astype(np.uint8), face=box).notes()
+        assert any("very dark" in note for note in notes) == is_dark
+
+
+def test_a_grey_photo_says_that_its_colour_is_unknown(head_shot, result):
+    assert [
+        any("no colour" in note for note in each.notes()) for each in (recover(head_shot[..., 1]), result)
+    ] == [True, False]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from frweb.evidence.wording import findings
+from recovery_engine import recover
 from recovery_engine.io.images import read_image
 from recovery_engine.model.face_model import default_model
 from recovery_engine.perception.detection import find_faces
@@ -68,3 +69,10 @@ def test_a_turned_head_is_named_by_the_persons_own_side(shared):
     assert 25 < abs(quality.yaw) < 60
     assert mirrored.yaw == pytest.approx(-quality.yaw, abs=6)
     assert f"to their {'left' if quality.yaw > 0 else 'right'}" in faults["Pose"]
+
+
+def test_the_pose_is_the_one_that_a_recovery_gives(photograph):
+    photo = photograph(yaw=35, pitch=-12)
+    summary = (result := recover(photo)).summary()
+    quality = measure_quality(photo, result.photos[0].face, default_model())
+    assert (quality.yaw, quality.pitch) == (summary["yaw"], summary["pitch"])

@@ -4,6 +4,7 @@ import zipfile
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
@@ -12,6 +13,7 @@ from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.evaluation.trial import on_grid, psnr
 from recovery_engine.io.scans import read_scan
 from recovery_engine.model.template import CELL_MM
+from tests.engine.test_batches import zipped
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +87,37 @@ def test_a_mesh_without_a_face(tmp_path):
     trimesh.creation.box().export(tmp_path / "box.ply")
     with pytest.raises(NoFaceError, match="scan"):
         recover(tmp_path / "box.ply")
+
+
+TRIANGLE = "v 0 0 0{0}\nv 1 0 0{0}\nv 0 1 0{0}\nvt 0 0\nvt 1 0\nvt 0 1\n"
+
+
+@pytest.mark.parametrize("colour", [" 204 102 51", " 0.8 0.4 0.2"])
+@pytest.mark.parametrize("material", ["", "mtllib a.mtl\nusemtl a\n"])
+def test_vertex_colours_run_to_1_or_to_255(tmp_path, colour, material):
+    (tmp_path / "a.mtl").write_text("newmtl a\nKd 1 1 1\n")
+    (tmp_path / "a.obj").write_text(material + TRIANGLE.format(colour) + "f 1 2 3\n")
+    assert read_scan(tmp_path / "a.obj").colours.tolist() == [[204, 102, 51]] * 3
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        "-s 1 1 1 -bm 0.5 -clamp on maps/my skin.png",
+        '"maps/my skin.png"',
+        r"C:\x\MY SKIN.PNG",
+        r"Maps\My Skin.png",
+    ],
+)
+def test_a_texture_is_found_however_the_material_names_it(tmp_path, named):
+    texture = tmp_path / ("my skin.png" if named.startswith("C:") else "maps/my skin.png")
+    texture.parent.mkdir(exist_ok=True)
+    Image.new("RGB", (16, 16), (9, 8, 7)).save(texture)
+    (tmp_path / "a.mtl").write_text(f"newmtl a\nmap_Kd {named}\n")
+    (tmp_path / "a.obj").write_text('mtllib "A.MTL"\nusemtl a\n' + TRIANGLE.format("") + "f 1/1 2/2 3/3\n")
+    packed = zipped({path.name: path.read_bytes() for path in tmp_path.rglob("*.*")})
+    for scan in (read_scan(tmp_path / "a.obj"), read_scan(io.BytesIO(packed), "a.zip")):
+        assert scan.texture[0, 0].tolist() == [9, 8, 7]
+    (tmp_path / "a.mtl").write_text("newmtl a\nmap_Kd -s 2 2 1 my skin.png\n")
+    with pytest.raises(InputError, match="scales or shifts"):
+        read_scan(tmp_path / "a.obj")

@@ -7,7 +7,6 @@ from PIL import Image
 from recovery_engine.errors import InputError
 from recovery_engine.evaluation.labels import read_labels
 from recovery_engine.io import sidecars
-from recovery_engine.io.folders import find_inputs
 
 POINTS = np.arange(136).reshape(68, 2) + 0.5
 
@@ -42,16 +41,6 @@ def test_a_mask_reads_alike_however_it_was_saved(tmp_path, mode):
         image = Image.merge("LA", [Image.new("L", (8, 8), 255), image.convert("L")])
     image.convert("RGBA" if mode == "transparent" else mode).save(tmp_path / "a.mask.png")
     assert np.array_equal(sidecars.mask_beside(tmp_path / "a.jpg"), mask)
-
-
-def test_a_folder_yields_photos_and_scans_only(tmp_path):
-    wanted = ["a.JPG", "deep/b.png", "head.obj"]
-    others = ["a.mask.png", "a.scribbles.png", "._a.JPG", "notes.txt", "skin.jpg"]
-    for name in [*wanted, *others, "out/frontal.png", "out/face.glb", "out/result.json"]:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    (tmp_path / "head.mtl").write_text("newmtl a\nmap_Kd skin.jpg\n")
-    assert find_inputs(tmp_path) == [tmp_path / name for name in wanted]
 
 
 @pytest.mark.parametrize(

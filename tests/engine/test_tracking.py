@@ -1,6 +1,9 @@
+import cv2
+import numpy as np
 import pytest
 
 from recovery_engine.errors import NoFaceError
+from recovery_engine.io.images import read_image
 from recovery_engine.perception import tracking
 from tests.clips import heads, scene
 
@@ -42,3 +45,30 @@ def test_a_track_bridges_a_gap_and_has_a_limit(monkeypatch):
     assert ([each.frame for each in track.sightings], track.ends) == ([0, 1, 2, 5, 6, 7], ("video", "limit"))
     with pytest.raises(NoFaceError, match="at that point"):
         follow(frames, 1, 400)
+
+
+@pytest.fixture(scope="module")
+def look_alikes(shared, sface):
+    """Two people in one studio pose, whom only the face network tells apart."""
+    paths = (shared / f"data/london/test/{person}/neutral_front.jpg" for person in ("144", "136"))
+    return [cv2.resize(read_image(path), (192, 240), interpolation=cv2.INTER_AREA) for path in paths]
+
+
+@pytest.mark.parametrize("n_blended", [0, 10], ids=["cut", "dissolve"])
+def test_a_track_never_reaches_the_next_person_in_the_same_place(look_alikes, n_blended):
+    shares = np.r_[0, np.linspace(0, 1, n_blended + 2), 1]
+    frames = [cv2.addWeighted(look_alikes[0], 1 - share, look_alikes[1], share, 0) for share in shares]
+    track = follow(frames, 0, 96)
+    assert all(shares[each.frame] < 1 for each in track.sightings)
+    assert track.ends[1] in ("changed", "cut")
+    assert 0 in shares[[each.frame for each in track.sharpest()]], "The chosen face is on offer"
+
+
+def test_a_track_ends_at_a_cut_a_pause_and_a_new_size_even_on_the_same_face():
+    here = scene((heads()[0], 200))
+    elsewhere = np.where((here == 90).all(2, keepdims=True), np.uint8(200), here)
+    for later, pauses in ((elsewhere, ()), (here, {2}), (here[:, :400].copy(), ())):
+        frames = [here, here, later, later]
+        for start, followed in ((0, [0, 1]), (3, [2, 3])):
+            track = tracking.follow(frames.__getitem__, 4, start, (200, 125), pauses=pauses)
+            assert ([each.frame for each in track.sightings], "cut" in track.ends) == (followed, True)

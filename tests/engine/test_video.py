@@ -1,5 +1,6 @@
 import io
 import socket
+import struct
 
 import numpy as np
 import pytest
@@ -141,3 +142,49 @@ def test_a_photos_header_gives_its_pixel_shape_unless_it_could_mean_either_way(p
     }
     assert [flagged_in_photo(each).pixel_aspect for each in stated] == pytest.approx(list(stated.values()))
     assert flagged_in_photo(photos.with_unitless_density(100, 100, 2, 1)) is None
+
+
+@pytest.mark.parametrize(
+    ("matrix", "shown"),
+    [((-1, 0, 0, 1), np.fliplr), ((1, 0, 0, -1), np.flipud), ((0, 1, 1, 0), lambda a: a.swapaxes(0, 1))],
+)
+def test_a_mirror_flag_is_followed(matrix, shown):
+    content = bytearray(sample("variable.mp4").getvalue())
+    start, (a, b, c, d) = content.index(b"tkhd") + 44, (each << 16 for each in matrix)
+    content[start : start + 20] = struct.pack(">5i", a, b, 0, c, d)
+    frame = video.first_frame(source := io.BytesIO(content))
+    assert np.array_equal(video.read_header(source).correction.apply(frame), shown(frame))
+
+
+def test_the_motion_gives_the_field_order_that_mediainfo_misreads():
+    assert video.read_header(sample("bottom-first.mp4")).correction.field == "bottom"
+
+
+def test_frames_keep_their_own_size_when_a_raw_stream_changes_it():
+    small, wide = sample("numbered.h264").getvalue(), sample("wide.h264").getvalue()
+    reader = opened(io.BytesIO(small + wide + small))
+    assert len(reader) == 600
+    for number in (399, 199, 200, 0, 350, 400, 599, 210):
+        frame = reader.frame(number)
+        assert (frame.shape[1], clips.number_on(frame)) == (128 if 200 <= number < 400 else 64, number % 200)
+        assert reader.is_as_indexed()
+    with pytest.raises(InputError, match="change size at about frame 200"):
+        video.index_video(sample("resized.mkv"))
+
+
+def test_motion_jpeg_is_a_video_with_exact_frames():
+    frames = [video.first_frame(sample("numbered.avi")) for _ in range(120)]
+    for number, frame in enumerate(frames):
+        frame[:8] = np.repeat([255 * (number >> bit & 1) for bit in range(8)], 8)[None, :, None]
+    source = io.BytesIO(b"".join(map(photos.encode, frames)))
+    reader = opened(source)
+    assert (video.is_video(source), video.is_video(io.BytesIO(photos.one_face()))) == (True, False)
+    assert [clips.number_on(reader.frame(number)) for number in (119, 3, 100, 99)] == [119, 3, 100, 99]
+
+
+def test_a_pause_is_a_gap_far_longer_than_the_usual():
+    index = np.zeros(5, video.INDEX)
+    index["seconds"] = 0, 0.1, 0.2, 60, 60.1
+    assert video.Video(sample("numbered.avi"), index).pauses() == {3}
+    index["seconds"] = 0, 5, 10, 15, 20
+    assert video.Video(sample("numbered.avi"), index).pauses() == set()

@@ -42,6 +42,12 @@ if __name__ == "__main__":
         write(name, numbered(), r"-vf setpts=max(N\,5*N-400)/25/TB -vsync vfr")
     write("interlaced.mp4", interlaced(), f"-vf setfield=tff,setsar=2 {WOVEN}")
     write("interlaced.mkv", interlaced(), f"-vf setfield=bff,setsar=2 {WOVEN}")
+    moving = np.stack([np.roll(interlaced()[0, ::2].repeat(2, 0), 2 * step, axis=1) for step in range(8)])
+    write("bottom-first.mp4", moving, f"-vf tinterlace=interleave_bottom {WOVEN}")
+    write("wide.h264", numbered(), "-vf pad=128:48")
+    both = b"".join((SAMPLES / name).read_bytes() for name in ("numbered.h264", "wide.h264"))
+    join = "ffmpeg -v error -y -f h264 -i - -c copy -bsf:v setts=ts=N*48000 resized.mkv"
+    subprocess.run(join.split(), input=both, cwd=SAMPLES, check=True)
     write("sideways.mp4", np.stack([np.rot90(heads()[0][:, 10:110])] * 3))
     turn = "ffmpeg -v error -y -i sideways.mp4 -c copy -metadata:s:v rotate=270 sideways.mov"
     subprocess.run(turn.split(), cwd=SAMPLES, check=True)

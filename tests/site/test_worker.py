@@ -42,3 +42,12 @@ def test_each_gpu_gets_a_process_that_sees_it_alone(monkeypatch, visible, expect
         Worker.for_gpu(gpu).__enter__()
     assert [environment["CUDA_VISIBLE_DEVICES"] for _, environment in started] == expected
     assert started[0][0] == ["--device", "cuda", "--queue", "gpu"]
+
+
+def test_its_libraries_and_children_do_not_share_the_pipe_that_it_waits_on(installs):
+    script = (
+        "import os; from frweb.jobs.management.commands.worker import _take_stdin; pipe = _take_stdin();"
+        "print(os.read(0, 9), os.read(pipe, 9), os.get_inheritable(pipe))"
+    )
+    fed = f"import os; reading, writing = os.pipe(); os.write(writing, b'x'); os.dup2(reading, 0); {script}"
+    assert installs().python(fed).split() == ["b''", "b'x'", "False"]

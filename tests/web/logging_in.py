@@ -15,6 +15,7 @@ from django.test import Client
 
 from tests.web.running import PASSWORD
 
+AUTH_TIME = "oidc_provider_mock._storage.AuthorizationCode.get_auth_time"
 KEY = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
 
 
@@ -84,7 +85,7 @@ def running_provider():
     with (
         mock.patch.dict(os.environ, AUTHLIB_INSECURE_TRANSPORT="1"),
         # As a provider does that has just asked for a password. The mock gives no auth_time.
-        mock.patch("oidc_provider_mock._storage.AuthorizationCode.get_auth_time", side_effect=time.time),
+        mock.patch(AUTH_TIME, side_effect=time.time),
         oidc_provider_mock.run_server_in_thread() as server,
     ):
         yield Provider(f"http://127.0.0.1:{server.server_port}")

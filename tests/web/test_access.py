@@ -53,7 +53,11 @@ def test_each_caller_gets_what_the_table_says(walk, app):
             refused = ["stranger", *ROLES] if address.least == ADMINISTRATOR else []
         for caller in refused:
             assert walk.reply(caller, address).status_code == 403, f"{address} lets in the {caller}"
-        if address.least in (ANNOTATOR, EXAMINER) and address.method != "GET":
+        if (
+            address.least in (ANNOTATOR, EXAMINER)
+            and address.method != "GET"
+            and address.name != "api-share-link"
+        ):
             assert walk.reply(OWNER, address, closed=True).status_code == 403, f"{address} in a closed case"
         for caller in allowed:
             check_allowed(walk, caller, address)

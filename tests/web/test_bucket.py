@@ -140,7 +140,7 @@ def test_a_break_in_the_store_is_not_taken_for_a_damaged_zip(owner, work, break_
 def test_an_installed_face_model_is_read_from_the_bucket(log_in):
     upload = SimpleUploadedFile("own.npz", another_model())
     listed = log_in("ada", is_superuser=True).post("/api/models/", {"file": upload}).json()
-    assert face_models.load.__wrapped__(InstalledModel.objects.get(), HOST).sha256 == listed["sha256"]
+    assert face_models.load.__wrapped__(InstalledModel.objects.get().file, HOST).sha256 == listed["sha256"]
 
 
 def test_a_worker_refuses_a_store_that_is_not_the_sites(db, bucket):

@@ -11,6 +11,7 @@ import pytest
 import skimage.data
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
+from PIL import Image
 
 from frweb.audit.models import Entry
 from frweb.core.errors import RefusedError, StorageError
@@ -345,3 +346,75 @@ def test_another_matcher_means_enrolling_again_before_any_search(
     assert owner.get(f"/api/galleries/{gallery.id}/people/?unusable=true").json()["count"] == 1
     (told,) = owner.get("/api/notifications/").json()["results"]
     assert "can no longer search 1 photo of the gallery" in told["text"]
+
+
+@pytest.mark.parametrize("pack", [dict, zipped])
+def test_files_are_read_by_content_and_bins_are_left_out_and_counted(owner, send, settle, pack):
+    face = Image.open(io.BytesIO(portrait())).convert("RGB")
+    Image.new("RGB", face.size, "white").save(
+        tiff := io.BytesIO(), "TIFF", save_all=True, append_images=[face]
+    )
+    files = {
+        "g/b/1.jp2": photos.encode(np.array(face), "JPEG2000"),
+        "g/c/1.bin": portrait(1),
+        "g/d/1.tif": tiff.getvalue(),
+        "g/notes.txt": b"Not a photo",
+        "g/#recycle/f/1.jpg": portrait(2),
+        "g/@eaDir/g/THUMB.jpg": portrait(3),
+    }
+    address = send(pack(files))
+    settle()
+    assert (enrolled(), list(rejects(owner, address))) == ([(name, "", 1) for name in "bcd"], ["g/notes.txt"])
+    assert (owner.get(address).json()["counts"]["left_out"], Photo.objects.get(person__name="d").page) == (
+        2,
+        2,
+    )
+    page = owner.get(Enrolment.objects.get().get_absolute_url()).text
+    assert all(words in page for words in ("#recycle", "only number 2 was read"))
+
+
+def test_the_names_are_shown_before_anyone_is_enrolled(owner, send):
+    table = "file;name\na;Lee\nb;Lee\nc;Zoë\n".encode("cp1252")
+    address = send(
+        zipped({"a/1.jpg": b"", "b/1.jpg": b"", "c/1.jpg": b"", "c/2.jpg": b"", "names.csv": table}),
+        start=False,
+    )
+    shown = owner.post(f"{address}names/").json()
+    assert [(each["name"], each["n_photos"]) for each in shown["people"]] == [
+        ("Zoë", 2),
+        ("Lee", 1),
+        ("Lee", 1),
+    ]
+    assert ("share a name" in shown["cautions"][0], Job.objects.count()) == (True, 0)
+
+
+def test_a_reject_is_mended_in_place_under_its_persons_name(owner, send, settle):
+    address = send(
+        {"a/1.jpg": photos.no_face(), "b/1.jpg": portrait()}, "file,name,ref\na,Ann,7\nb,Bo,8\nc,Cy,9"
+    )
+    settle()
+    for number, item in enumerate(Item.objects.filter(outcome="rejected"), 1):
+        file = SimpleUploadedFile("better.jpg", portrait(number))
+        assert owner.post(f"/api/enrolment-items/{item.id}/file/", {"file": file}).status_code == 204
+    settle()
+    assert (sorted(enrolled()), rejects(owner, address)) == (
+        [("Ann", "7", 1), ("Bo", "8", 1), ("Cy", "9", 1)],
+        {},
+    )
+
+
+def test_a_folder_that_comes_again_with_its_table_names_its_people_and_rejects_nothing(owner, send, settle):
+    files, table = {"x/a/1.jpg": portrait(0), "x/b/1.jpg": portrait(1)}, "file,name,ref\na,Ann,7\nb,Bo,8"
+    for batch, names in ((files, None), (files, table), ({"x/b/2.jpg": portrait(2)}, table)):
+        address = send(batch, names)
+        settle()
+        assert rejects(owner, address) == {}
+    assert enrolled() == [("Ann", "7", 1), ("Bo", "8", 2)]
+
+
+def test_a_removed_name_leaves_the_rejects_however_it_was_spelt(owner, send, settle):
+    send({"x/Ada Quill/1.jpg": portrait(0), "x/Bo/1.jpg": portrait(1)})
+    send({"quill_ada2.jpg": b"bad", "AdaQuill.png": b"bad", "Ada Lee.jpg": b"bad"})
+    settle()
+    owner.delete(f"/api/gallery-people/{Person.objects.get(name='Ada Quill').id}/")
+    assert [each.path for each in Item.objects.filter(outcome="rejected")] == ["Ada Lee.jpg"]

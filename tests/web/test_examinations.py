@@ -85,8 +85,8 @@ def test_that_a_search_gave_the_reference_is_recorded_unasked(owner, case):
     made = begin(owner, case, candidate.search.face, candidate.reference).json()
     assert made["candidate"] == str(candidate.id)
     assert "came from" in owner.get(made["page"]).text
-    wrong = begin(owner, case, add_face(case), candidate.reference, candidate=candidate.id)
-    assert "not the searched face" in refusal(wrong)
+    wrong = begin(owner, case, candidate.search.face, add_face(case), candidate=candidate.id)
+    assert "not the photo of that candidate" in refusal(wrong)
 
 
 def test_the_name_at_signing_outlasts_a_renaming_but_not_a_removal(owner, colleague, case):

@@ -1,12 +1,14 @@
 import hashlib
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from frweb.files.models import StoredFile
-from frweb.recoveries.models import InstalledModel
-from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, default_model
+from frweb.recoveries import face_models
+from frweb.recoveries.models import BuiltInModel, InstalledModel
+from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, decode_model, default_model
 from tests.web import photos
 from tests.web.face_models import another_model
 
@@ -72,3 +74,20 @@ def test_a_bad_model_is_refused_and_stores_nothing(administrator, settings):
         reply = install(administrator, content)
         assert (reply.status_code, cause in reply.json()["detail"]) == (400, True)
     assert not settings.MEDIA_ROOT.exists()
+
+
+def test_a_recovery_outlives_the_built_in_model_that_made_it(owner, examine, finish, monkeypatch):
+    face_models.keep_built_in()
+    assert not BuiltInModel.objects.exists()
+    recovery = finish(owner.post(f"/api/faces/{examine(photos.one_face())['faces'][0]['id']}/recoveries/"))
+    face_models.keep_built_in()
+
+    upgraded = decode_model(another_model(), "upgraded")
+    monkeypatch.setattr(face_models, "default_model", lambda: upgraded)
+    monkeypatch.setattr(face_models, "built_in", lambda: SimpleNamespace(sha256=upgraded.sha256))
+    monkeypatch.setattr(face_models, "load", face_models.load.__wrapped__)
+    assert owner.get(f"/api/recoveries/{recovery['id']}/exports/model-texture.png").status_code == 200
+    counterpart = finish(owner.post(f"/api/recoveries/{recovery['id']}/counterpart/"))
+    assert counterpart["summary"]["recipe"]["model_sha256"] == default_model().sha256
+    glb = owner.get(f"/api/recoveries/{recovery['id']}/files/face.glb")
+    assert "photo-face1-recovery1-reconstruction-face.glb" in glb["Content-Disposition"]

@@ -12,8 +12,10 @@ from frweb.core.errors import RefusedError
 from frweb.evidence.faces import add_drawn_face
 from frweb.evidence.models import Exhibit
 from recovery_engine.io import mark
+from recovery_engine.io.images import decode_picture
 from tests.web import photos
-from tests.web.evidence import logged, pixels, post, read, refusal
+from tests.web.evidence import add, logged, pixels, post, read, refusal
+from tests.web.team.working import add_photo
 
 FACE = (95, 100)  # in `head`
 STORED = {
@@ -161,3 +163,35 @@ def test_a_box_drawn_by_hand_is_a_face_that_a_later_search_keeps(owner, case, up
     assert_shows(owner, exhibit := read(owner, exhibit), head)
     assert (exhibit["faces"][0]["id"], exhibit["faces"][0]["drawn_by"]) == (str(drawn.id), "owner")
     assert wall.faces.get().findings[-1].words.startswith("Landmarks unsure")
+
+
+def test_a_tiffs_main_page_is_used_and_another_page_or_a_mirror_can_be_chosen(owner, case, portrait):
+    photo = Image.fromarray(portrait)
+    photo.reduce(8).save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=[photo.copy()])
+    exhibit = add(owner, case, tiff.getvalue(), "scan.tif")
+    assert (exhibit["width"], exhibit["correction"]["page"], "2 pictures" in exhibit["caution"]) == (
+        512,
+        2,
+        True,
+    )
+    mirrored = post(owner, f"exhibits/{exhibit['id']}/correct", page=2, mirror=True).json()
+    assert np.array_equal(pixels(owner.get(f"/api/exhibits/{mirrored['id']}/corrected/")), portrait[:, ::-1])
+    assert post(owner, f"exhibits/{mirrored['id']}/correct", page=1).json()["width"] == 64
+
+
+def test_what_a_cut_file_lacks_stays_missing_in_its_corrected_copy(owner, case):
+    exhibit = add(owner, case, photos.one_face()[:-30_000], "cut.jpg")
+    turned = post(owner, f"exhibits/{exhibit['id']}/correct", turn=90).json()
+    missing = decode_picture(owner.get(f"/api/exhibits/{turned['id']}/corrected/").getvalue()).missing
+    assert ("cut short" in turned["caution"], missing[:, 0].all(), missing[:, -1].any()) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_one_face_cannot_be_marked_twice(owner, case):
+    (face,) = add_photo(case)
+    with pytest.raises(RefusedError, match="face 1, which is marked already"):
+        add_drawn_face(owner.user, face.exhibit, face.x + 5, face.y, 1.3 * face.size)
+    assert add_drawn_face(owner.user, face.exhibit, face.x + 0.6 * face.size, face.y, face.size).number == 2

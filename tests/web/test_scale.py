@@ -29,7 +29,8 @@ LISTS = [
         for table in tables().values()
         for address in table
         if address.method == "GET" and address.least != ANYONE and list(address.args) in ([], ["case"])
-        if not address.name.endswith("-export") and address.name not in ("new-recovery", "sso-confirm")
+        if not address.name.endswith("-export")
+        and address.name not in ("new-recovery", "sso-confirm", "new-password-link")
     ),
     Address("home", "GET", OWNER, data={"q": "crowd", "tag": "crowd", "role": OWNER, "order": "title"}),
 ]

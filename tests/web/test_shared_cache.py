@@ -1,5 +1,7 @@
 """Pages, limits and the log, with a real Redis that comes and goes."""
 
+import ssl
+
 import pytest
 from django.core.cache import cache
 from redis import Redis
@@ -77,3 +79,9 @@ def test_a_process_killed_as_it_logs_a_look_does_not_silence_the_rest_of_the_sit
     while_logging = []
     once_in(1800, "look", lambda: while_logging.append(seconds_left()))
     assert while_logging[0] <= 5 < seconds_left()
+
+
+@pytest.mark.parametrize("variable", ["CELERY_BROKER_URL", "FRWEB_CACHE_URL"])
+def test_celerys_spelling_of_a_tls_address_suits_the_cache_too(variable):
+    url = connections.shared_cache({variable: "rediss://127.0.0.1:1/0?ssl_cert_reqs=CERT_REQUIRED"})
+    assert Redis.from_url(url).connection_pool.make_connection().cert_reqs == ssl.CERT_REQUIRED

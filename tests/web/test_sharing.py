@@ -16,6 +16,7 @@ from rest_framework.test import APIClient
 
 from frweb.audit.models import Entry
 from frweb.cases.models import Case, Membership
+from frweb.cases.services import change_case
 from frweb.evidence.models import Exhibit, Face
 from frweb.recoveries.models import Recovery
 from frweb.sharing import visiting
@@ -198,3 +199,14 @@ def test_the_list_takes_no_more_queries_for_more_links(owner, case, make):
     for _ in range(3):
         make()
     assert count() == few
+
+
+def test_closing_a_case_ends_its_links_for_good_and_they_can_still_be_revoked(owner, case, share):
+    visitor = share()
+    change_case(owner.user, case, {"status": "closed"}, {})
+    change_case(owner.user, case, {"status": "open"}, {})
+    assert (visitor.open().status_code, share().open().status_code) == (404, 200)
+    change_case(owner.user, case, {"status": "closed"}, {})
+    link = Link.objects.first()
+    assert owner.delete(f"/api/share-links/{link.id}/").status_code == 204
+    assert Link.objects.get(pk=link.pk).revoked_at is not None

@@ -1,17 +1,21 @@
 """The whole flow, against a provider on loopback."""
 
+import time
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 from allauth.socialaccount.models import SocialAccount, SocialToken
 from django.db.models import F
 from django.test import Client
+from django.urls import reverse
 
 from frweb.accounts import environment, oidc, services
 from frweb.accounts.models import User
 from frweb.audit.models import Entry
 from frweb.core.errors import RefusedError
 from tests.web.logging_in import (
+    AUTH_TIME,
     act,
     basic,
     code,
@@ -266,3 +270,29 @@ def test_without_the_variables_there_is_no_single_sign_on(client, settings):
 def test_a_slip_in_the_variables_is_named(configure, given, cause):
     with pytest.raises(RefusedError, match=cause):
         configure(**given)
+
+
+def test_confirming_needs_a_login_that_the_provider_dates_to_now(ada, go):
+    leave_idle(ada)
+    path = reverse("sso-confirm")
+    assert "max_age=0" in ada.post(path)["Refresh"]
+    with mock.patch(AUTH_TIME, return_value=int(time.time()) - 3600):
+        assert go(ada, path, "1001").status_code == 403
+    assert ada.get(NEW_TOKEN).status_code == 302
+
+
+@pytest.mark.parametrize(
+    ("method", "is_basic"), [("client_secret_basic", True), ("client_secret_post", False)]
+)
+def test_the_way_to_send_the_secret_can_be_chosen(configure, rf, method, is_basic):
+    configure(AUTH_METHOD=method)
+    assert oidc.provider(request := rf.get("/")).get_oauth2_adapter(request).basic_auth == is_basic
+    with pytest.raises(RefusedError, match="AUTH_METHOD must be"):
+        configure(AUTH_METHOD="private_key_jwt")
+
+
+def test_reloading_the_page_of_a_new_link_keeps_that_link(admin, log_in):
+    shown = act(admin, log_in("bo").user, "link")
+    assert admin.get(shown.request["PATH_INFO"]).context["link"] == shown.context["link"]
+    assert is_in(use(shown.context["link"]))
+    assert admin.get(shown.request["PATH_INFO"]).url == "/users/"

@@ -3,11 +3,12 @@
 import uuid
 
 import pytest
+from django.urls import reverse
 
 from frweb.accounts.models import User
 from frweb.accounts.services import give_link, invite
 from frweb.cases.models import Case, Membership
-from frweb.cases.services import add_member, create_case, remove_member
+from frweb.cases.services import add_member, change_case, create_case, remove_member
 from frweb.evidence.services import withdraw
 from frweb.examinations import exposure, verifying
 from frweb.files.services import read_verified
@@ -231,7 +232,7 @@ def test_a_look_at_the_reference_in_another_case_meanwhile_is_found_at_signing(o
     own = verifying.assign(owner.user, signed, "vera")
     assert own.is_blind
     vera.get(other.get_absolute_url())
-    assert conclude(vera.user, own).exposure == [exposure.SEEN_ELSEWHERE]
+    assert conclude(vera.user, own).exposure == [exposure.NOT_RULED_OUT]
 
 
 def test_a_look_at_the_person_in_a_gallery_counts_even_once_they_are_removed(owner, case, vera):
@@ -270,3 +271,34 @@ def test_a_closed_case_or_a_withdrawn_photo_stops_her_without_saying_which(owner
         withdraw(owner.user, signed.reference.exhibit, "Not Ada")
     assert post(vera, f"verifications/{own.id}/sign", version=2).json() == {"detail": verifying.PAUSED}
     assert post(vera, f"verifications/{own.id}/decline", reason="Cannot").status_code == 200
+
+
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_closed_case_or_a_withdrawn_photo_takes_the_photos_from_her(owner, signed, vera, closes):
+    own = verifying.assign(owner.user, signed, "vera")
+    tile = reverse("api-bench-tile", args=[own.id, "reference", 0, 0, 0])
+    assert vera.get(tile).status_code == 200
+    if closes:
+        Case.objects.update(status="closed")
+    else:
+        withdraw(owner.user, signed.reference.exhibit, "Not Ada")
+    assert vera.get(tile).status_code == 404
+    assert "comparison-start" not in vera.get(own.get_absolute_url()).text
+
+
+def test_asking_about_a_verifier_reveals_no_case_that_the_asker_cannot_see(owner, signed, vera):
+    other = create_case(vera.user, "Secret")
+    copy_into(other, signed.reference)
+    vera.get(other.get_absolute_url())
+    assert seen_by(owner, signed) == []
+    add_member(vera.user, other, "owner", "viewer")
+    assert seen_by(owner, signed) == [exposure.SEEN_ELSEWHERE]
+
+
+def test_a_member_who_saw_the_surname_in_any_title_is_not_blind(owner, case, member):
+    examination = from_search(owner, member.questioned)
+    change_case(owner.user, case, {"title": "Tranquill Street"}, {})
+    assert seen_by(owner, examination) == []
+    for title in ("R v QUILL", "Harbour"):
+        change_case(owner.user, case, {"title": title}, {})
+        assert seen_by(owner, examination) == [exposure.NAMED_IN_CASE]

@@ -1,6 +1,7 @@
 import hashlib
 
 import numpy as np
+import psutil
 import pytest
 from django.core.files.storage import default_storage
 
@@ -60,7 +61,11 @@ def test_cctv_is_deinterlaced_and_widened_before_fitting_and_the_steps_recorded(
     video = indexed(sample("interlaced.mp4"))
     (frame,) = take(owner, video, 1)
     work()
-    assert frame["correction"] == video["correction"] == {"field": "top", "pixel_aspect": 2, "turn": 0}
+    assert (
+        frame["correction"]
+        == video["correction"]
+        == {"field": "top", "pixel_aspect": 2, "turn": 0, "mirror": False, "page": 1}
+    )
     assert pixels(owner.get(f"/api/exhibits/{frame['id']}/original/")).shape == (144, 96, 3)
     corrected = pixels(owner.get(f"/api/exhibits/{frame['id']}/corrected/"))
     assert np.abs(corrected[12:132, 36:156] - clips.heads()[0]).mean() < 10
@@ -170,9 +175,19 @@ def test_no_frame_comes_from_a_video_that_is_unindexed_or_has_changed(owner, cas
     work()
     with default_storage.open(Exhibit.objects.get().original.key, "wb") as stored:
         stored.write(clips.encode([hopper] * 2, ".avi", "MJPG"))
-    assert "recorded hash" in refusal(post(owner, f"exhibits/{video['id']}/frames", frames=[1]))
-    assert "recorded hash" in refusal(owner.get(f"/api/exhibits/{video['id']}/frames/1/"))
+    address = f"exhibits/{video['id']}/frames"
+    for reply in (post(owner, address, frames=[1]), owner.get(f"/api/{address}/1/")):
+        assert (reply.status_code, "recorded hash" in reply.json()["detail"]) == (500, True)
 
 
-def test_a_photo_that_is_named_as_a_video_says_so(upload):
-    assert "not a video" in refusal(upload(photos.no_face(), "a.mov"))
+def test_a_file_that_is_named_as_a_video_goes_by_its_content(upload):
+    assert upload(photos.no_face(), "a.mov").json()["kind"] == "photo"
+    assert "not a video" in refusal(upload(b"A recorder's own format", "a.mov"))
+
+
+def test_a_video_that_was_looked_at_is_not_held_open(owner, indexed):
+    video = indexed(sample("numbered.avi"))
+    for number in (5, 6):
+        assert clips.number_on(pixels(owner.get(f"/api/exhibits/{video['id']}/frames/{number}/"))) == number
+    path = default_storage.path(Exhibit.objects.get().original.key)
+    assert path not in [each.path for each in psutil.Process().open_files()], "Windows could not erase it"

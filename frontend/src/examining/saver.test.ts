@@ -94,3 +94,20 @@ test("work that a closed page left is merged with what was saved since", async (
   await vi.runAllTimersAsync();
   expect(server.saved.content).toMatchObject({ conclusion: "same", reasoning: "Left behind" });
 });
+
+test("a change that is taken back after a lost reply does not count as saved until it is", async () => {
+  const server = new Server();
+  const saver = server.open();
+  server.fault = "reply";
+  saver.edit((each) => (each.conclusion = "same"));
+  await saver.sync().catch(() => {});
+  saver.edit((each) => (each.conclusion = ""));
+  expect([saver.hasUnsent, server.saved.content.conclusion]).toEqual([true, "same"]);
+  server.fault = null;
+  await saver.sync();
+  expect([saver.hasUnsent, server.saved.content.conclusion, saver.content.conclusion]).toEqual([
+    false,
+    "",
+    "",
+  ]);
+});

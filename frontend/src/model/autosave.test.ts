@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { merge, placedAt, withPoints, type Content } from "./annotation";
 import { Autosave, type Revision } from "./autosave";
 import { Editing } from "./editing";
-import { LOGGED_OUT } from "./failures";
+import { LOGGED_OUT, UNREACHABLE } from "./failures";
 
 const point = { x: 0, y: 0, hidden: false, placed: false, sigma: null, by: "" };
 const FIRST: Revision = {
@@ -110,4 +110,22 @@ test("a draft does not overwrite what was saved after it", () => {
   const editing = new Editing(moved(FIRST, 0, 9));
   editing.recover(FIRST, moved(moved(FIRST, 0, 5), 1, 3), []);
   expect([places(editing.content), [...editing.conflicts]]).toEqual([[5, 3, 0], [0]]);
+});
+
+test("an undo after a save whose reply was lost is saved, and is not reversed", async () => {
+  const { server, editing, autosave, move } = open();
+  move(0, 1);
+  server.meanwhile = () => {
+    server.meanwhile = () => {};
+    throw new Error(UNREACHABLE);
+  };
+  await autosave.flush().catch(() => {});
+  editing.undo();
+  expect([autosave.state, places(server.head)]).toEqual(["offline", [1, 0, 0]]);
+  await autosave.pull(() => Promise.resolve(server.head));
+  expect([autosave.state, places(server.head), places(editing.content)]).toEqual([
+    "saved",
+    [0, 0, 0],
+    [0, 0, 0],
+  ]);
 });

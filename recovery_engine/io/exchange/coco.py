@@ -20,6 +20,7 @@ from recovery_engine.io.exchange.marks import (
 )
 
 _UNLABELLED, _HIDDEN, _SEEN = 0, 1, 2
+_INFO = {"description": "Faces with iBUG's 68 points, from frweb"}
 _ALL_HIDDEN = "Every keypoint has v=1, which COCO uses for hidden and some tools for seen. All count as seen."
 
 
@@ -40,7 +41,7 @@ def read_coco(document: dict[str, Any]) -> Reading:
                 raise ValueError(f"no image has the id {entry['image_id']}")
             points = np.where(rows[:, 2:] == _UNLABELLED, np.nan, rows[:, :2])
             faces.append(Marks(points, rows[:, 2] != _SEEN, picture=pictures[str(entry["image_id"])]))
-    if faces and all(np.all(face.hidden) for face in faces):
+    if faces and document.get("info") != _INFO and all(np.all(face.hidden) for face in faces):
         faces = [replace(face, hidden=np.isnan(np.asarray(face.points)).any(1)) for face in faces]
         notes.append(_ALL_HIDDEN)
     if others := len(entries) - len(faces):
@@ -77,7 +78,7 @@ def write_coco(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray]]) -> bytes
         "skeleton": skeleton,
     }
     document = {
-        "info": {"description": "Faces with iBUG's 68 points, from frweb"},
+        "info": _INFO,
         "licenses": [],
         "categories": [face],
         "images": images,

@@ -130,7 +130,7 @@ paths = st.lists(st.sampled_from(["a", "B", "é", ".", "..", "", "C:", "1.jpg", 
 def test_every_photo_of_a_batch_stays_inside_it_and_gets_a_place(given_paths, named):
     tidy = [archives.tidy_path(path + "/1.jpg") for path in given_paths]
     assert list(map(archives.tidy_path, tidy)) == tidy
-    photos = [path for path in tidy if not archives.why_not_a_photo(path)] or ["a.jpg"]
+    photos = [path for path in tidy if not archives.why_not_a_photo(path, bytes)] or ["a.jpg"]
     assert all(Path("/in", path).resolve().is_relative_to("/in") for path in photos)
     with read_or_refused():
         rows = read_names(io.BytesIO(table([("file", "name"), *((path, "Ada") for path in named)], {})))

@@ -33,7 +33,7 @@ def scribbles(rows):
     return {"points": rows.automatic_revision.points, "strokes": [stroke]}
 
 
-BOX = {"x": 224, "y": 118, "size": 98, "points": [[195, 100], [256, 104], [222, 175]]}
+BOX = {"x": 424, "y": 118, "size": 98, "points": [[395, 100], [456, 104], [422, 175]]}
 ON_PAGE = ["face", uuid.uuid4()]
 
 ADDRESSES = [

@@ -48,7 +48,7 @@ def track(rows):
 
 @row
 def person(rows):
-    return videos.take_person(rows.owner, rows.track, [3, 11])
+    return videos.take_person(rows.owner, rows.track, [3, 11])[0]
 
 
 @row

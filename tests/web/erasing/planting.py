@@ -151,7 +151,11 @@ def _recover(owner, face, word):
     mask = recoveries.add_sidecar(owner, face, "mask", f"{word}.png", ContentFile(picture()))
     recovery = recoveries.start_recovery(owner, face.exhibit.case, [Input(face=face, mask=mask)], Settings())
     jobs.retry(ended(recovery, "failed", f"{word}.png cannot be used."))
-    ended(recovery).summary = {"name": word, "observed_fraction": 0.5, "warnings": []}
+    ended(recovery).summary = {"name": word, "warnings": []} | {
+        "observed_fraction": 0.5,
+        "mirrored_fraction": 0.25,
+        "inferred_fraction": 0.25,
+    }
     recovery.save()
     Output.objects.create(recovery=recovery, name="face.glb", file=unique())
     keeping.pin_note(owner, recovery, viewing.NOTE["point"], word)

@@ -27,7 +27,13 @@ APPS_OF_NO_CASE = {
     *("account", "accounts", "auth", "contenttypes", "galleries", "mfa", "sessions", "socialaccount")
 }
 TABLES_OF_NO_CASE = {
-    *("files.discarded", "jobs.workerprocess", "recoveries.installedmodel", "searches.sitecalibration")
+    *(
+        "files.discarded",
+        "jobs.workerprocess",
+        "recoveries.installedmodel",
+        "searches.sitecalibration",
+        "recoveries.builtinmodel",
+    )
 }
 LOG = {"audit.chain", "audit.entry"}
 

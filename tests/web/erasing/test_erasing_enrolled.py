@@ -6,10 +6,9 @@ import pytest
 
 from frweb.audit import checking
 from frweb.cases import retention
-from frweb.cases.models import Membership
 from frweb.evidence import services as evidence
 from frweb.examinations.models import Naming
-from frweb.galleries import looking, matrix
+from frweb.galleries import contents, looking, matrix
 from frweb.galleries.models import Access, Enrolment, Item
 from frweb.operations.erasure import leftovers
 from frweb.reports.models import Annex
@@ -123,11 +122,11 @@ def test_a_signed_opinion_stays_intact_until_an_owner_erases_it(owner, case, lea
     assert (case.examinations.count(), case.reports.count(), case.searches.count()) == (0, 0, 1)
 
 
-def test_a_held_case_keeps_all_until_the_hold_is_lifted(owner, case, lead, erase, manager, work):
+def test_a_hold_that_comes_while_a_gallery_is_being_deleted_keeps_the_name(owner, case, lead, work):
     conclude(owner.user, start(owner.user, case, lead.face, lead.copy))
-    Membership.objects.create(case=case, user=manager.user, role="viewer")
     retention.place_hold(owner.user, case, "An appeal")
-    assert "Harbour, keeps its copy, as it is under a legal hold" in erase(lead.person)
+    with contents.changing(lead.person.gallery_id) as gallery:
+        contents.remove_people(gallery, [lead.person])
     leftovers.drop_from(case)
     assert (Naming.objects.get().name, case.exhibits.count()) == (PLANTED, 2)
     assert owner.get(f"/api/annexes/{Annex.objects.get().id}/pdf/").status_code == 200
@@ -141,14 +140,11 @@ def test_a_held_case_keeps_all_until_the_hold_is_lifted(owner, case, lead, erase
     assert (Naming.objects.count(), Annex.objects.filter(report__number=1).count()) == (0, 0)
 
 
-@pytest.mark.parametrize("is_held", [False, True])
-def test_a_plain_removal_respects_a_hold_and_otherwise_leaves_no_annex(owner, case, lead, manager, is_held):
+def test_a_plain_removal_leaves_no_annex(owner, case, lead, manager):
     conclude(owner.user, start(owner.user, case, lead.face, lead.copy))
-    if is_held:
-        retention.place_hold(owner.user, case, "An appeal")
     assert manager.delete(f"/api/gallery-people/{lead.person.id}/").status_code == 204
     leftovers.sweep()
-    assert (Naming.objects.count(), Annex.objects.count(), case.exhibits.count()) == (is_held, is_held, 2)
+    assert (Naming.objects.count(), Annex.objects.count(), case.exhibits.count()) == (0, 0, 2)
 
 
 def test_the_eraser_is_told_of_unread_enrolments_and_must_type_the_number(gallery, photo, manager):
@@ -156,3 +152,20 @@ def test_the_eraser_is_told_of_unread_enrolments_and_must_type_the_number(galler
     address = f"/api/gallery-people/{photo.person_id}/erasure/"
     assert "enrolled again" in manager.get(address).text
     assert "Nothing was erased" in manager.post(address, {"reason": "order", "number": 2}, format="json").text
+
+
+def test_a_hold_keeps_its_cases_lead_in_the_gallery(owner, case, gallery, photo, manager, post):
+    lead, bystander = enrolled(gallery, PLANTED), enrolled(gallery, "Never Shown")
+    make_search(owner.user, add_face(case, status="questioned"), [lead, bystander])
+    retention.place_hold(owner.user, case, "Appeal")
+    address = f"/api/gallery-people/{lead.person_id}/"
+    assert "legal hold" in manager.get(f"{address}erasure/").json()["obstacle"]
+    refused = [
+        post(manager, f"{address}erasure/", reason="request", number=lead.person.number),
+        manager.delete(address),
+        manager.delete(f"/api/galleries/{gallery.id}/"),
+    ]
+    assert [(each.status_code, "Harbour" in each.text) for each in refused] == [(409, False)] * 3
+    assert manager.delete(f"/api/gallery-people/{bystander.person_id}/").status_code == 204
+    retention.lift_hold(owner.user, case, "Over")
+    assert manager.delete(address).status_code == 204

@@ -14,6 +14,7 @@ from frweb.examinations import verifying
 from frweb.examinations.models import Examination
 from frweb.examinations.worksheet import Component
 from frweb.galleries.models import Access, Person
+from frweb.jobs.models import Job
 from frweb.reports.models import Report
 from frweb.searches import services as searching
 from recovery_engine.perception.store import SFACE
@@ -370,3 +371,33 @@ def test_the_lists_take_no_more_queries_for_more_reports(owner, case, make, sear
     before = count()
     make(), make()
     assert count() == before
+
+
+@pytest.mark.parametrize("way", ["another face", "swapped", "comparison"])
+def test_the_name_and_its_origin_are_reported_however_the_examination_began(owner, case, make, search, way):
+    candidate = search.candidates.get(rank=2)
+    if way == "comparison":
+        comparison = searching.start_comparison(owner.user, add_face(case), candidate.photo, "Warrant 12")
+        copy = searching.take_compared(owner.user, comparison)
+    else:
+        copy = searching.take_reference(owner.user, candidate)
+    Job.objects.filter(state="queued").update(state="failed", error="Not needed here")
+    pair = (copy, search.face) if way == "swapped" else (add_face(case, status="questioned"), copy)
+    conclude(owner.user, start(owner.user, case, *pair))
+    printed = words(owner, make()["pdf"])
+    origin = (
+        "Scored beforehand in Comparison 1" if way == "comparison" else "Put forward by Search 1, at rank 2"
+    )
+    assert ("Second Lead" in printed, origin in printed) == (True, True)
+
+
+def test_not_visible_against_not_comparable_is_no_disagreement(owner, signed, log_in, make):
+    own = fill(log_in("vera").user, verifying.assign(owner.user, signed, "vera"))
+    changes = {
+        "hair": {"finding": "not_comparable"},
+        "nose": {"finding": "not_visible"},
+        "ears": {"finding": "similar"},
+    }
+    verifying.save(own, own.version, {"worksheet": changes})
+    verifying.sign(own, own.version)
+    assert "Findings differ on Nose; Ears " in words(owner, make()["pdf"])

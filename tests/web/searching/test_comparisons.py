@@ -124,7 +124,7 @@ def test_a_gallerys_photo_is_copied_once_to_be_examined(
     vera.get(photo.person.get_absolute_url())
     owner.delete(f"/api/gallery-people/{photo.person_id}/")
     assert "no longer in the gallery" in refusal(post(owner, address))
-    assert exposure.before_assignment(vera.user, examination) == [exposure.SEEN_ELSEWHERE]
+    assert exposure.before_assignment(vera.user, examination, owner.user) == [exposure.SEEN_ELSEWHERE]
 
 
 def test_a_candidate_examined_from_a_comparison_is_still_on_record_as_one(owner, case, gallery, face_of, ask):

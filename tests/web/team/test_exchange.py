@@ -13,7 +13,9 @@ from PIL.ExifTags import Base
 from frweb.annotations.selectors import head_of
 from frweb.audit.models import Entry
 from frweb.cases.models import Membership
-from frweb.evidence.models import Exhibit
+from frweb.cases.services import create_case
+from frweb.evidence.models import Exhibit, Face
+from frweb.files.services import read_verified
 from recovery_engine.inputs import View, prepare
 from recovery_engine.io.exchange.coco import write_coco
 from recovery_engine.io.exchange.files import write_mask, write_points
@@ -24,6 +26,7 @@ from recovery_engine.model.face_model import default_model
 from recovery_engine.training import samples
 from tests.landmarks import portrait_face
 from tests.web import photos
+from tests.web.examining import add_face
 from tests.web.team.working import add_photo, edit, review, step
 
 
@@ -133,8 +136,10 @@ def test_a_photo_is_no_mask_but_a_soft_or_red_one_is(team):
 def test_a_doubt_about_the_photo_is_said(team):
     renamed = into_face(team.ann, team.face, coco(("b.png", (512, 512), 1)), "c.json", any_name=True)
     assert "Points moved: 68, by up to 1.4 px" in renamed.json()["faces"][0]["text"]
-    notes = into_face(team.ann, team.face, write_points(portrait_face()[1]), "aa.pts").json()["notes"]
-    assert "not named for this photo" in notes[0]
+    points = write_points(portrait_face()[1])
+    assert "not named for this photo" in into_face(team.ann, team.face, points, "aa.pts").json()["detail"]
+    assert head_of(team.face, None).number == 2
+    assert into_face(team.ann, team.face, points, "aa.pts", any_name=True).status_code == 200
 
 
 @pytest.mark.parametrize("kind", ["coco", "cvat"])
@@ -217,3 +222,40 @@ def test_training_reads_exactly_the_approved_faces(team, tmp_path):
     assert records[0]["approval"].startswith("Approved by eve")
     logged = json.loads(Entry.objects.get(action="annotations.exported").details)
     assert logged["revisions"] == [str(revision.id) for revision in approved]
+
+
+@pytest.mark.parametrize("kind", ["coco", "cvat"])
+def test_an_export_finds_its_photos_by_hash_whatever_they_are_called(team, into_case, kind):
+    names = ["x" * 70 + ".png", "door-202701011200.png", "same.png", "same.png"]
+    source = create_case(team.owner.user, "Source")
+    originals = [add_face(source, name) for name in names]
+    copies = [
+        add_photo(team.case, name, content=read_verified(each.exhibit.original).getvalue())[0]
+        for name, each in zip(names, originals, strict=True)
+    ]
+    for shift, face in enumerate(originals, 1):
+        edit(team.owner, face, {8: (0, shift)})
+    into_case(download(team.owner, f"/api/cases/{source.id}/export/{kind}/"), "export.zip")
+    assert [head_of(each, None).points68.tolist() for each in copies] == [
+        head_of(each, None).points68.tolist() for each in originals
+    ]
+    of_namesake = download(team.owner, f"/api/faces/{originals[2].id}/export/{kind}/")
+    assert (
+        "another photo of this name"
+        in into_face(team.ann, copies[3], of_namesake, "same.json" if kind == "coco" else "same.xml").json()[
+            "detail"
+        ]
+    )
+
+
+def test_the_export_of_a_face_in_a_loosely_drawn_box_comes_back(team):
+    Face.objects.update(drawn_by=team.ann.user, size=3 * team.face.size)
+    content = download(team.ann, f"/api/faces/{team.face.id}/export/coco/")
+    assert into_face(team.ann, team.face, content, "a.json").json()["faces"][0]["outcome"] == "unchanged"
+
+
+def test_keypoints_that_are_all_flagged_1_are_taken_as_seen_and_that_is_said(team):
+    content = write_coco([(Picture("a.png", None), portrait_face()[1] + 1, np.ones(68, bool))])
+    content = content.replace(b"from frweb", b"from another tool")
+    assert "v=1" in into_face(team.ann, team.face, content, "a.json").json()["notes"][0]
+    assert not head_of(team.face, None).hidden.any()

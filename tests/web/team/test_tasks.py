@@ -258,3 +258,17 @@ def test_lists_are_paged_and_their_queries_do_not_grow(team):
 
     assert add_work_and_count(1) == add_work_and_count(12)
     assert len(listed(team.eve, "/tasks/?page=2")) == 1
+
+
+def test_an_edit_during_a_review_or_after_an_approval_is_told_once(team):
+    assign(team.eve, [team.face], "ann")
+    step(team.ann, team.face, "hand-in")
+    for shift in (1, 2):
+        edit(team.bo, team.face, {8: (0, shift)})
+    step(team.eve, team.face, "approve")
+    edit(team.cy, team.face, {8: (0, 1)})
+    for client in (team.eve, team.ann):
+        assert [each for each in news(client) if "edited" in each] == [
+            "cy edited, after its approval, a.png, face 1",
+            "bo edited, during its review, a.png, face 1",
+        ]
