@@ -118,7 +118,7 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     view.report(picture, faces_found)
     marks = view.marks
     annotation, mask_source = annotate(image, face, mask, marks), None if mask is None else view.mask_source
-    if marks is not None and marks.placed.all() and annotation.belief < 0.5:
+    if marks is not None and marks.placed.all() and annotation.confidence < 0.5:
         _refuse_scaled_points(conceal(image, mask), face)
     bare, found = annotation, None
     if look_for_occlusion and view.mask is None and (found := find_occlusion(image, bare.points)) is not None:

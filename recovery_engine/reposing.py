@@ -10,20 +10,20 @@ import cv2
 import numpy as np
 from scipy.optimize import brentq
 
-from recovery_engine.cautions import STEEPEST_YAW
 from recovery_engine.export.face import TexturedFace
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import blur, extend, ramp, resize, sample
 from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.geometry.raster import Raster, rasterise
 from recovery_engine.geometry.window import bounds
 from recovery_engine.model import colour, schemes
-from recovery_engine.model.template import Template
+from recovery_engine.model.topology import Topology
 from recovery_engine.perception.landmarks import face_box
+from recovery_engine.pipeline.result import Result
+from recovery_engine.pipeline.warnings import STEEPEST_YAW
 from recovery_engine.rendering.lighting import harmonics
-from recovery_engine.rendering.raster import Raster, rasterise
 from recovery_engine.rendering.views import BACKGROUND
 from recovery_engine.representation.observation import Observation
-from recovery_engine.result import Result
 from recovery_engine.texturing.provenance import COLOURS
 
 _MARGIN = 0.1
@@ -63,12 +63,12 @@ class Reposed:
 
 def repose(reference: TexturedFace, questioned: Result) -> Reposed:
     """Draw an evenly lit face as the first photo of `questioned` would show it. They share a face model."""
-    view, template = questioned.observations[0], questioned.model.template
-    camera = _aligned(questioned.fit.views[0].camera, reference.vertices, view, template)
+    view, topology = questioned.observations[0], questioned.model.topology
+    camera = _aligned(questioned.fit.views[0].camera, reference.vertices, view, topology)
     projected = camera.project(reference.vertices)
     frame = _Frame.around(projected)
-    raster = frame.rasterise(projected, template)
-    normals = template.smooth_normals(vertex_normals(reference.vertices, template.triangles))
+    raster = frame.rasterise(projected, topology)
+    normals = topology.smooth_normals(vertex_normals(reference.vertices, topology.triangles))
     layers = raster.interpolate(np.column_stack([reference.uv, _shading(normals, view), reference.shares]))
     places, shading, sources = np.split(layers, [2, 3], axis=2)
     # A texture far finer than the samples would alias.
@@ -87,7 +87,7 @@ def repose(reference: TexturedFace, questioned: Result) -> Reposed:
         tinted=_blurred(tinted, sigma),
         origin=frame.origin,
         camera=camera,
-        eye_distance_px=schemes.eye_distance(questioned.landmarks()),
+        eye_distance_px=schemes.eye_distance(questioned.landmarks(), topology.landmark_set),
         blur_px=sigma,
         shares=dict(zip(COLOURS, sources[raster.covered].mean(0).tolist(), strict=True)),
         cautions=_cautions(questioned),
@@ -97,7 +97,7 @@ def repose(reference: TexturedFace, questioned: Result) -> Reposed:
 def _cautions(questioned: Result) -> list[str]:
     is_steep = abs(questioned.fit.views[0].camera.yaw) > STEEPEST_YAW
     conditions = {
-        _DOUBTFUL_POSE: is_steep or questioned.photos[0].annotation.belief < 0.5,
+        _DOUBTFUL_POSE: is_steep or questioned.photos[0].annotation.confidence < 0.5,
         _SOFT_SHADOW: questioned.observations[0].light.has_cast_shadow,
     }
     return [text for text, applies in conditions.items() if applies]
@@ -117,11 +117,11 @@ class _Frame:
         side = int(np.ceil((high - low).max() * (1 + 2 * _MARGIN))) + 2
         return cls(np.round((low + high - side) / 2).astype(int), side, max(round(_SAMPLES / side), 2))
 
-    def rasterise(self, projected: np.ndarray, template: Template) -> Raster:
+    def rasterise(self, projected: np.ndarray, topology: Topology) -> Raster:
         placed = np.column_stack(
             [(projected[:, :2] - self.origin + 0.5) * self.factor - 0.5, projected[:, 2]]
         )
-        return rasterise(placed, template.triangles, self.side * self.factor, self.side * self.factor)
+        return rasterise(placed, topology.triangles, self.side * self.factor, self.side * self.factor)
 
     def pixels(self, samples: np.ndarray) -> np.ndarray:
         return resize(samples.astype(np.float32), self.side, self.side)
@@ -131,10 +131,10 @@ class _Frame:
         return cv2.warpAffine(image, shift, (self.side, self.side), flags=cv2.INTER_NEAREST)
 
 
-def _aligned(camera: Camera, vertices: np.ndarray, view: Observation, template: Template) -> Camera:
+def _aligned(camera: Camera, vertices: np.ndarray, view: Observation, topology: Topology) -> Camera:
     """The photo's camera, zoomed and shifted so that the eyes of this face fall on the photo's."""
-    own = schemes.eye_centres(vertices[template.landmark_vertices])
-    wanted = schemes.eye_centres(view.sight.projected[template.landmark_vertices])
+    own = schemes.eye_centres(vertices[topology.landmark_vertices], topology.landmark_set)
+    wanted = schemes.eye_centres(view.sight.projected[topology.landmark_vertices], topology.landmark_set)
     # In space, since near a profile the eyes all but coincide in the picture.
     zoom = float(np.linalg.norm(np.subtract(*camera.unproject(wanted))) / np.linalg.norm(np.subtract(*own)))
     to_origin = (camera.x, camera.y) - camera.project(own)[:, :2].mean(0)
@@ -165,10 +165,10 @@ def _blur_needed(drawn: np.ndarray, covered: np.ndarray, frame: _Frame, question
     The blur that made them most alike, pixel for pixel, would be greater for two people than for one,
     and would wipe out their differences.
     """
-    view, template = questioned.observations[0], questioned.model.template
-    seen = frame.rasterise(view.sight.projected, template).interpolate(view.sight.seen[:, None])[..., 0]
+    view, topology = questioned.observations[0], questioned.model.topology
+    seen = frame.rasterise(view.sight.projected, topology).interpolate(view.sight.seen[:, None])[..., 0]
     shared = ramp(frame.pixels(seen), 0, 0.5) * ramp(covered, 0.9, 1)
-    size = face_box(questioned.landmarks()).size
+    size = face_box(questioned.landmarks(), questioned.model.topology.landmark_set).size
     # Where the fit is a little off, the rim holds the sharp edge of the background.
     inner = cv2.erode(shared, np.ones((2 * max(round(_RIM * size), 1) + 1,) * 2))
     if inner.sum() < 1:

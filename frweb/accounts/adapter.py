@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
 
-from frweb.accounts import selectors, services, sessions, tries
+from frweb.accounts import lockout, selectors, services, sessions
 from frweb.accounts.models import User
 
 PASSWORDS_OFF = "passwords_off"
@@ -15,7 +15,7 @@ PASSWORDS_OFF = "passwords_off"
 
 class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
-        tries.TOO_MANY: "Too many failed logins from your address. Try again in a minute.",
+        lockout.TOO_MANY: "Too many failed logins from your address. Try again in a minute.",
         "username_password_mismatch": "The username or password is wrong.",
         "incorrect_password": "That password is wrong.",
         PASSWORDS_OFF: "Passwords are turned off on this site. Use single sign-on.",
@@ -61,7 +61,7 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def pre_authenticate(self, request: HttpRequest, **credentials: str) -> None:
         super().pre_authenticate(request, **credentials)
-        self._try = tries.begin("password", credentials["username"])
+        self._try = lockout.begin("password", credentials["username"])
 
     def authentication_failed(self, request: HttpRequest, **credentials: str) -> None:
         sessions.record_refusal(request, _named(credentials))

@@ -10,7 +10,7 @@ from rest_framework.authentication import BaseAuthentication, BasicAuthenticatio
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied, Throttled
 from rest_framework.request import Request
 
-from frweb.accounts import scopes, selectors, sessions, tokens, tries
+from frweb.accounts import lockout, scopes, selectors, sessions, tokens
 from frweb.accounts.models import Token, User
 from frweb.core.errors import RefusedError
 
@@ -67,7 +67,7 @@ class LimitedBasicAuthentication(BasicAuthentication):
             # PostgreSQL cannot even look for a name with a NUL in it.
             user = get_adapter().authenticate(login, username=userid.replace("\0", "?"), password=password)
         except ValidationError as error:
-            if error.code == tries.TOO_MANY:
+            if error.code == lockout.TOO_MANY:
                 raise Throttled(detail=error.messages[0]) from error
             raise AuthenticationFailed(f"Passwords are turned off on this site. {USE_A_TOKEN}") from error
         if user is None or not user.is_active:

@@ -21,13 +21,13 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from frweb.accounts import selectors, services, sessions, tries
+from frweb.accounts import lockout, selectors, services, sessions
 from frweb.accounts.authentication import user_of
 from frweb.accounts.models import User, lock_accounts
 
 
 class Adapter(DefaultMFAAdapter):
-    error_messages = DefaultMFAAdapter.error_messages | {"incorrect_code": tries.WRONG_CODE}
+    error_messages = DefaultMFAAdapter.error_messages | {"incorrect_code": lockout.WRONG_CODE}
 
 
 def _code_field() -> forms.CharField:
@@ -38,7 +38,7 @@ def _code_field() -> forms.CharField:
 
 def _use_up(user: User, code: str) -> None:
     """allauth notes a used code only in the cache, and not at all at the set-up."""
-    tries.begin("used code", f"{user.pk} {normalize_user_code(code)}")
+    lockout.begin("used code", f"{user.pk} {normalize_user_code(code)}")
 
 
 class _CountedCode(base_forms.BaseAuthenticateForm):
@@ -47,11 +47,11 @@ class _CountedCode(base_forms.BaseAuthenticateForm):
     def clean_code(self) -> str:
         this_try = None
         try:
-            this_try = tries.begin("code", str(self.user.pk))
+            this_try = lockout.begin("code", str(self.user.pk))
             code = super().clean_code()
             _use_up(self.user, code)
         except ValidationError as error:
-            if error.message == tries.WRONG_CODE:
+            if error.message == lockout.WRONG_CODE:
                 sessions.record_refusal(context.request, self.user, "a wrong code")
                 raise
             if this_try:  # the address is over its limit, so the code was not looked at

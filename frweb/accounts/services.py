@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from frweb.accounts import selectors, tokens, tries
+from frweb.accounts import lockout, selectors, tokens
 from frweb.accounts.models import User, lock_accounts
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
@@ -135,7 +135,7 @@ def set_password(actor: User | None, person: User, password: str | None, text: s
     person.link_given_at = person.link_given_by = None
     # Only these fields, so that a deactivation in the meantime is not undone.
     person.save(update_fields=["password", "link_given_at", "link_given_by"])
-    tries.forget("password", person.username)
+    lockout.forget("password", person.username)
     record_event(actor, "password_set", person, text)
 
 
@@ -153,7 +153,7 @@ def rescue(person: User, password: str, with_second_factor: bool) -> None:
     set_password(None, person, password, f"Set the password of {person} with frweb reset-password")
     User.objects.filter(pk=person.pk).update(rescued_at=timezone.now())
     tokens.revoke_all(None, person)
-    tries.forget("code", str(person.pk))
+    lockout.forget("code", str(person.pk))
     if with_second_factor and selectors.has_second_factor(person):
         _remove_second_factor(None, person)
 
@@ -171,7 +171,7 @@ def reset_second_factor(administrator: User, person_id: UUID) -> User:
 
 def _remove_second_factor(actor: User | None, person: User) -> None:
     Authenticator.objects.filter(user=person).delete()
-    tries.forget("code", str(person.pk))
+    lockout.forget("code", str(person.pk))
     end_logins(person)  # one may be on the lost phone
     record_event(actor, "second_factor_removed", person, f"Removed the second factor of {person}")
 

@@ -53,7 +53,7 @@ class AnnotationDetail(FaceView):
         user, face = user_of(request), self.face()
         revision = services.current_revision(user, face)
         return Response(
-            serializers.AnnotationSerializer(selectors.standing(user, face) | {"revision": revision}).data
+            serializers.AnnotationSerializer(selectors.edit_rights(user, face) | {"revision": revision}).data
         )
 
     @extend_schema(
@@ -110,8 +110,8 @@ class PagePresence(FaceView):
     )
     def put(self, request: Request, pk: UUID, page: UUID) -> Response:
         user, face = user_of(request), self.face()
-        standing = selectors.standing(user, face)
-        history = selectors.history(face, standing["line"])
+        edit_rights = selectors.edit_rights(user, face)
+        history = selectors.history(face, edit_rights["line"])
         head = history.values("id", "checked_by__username", "returned_by__username").first()
         news = {
             "head": head and head["id"],
@@ -119,7 +119,7 @@ class PagePresence(FaceView):
             "returned_by": head and head["returned_by__username"],
             "others": presence.announce(user, face, page),
         }
-        return Response(serializers.PresenceSerializer(standing | news).data)
+        return Response(serializers.PresenceSerializer(edit_rights | news).data)
 
     @extend_schema(summary="Say that the page has closed", responses={204: None})
     def delete(self, request: Request, pk: UUID, page: UUID) -> Response:

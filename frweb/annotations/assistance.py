@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cv2
 import numpy as np
@@ -14,10 +14,16 @@ from frweb.annotations.content import Content, Point, Runs, mask_of, runs_of
 from frweb.annotations.pictures import picture_of
 from frweb.evidence.models import Face
 from frweb.files import services as files
-from recovery_engine.io.sidecars import FACE, HIDDEN
-
-if TYPE_CHECKING:
-    from recovery_engine.inputs import Source, View
+from recovery_engine.api.faces import (
+    IBUG,
+    Detection,
+    cropped,
+    first_annotation,
+    refit_landmarks,
+    segment_occlusion,
+)
+from recovery_engine.api.formats import FACE, HIDDEN
+from recovery_engine.api.recovery import Source, View, default_model
 
 STROKE_VALUES = {"hidden": HIDDEN, "face": FACE}
 # The landmark network sees a face at about 130 pixels and the graph cut at 170, so more gains nothing.
@@ -39,10 +45,6 @@ def engine_turn(may_wait: bool = True) -> Iterator[None]:
 
 
 def automatic(face: Face) -> Content:
-    from recovery_engine.assisting import first_annotation
-    from recovery_engine.model.face_model import default_model
-    from recovery_engine.model.schemes import IBUG
-
     view = bare_view(face, files.read_verified(face.exhibit.working_file))
     with _engine:
         annotation = first_annotation(view, default_model())
@@ -52,12 +54,9 @@ def automatic(face: Face) -> Content:
 
 def refit(face: Face, content: Content) -> tuple[Point, ...]:
     """The points that no person placed, found anew with the help of those that one did."""
-    from recovery_engine import assisting
-    from recovery_engine.model.face_model import default_model
-
     with engine_turn():
-        crop, view = assisting.cropped(annotated_view(face, picture_of(face.exhibit), content), _TOOL_FACE_PX)
-        found = crop.points_to_photo(assisting.refit(view, default_model())).round(2).tolist()
+        crop, view = cropped(annotated_view(face, picture_of(face.exhibit), content), _TOOL_FACE_PX)
+        found = crop.points_to_photo(refit_landmarks(view, default_model())).round(2).tolist()
     return tuple(
         point if point.placed else replace(point, x=x, y=y)
         for point, (x, y) in zip(content.points, found, strict=True)
@@ -66,22 +65,17 @@ def refit(face: Face, content: Content) -> tuple[Point, ...]:
 
 def segment(face: Face, points: Sequence[Point], strokes: list[dict[str, Any]]) -> Runs:
     """The hidden area that these strokes grow into."""
-    from recovery_engine import assisting
-
     drawn = draw_scribbles(strokes, *face.exhibit.pixel_size)
     with engine_turn():
         view = annotated_view(face, picture_of(face.exhibit), Content(tuple(points)))
-        return runs_of(assisting.segment(replace(view, scribbles=drawn), _TOOL_FACE_PX))
+        return runs_of(segment_occlusion(replace(view, scribbles=drawn), _TOOL_FACE_PX))
 
 
-def bare_view(face: Face, source: "Source") -> "View":
-    from recovery_engine.inputs import View
-    from recovery_engine.perception.detection import Detection
-
+def bare_view(face: Face, source: Source) -> View:
     return View(source, Detection(face.x, face.y, face.size, face.roll, face.score), page=1)
 
 
-def annotated_view(face: Face, source: "Source", content: Content) -> "View":
+def annotated_view(face: Face, source: Source, content: Content) -> View:
     return replace(
         bare_view(face, source),
         mask=mask_of(content.runs, *face.exhibit.pixel_size),

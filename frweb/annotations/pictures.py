@@ -13,7 +13,7 @@ from frweb.evidence.journal import log
 from frweb.evidence.models import Exhibit
 from frweb.files import services as files
 from frweb.files.models import StoredFile
-from recovery_engine.io.images import read_image
+from recovery_engine.api.formats import read_image
 
 TILE_PX = 512
 _ONE_LOOK_SECONDS = 600

@@ -45,7 +45,7 @@ def working_line(user: User, face: Face) -> Line | None:
     return Line.objects.filter(face=face, user=user, is_open=True).first()
 
 
-def standing(user: User, face: Face) -> dict[str, Any]:
+def edit_rights(user: User, face: Face) -> dict[str, Any]:
     """The user's line, and why they cannot edit it, if so."""
     line, membership = working_line(user, face), own_membership(user, face.exhibit.case)
     read_only = HANDED_IN if line and line.is_locked else ""

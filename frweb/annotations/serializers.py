@@ -9,7 +9,7 @@ from frweb.annotations.content import N_POINTS, Point, Runs, tidy
 from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
 from frweb.annotations.models import Revision
 from frweb.core.fields import CappedList, Strict
-from recovery_engine.io.images import MAX_PIXELS
+from recovery_engine.api.formats import MAX_PIXELS
 
 MASK_FORMAT = (
     "The lengths of the runs of pixels, row after row: seen, hidden, seen, hidden. [] hides nothing."
@@ -90,18 +90,18 @@ class EditSerializer(Strict):
     author = serializers.CharField(required=False, help_text="Refuses the save under any other login.")
 
 
-class StandingSerializer(serializers.Serializer):
+class EditRightsSerializer(serializers.Serializer):
     line = serializers.UUIDField(
         source="line.id", allow_null=True, help_text="Your independent line. Null is the shared one."
     )
     why_read_only = serializers.CharField(help_text="Why you cannot edit. Empty if you can.")
 
 
-class AnnotationSerializer(StandingSerializer):
+class AnnotationSerializer(EditRightsSerializer):
     revision = RevisionSerializer()
 
 
-class PresenceSerializer(StandingSerializer):
+class PresenceSerializer(EditRightsSerializer):
     head = serializers.UUIDField(allow_null=True, help_text="The newest revision of your line.")
     checked_by = serializers.CharField(allow_null=True, help_text="Of that revision.")
     returned_by = serializers.CharField(allow_null=True, help_text="Of that revision.")

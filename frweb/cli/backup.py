@@ -62,9 +62,9 @@ def _mend(folder: Path) -> None:
     with reporting_refusals("The files were not all mended."), progress_bars(transient=True) as progress:
         found = Backup(folder)
         open_install()
-        from frweb.operations.backup.mending import mend
+        from frweb.operations.backup.repair import repair_files
 
-        n_mended, n_lacking = mend(found, progress)
+        n_mended, n_lacking = repair_files(found, progress)
     say(f"Put back {counted(n_mended, 'file')}.")
     if n_lacking:
         say(f"This backup has no good copy of {counted(n_lacking, 'other file')}. `frweb verify` names them.")
@@ -75,7 +75,7 @@ def _mention_old_database() -> None:
     from django.conf import settings
     from django.db import connection
 
-    from frweb.core.data_folder import DATABASE_FILE
+    from frweb.server.data_folder import DATABASE_FILE
 
     if connection.vendor != "sqlite" and (old := settings.DATA_DIR / DATABASE_FILE).exists():
         say(f"Delete {shown(old)} once `frweb verify` passes. It holds names that no erasure will reach.")

@@ -39,9 +39,9 @@ def bench(
     """Time solvers, recovery, learning and matching beside their peers, and check that the answers agree."""
     from joblib import cpu_count
 
-    from recovery_engine.batch import Setup
-    from recovery_engine.evaluation.report import Report, write_report
-    from recovery_engine.evaluation.speed.suite import Suite
+    from recovery_engine.pipeline.batch import Setup
+    from recovery_engine.research.benchmarks.suite import Suite
+    from recovery_engine.research.evaluation.report import Report, write_report
 
     with reporting_errors(), tempfile.TemporaryDirectory(prefix="frweb-bench-") as work:
         suite = Suite(Setup(Settings(), model, device), Path(work), photos)

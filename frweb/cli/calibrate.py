@@ -29,12 +29,12 @@ def calibrate(
     """Measure how often strangers reach each score on your own photos. That can only raise a rate."""
     import numpy as np
 
-    from recovery_engine.evaluation.curves import plot_calibration
     from recovery_engine.matching import calibration
     from recovery_engine.matching.matchers import calibration_for
     from recovery_engine.matching.photos import Reader, people_in
     from recovery_engine.matching.search import SCORES_ONLY
     from recovery_engine.perception.store import fetch_networks
+    from recovery_engine.research.evaluation.curves import plot_calibration
 
     with reporting_errors():
         known, questioned = people_in(gallery, report_skipped), people_in(probes, report_skipped)

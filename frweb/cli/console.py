@@ -44,7 +44,7 @@ def report_skipped(folder: Path, listing: "Listing") -> None:
 
 
 def print_table(title: str, rows: list[dict[str, float | str]]) -> None:
-    from recovery_engine.evaluation.report import cell
+    from recovery_engine.research.evaluation.report import cell
 
     table = Table(*rows[0], title=title, title_justify="left", box=None)
     for row in rows:

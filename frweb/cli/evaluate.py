@@ -51,10 +51,10 @@ def evaluate(
     device: options.DeviceOption = DeviceChoice.AUTO,
 ) -> None:
     """Measure recovery and matching on photos whose truth is known."""
-    from recovery_engine.evaluation.protocols import PROTOCOLS
-    from recovery_engine.evaluation.report import write_report
-    from recovery_engine.evaluation.trial import Trial
     from recovery_engine.model.face_model import chosen_model
+    from recovery_engine.research.evaluation.protocols import PROTOCOLS
+    from recovery_engine.research.evaluation.report import write_report
+    from recovery_engine.research.evaluation.trial import Trial
     from recovery_engine.solvers.devices import find_device
 
     with reporting_errors():

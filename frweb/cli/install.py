@@ -13,7 +13,7 @@ _AS_THE_SERVER = "Set FRWEB_DATA_DIR and DATABASE_URL as the server has them."
 
 def open_install() -> None:
     """Set Django up, and refuse a database that is absent, empty, of another version, or left behind."""
-    from frweb.core.data_folder import DATABASE_FILE
+    from frweb.server.data_folder import DATABASE_FILE
     from recovery_engine.perception.store import data_dir
 
     # Before the settings are loaded, as they would make a data folder in the wrong place.

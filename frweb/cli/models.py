@@ -21,7 +21,7 @@ Weights = Annotated[Path, typer.Option(dir_okay=False, help="The weights file to
 
 
 class Part(StrEnum):
-    CLARIFIER = "clarifier"
+    ENHANCER = "clarifier"
     DEFAULT = "default"
     METRICS = "metrics"
     DEFORMATION = "deformation"
@@ -59,8 +59,8 @@ def train_metrics(
     jobs: options.JobsOption = None,
 ) -> None:
     """Learn the metrics of the coefficient matchers for a face model. 'frweb train' does this too."""
-    from recovery_engine.training import metrics
-    from recovery_engine.training.people import people_under
+    from recovery_engine.research.training import metrics
+    from recovery_engine.research.training.people import people_under
 
     with reporting_errors(), progress_bars() as progress:
         metrics.train_metrics(people_under(portraits, people or []), model, progress, jobs)
@@ -86,12 +86,12 @@ def train_matchers(
         Path | None, typer.Option(file_okay=False, help="Keep what is read here, to go on after a stop.")
     ] = None,
 ) -> None:
-    """Learn every file of the matchers again, with the error rates. The clarifier needs PyTorch and onnx."""
-    from recovery_engine.training import matchers
+    """Learn every file of the matchers again, with the error rates. The enhancer needs PyTorch and onnx."""
+    from recovery_engine.research.training import matchers
 
     parts = set(only or Part)
     with reporting_errors(), progress_bars() as progress:
-        if Part.CLARIFIER in parts:
+        if Part.ENHANCER in parts:
             _require("torch", "onnx")
         store.fetch_networks()
         plan = matchers.Plan(portraits, people, groups, out, cache)
@@ -104,7 +104,7 @@ def train_matchers(
 @app.command()
 def train_finders(portraits: Portraits, out: Weights) -> None:
     """For developers: learn the active appearance model and the pictorial structure again."""
-    from recovery_engine.training.finders import learn_finders
+    from recovery_engine.research.training.finders import learn_finders
 
     with reporting_errors(), progress_bars() as progress:
         learn_finders(portraits, out, progress)
@@ -115,7 +115,7 @@ def train_occlusion(portraits: Portraits, out: Weights) -> None:
     """For developers: learn the occlusion network again from photos of bare faces. Needs PyTorch."""
     with reporting_errors(), progress_bars() as progress:
         _require("torch")
-        from recovery_engine.training.occlusion import learn_occlusion
+        from recovery_engine.research.training.occlusion import learn_occlusion
 
         learn_occlusion(portraits, out, progress)
 

@@ -40,9 +40,9 @@ def recover(
 ) -> None:
     """Recover a frontal, textured 3D face from each photo or scan."""
     # The engine takes a second to import, which --help should not pay.
-    from recovery_engine.batch import Setup, recover_all
     from recovery_engine.inputs import View
     from recovery_engine.perception.store import fetch_networks
+    from recovery_engine.pipeline.batch import Setup, recover_all
 
     with reporting_errors(), progress_bars(transient=True) as progress:
         setup = Setup(

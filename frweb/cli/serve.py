@@ -36,9 +36,9 @@ def serve(
     """
     share_cores()
     os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.settings"
-    from frweb.core import server
+    from frweb.server import web_server
 
-    with reporting_refusals("frweb cannot start."), server.until_stopped():
+    with reporting_refusals("frweb cannot start."), web_server.until_stopped():
         _run(port, host, proxy, processes, worker)
     typer.echo("Stopped.")
 
@@ -46,31 +46,31 @@ def serve(
 def _run(port: int, host: str, proxy: str | None, processes: int, has_worker: bool) -> None:
     from django.conf import settings
 
-    from frweb.core import data_folder, public, server
-    from frweb.core.web_processes import WebProcess
     from frweb.jobs.supervisor import Worker, keep_alive
+    from frweb.server import data_folder, public, web_server
+    from frweb.server.web_processes import WebProcess
 
     host, proxy = public.route(settings.PUBLIC_URL, host, proxy)
     if processes > 1 and not settings.SHARED_CACHE_URL:
         raise RefusedError(
             "Several web processes need Redis, to count wrong passwords together. Set CELERY_BROKER_URL."
         )
-    with server.listen(port, host) as listener, data_folder.sole_use(), contextlib.ExitStack() as stack:
+    with web_server.listen(port, host) as listener, data_folder.sole_use(), contextlib.ExitStack() as stack:
         _prepare()
         children: list[Any] = [WebProcess(listener, proxy) for _ in range(processes - 1)]
         children += [Worker()] if has_worker else []
         for child in children:
             stack.enter_context(child)
-        _announce(server.start(listener, proxy), proxy)
+        _announce(web_server.start(listener, proxy), proxy)
         _fetch_networks()
         keep_alive(*children)
 
 
 def _prepare() -> None:
     set_up_django()
-    from frweb.core.migrating import migrate
     from frweb.operations.backup.handover import require_own_files
     from frweb.operations.monitoring import health
+    from frweb.server.migration import migrate
 
     health.require_database()
     health.require_storage()

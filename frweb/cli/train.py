@@ -34,8 +34,8 @@ def train(
     jobs: options.JobsOption = None,
 ) -> None:
     """Learn a face model from your own photos. A stopped run goes on where it was."""
+    from recovery_engine.research.training import train as training
     from recovery_engine.solvers.devices import find_device
-    from recovery_engine.training import train as training
 
     if (head is None) != (chart is None):
         raise typer.BadParameter("--head and --chart go together.")

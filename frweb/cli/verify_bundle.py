@@ -54,7 +54,7 @@ def _check_log(bundle: Bundle) -> bool:
 
 def _replay(bundle: Bundle) -> bool:
     from frweb.reports.bundle.replaying import Verdict, replay_all
-    from recovery_engine.replay import TOLERANCE
+    from recovery_engine.pipeline.replay import TOLERANCE
 
     say(f"Replaying, within {TOLERANCE}")
     counts = Counter[Verdict]()

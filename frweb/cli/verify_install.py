@@ -22,7 +22,7 @@ def verify_install(delete_strays: bool) -> None:
 
 def _check() -> int:
     from frweb.files.models import StoredFile
-    from frweb.operations.reading import broken_reference, snapshot
+    from frweb.operations.table_scans import broken_reference, snapshot
     from frweb.operations.verifying import files, logs, records
 
     with progress_bars(transient=True) as progress:

@@ -25,8 +25,8 @@ def view(
     os.environ["DJANGO_SETTINGS_MODULE"] = "frweb.standalone.settings"
     from django.conf import settings
 
-    from frweb.core import server
     from frweb.core.errors import RefusedError
+    from frweb.server import web_server
     from recovery_engine.errors import EngineError
     from recovery_engine.export.stored import find_results
     from recovery_engine.model.face_model import load_model
@@ -34,12 +34,12 @@ def view(
     try:
         settings.RESULT_FOLDERS = find_results(folder)
         settings.FACE_MODEL = load_model(model) if model else None
-        listener = server.listen(port)
+        listener = web_server.listen(port)
     except (RefusedError, EngineError) as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from error
-    with server.until_stopped():
-        address = server.start(listener)
+    with web_server.until_stopped():
+        address = web_server.start(listener)
         typer.echo(f"Showing {folder} at {address}/ (Ctrl-C stops it)")
         if browser:
             webbrowser.open(address)

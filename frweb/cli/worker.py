@@ -22,9 +22,9 @@ Queues = Annotated[
 def worker(device: options.DeviceOption = DeviceChoice.AUTO, queue: Queues = None) -> None:
     """Run a worker, or one for each GPU, until Ctrl-C. It needs the environment of `frweb serve`."""
     share_cores()
-    from frweb.core import server
+    from frweb.server import web_server
 
-    with reporting_refusals("The worker cannot start."), server.until_stopped():
+    with reporting_refusals("The worker cannot start."), web_server.until_stopped():
         _run(_gpus(device), queue or [])
     typer.echo("Stopped.")
 

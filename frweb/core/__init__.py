@@ -1,1 +1,1 @@
-"""What every page shares: errors, paging, security policy, base templates and the result page."""
+"""What every app needs: errors, paging, locks, rate limits, security policy and base templates."""

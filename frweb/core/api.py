@@ -7,7 +7,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import exception_handler
 
 from frweb.core.errors import RefusedError
-from recovery_engine.errors import InputError
+from recovery_engine.api.errors import InputError
 
 
 def answer_exception(exception: Exception, context: dict[str, Any]) -> Response | None:

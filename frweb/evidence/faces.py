@@ -15,8 +15,8 @@ from frweb.evidence.models import MEASURE_FACE, Exhibit, ExhibitKind, Face
 from frweb.evidence.persons import check_in_use, check_is_original
 from frweb.files import services as files
 from frweb.jobs import services as jobs
-from recovery_engine.geometry.window import Window
-from recovery_engine.io.images import encode_preview, read_image
+from recovery_engine.api.faces import Window
+from recovery_engine.api.formats import encode_preview, read_image
 
 CROP_PIXELS = 1024
 SMALLEST_BOX_PX = 8

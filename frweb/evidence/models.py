@@ -10,7 +10,7 @@ from frweb.core.photos import Box, square_within
 from frweb.evidence.wording import Finding, clock, findings
 from frweb.files.models import StoredFile
 from frweb.jobs.models import Job, JobOwner
-from recovery_engine.io.correction import Correction
+from recovery_engine.api.formats import Correction
 
 FIND_FACES = "find_faces"
 MEASURE_FACE = "measure_face"

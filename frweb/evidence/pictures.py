@@ -9,9 +9,7 @@ from PIL import Image, PngImagePlugin
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit
 from frweb.files import services as files
-from recovery_engine.io import mark
-from recovery_engine.io.correction import Correction
-from recovery_engine.io.images import MAX_FILE_BYTES, encode_preview
+from recovery_engine.api.formats import MAX_FILE_BYTES, STATEMENT, Correction, encode_preview, has_label
 
 
 def prepare(
@@ -23,14 +21,14 @@ def prepare(
 ) -> np.ndarray:
     """Give the exhibit the corrected picture's size and unsaved files, and return that picture."""
     given, image = image, correction.apply(image)
-    if mark.has_label(given) or mark.has_label(image):
+    if has_label(given) or has_label(image):
         exhibit.is_reconstruction = True
     if correction and not exhibit.is_video:
         # A corrected copy of a reconstruction must still say what it is.
         remarks = [
             *(f"{step}." for step in correction.steps),
             remark,
-            mark.STATEMENT * exhibit.is_reconstruction,
+            STATEMENT * exhibit.is_reconstruction,
         ]
         # What the original lacks is transparent, so that it still counts as hidden.
         alpha = [] if missing is None else [np.where(correction.apply(missing.view(np.uint8)), 0, 255)]

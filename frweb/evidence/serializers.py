@@ -13,8 +13,7 @@ from frweb.evidence.services import INTAKE
 from frweb.evidence.videos import MAX_FRAMES_AT_ONCE
 from frweb.evidence.wording import TRACK_ENDS
 from frweb.jobs.serializers import JobSerializer
-from recovery_engine.io.correction import FIELDS, PIXEL_ASPECTS, TURNS
-from recovery_engine.io.images import MAX_PAGES
+from recovery_engine.api.formats import FIELDS, MAX_PAGES, PIXEL_ASPECTS, TURNS
 
 
 class IntakeChecks(serializers.Serializer):

@@ -18,11 +18,17 @@ from frweb.evidence.persons import check_in_use
 from frweb.files import services as files
 from frweb.jobs import services as jobs
 from frweb.jobs.models import Job
-from recovery_engine.io import mark, video
-from recovery_engine.io.correction import Correction, flagged_in_photo
-from recovery_engine.io.folders import START_BYTES
-from recovery_engine.io.images import decode_picture, looks_like_image, read_bytes
-from recovery_engine.io.scans import is_scan
+from recovery_engine.api.formats import (
+    START_BYTES,
+    Correction,
+    decode_picture,
+    flagged_in_photo,
+    is_marked,
+    is_scan,
+    looks_like_image,
+    read_bytes,
+)
+from recovery_engine.api.video import NOT_A_VIDEO, VIDEO_SUFFIXES, first_frame, is_video, read_header
 
 INTAKE = ("status", "source", "received_on", "receipt")
 REPLACED = "Replaced by a corrected version."
@@ -43,7 +49,7 @@ def add_exhibit(
     """
     require_examiner(user, case)
     exhibit = Exhibit(case=case, name=name, uploaded_by=user, **intake)
-    if page is None and video.is_video(file):
+    if page is None and is_video(file):
         _take_in_video(exhibit, file)
     else:
         _take_in_still(exhibit, file, page)
@@ -149,9 +155,9 @@ def intake_of(exhibit: Exhibit) -> dict[str, Any]:
 
 
 def _take_in_video(exhibit: Exhibit, file: BinaryIO) -> None:
-    header = video.read_header(file)
+    header = read_header(file)
     exhibit.kind, exhibit.caution = ExhibitKind.VIDEO, CUT_SHORT if header.is_cut_short else ""
-    pictures.prepare(exhibit, video.first_frame(file), header.correction)
+    pictures.prepare(exhibit, first_frame(file), header.correction)
     exhibit.original = files.write_large(file if isinstance(file, File) else File(file))
 
 
@@ -159,14 +165,14 @@ def _take_in_still(exhibit: Exhibit, file: BinaryIO, page: int | None) -> None:
     file.seek(0)
     if (
         (start := file.read(START_BYTES))
-        and exhibit.name.lower().endswith(video.SUFFIXES)
+        and exhibit.name.lower().endswith(VIDEO_SUFFIXES)
         and not looks_like_image(start)
     ):
-        raise RefusedError(video.NOT_A_VIDEO)
+        raise RefusedError(NOT_A_VIDEO)
     if not (content := read_bytes(file)):
         raise RefusedError("The file is empty.")
     exhibit.kind = ExhibitKind.SCAN if is_scan(exhibit.name) else ExhibitKind.PHOTO
-    exhibit.is_reconstruction = mark.is_marked(content)
+    exhibit.is_reconstruction = is_marked(content)
     if not exhibit.is_scan:
         picture = decode_picture(content, page)
         flagged = flagged_in_photo(content, picture.page)
@@ -201,7 +207,7 @@ def _correct_photo(user: User, earlier: Exhibit, correction: Correction) -> Exhi
 
 def _correct_video(user: User, exhibit: Exhibit, correction: Correction) -> Exhibit:
     with video_files.opened(exhibit.original) as file:
-        image = video.first_frame(file)
+        image = first_frame(file)
     with transaction.atomic():
         lock_for_change(user, exhibit)
         stale = exhibit.preview

@@ -13,16 +13,11 @@ from frweb.evidence.models import FIND_FACES, FOLLOW_FACE, INDEX_VIDEO, MEASURE_
 from frweb.files import services as files
 from frweb.jobs.handlers import Commit, ReportStage, handles
 from frweb.jobs.models import Job, State
-from recovery_engine.errors import NoFaceError
-from recovery_engine.io.images import encode_preview, read_image
-from recovery_engine.io.scans import read_scan
-from recovery_engine.io.video import index_video
-from recovery_engine.model.face_model import default_model
-from recovery_engine.perception.detection import Detection, find_faces
-from recovery_engine.perception.landmarks import face_box
-from recovery_engine.perception.tracking import follow
-from recovery_engine.quality import measure_quality
-from recovery_engine.representation.scan import observe_scan
+from recovery_engine.api.errors import NoFaceError
+from recovery_engine.api.faces import Detection, face_box, find_faces, measure_quality
+from recovery_engine.api.formats import encode_preview, read_image, read_scan
+from recovery_engine.api.recovery import default_model, observe_scan
+from recovery_engine.api.video import follow, index_video
 
 # In a crowd, the rest are measured on request.
 FACES_MEASURED = 12

@@ -29,11 +29,9 @@ from frweb.evidence.models import Exhibit, Upload
 from frweb.evidence.services import INTAKE, add_exhibit
 from frweb.files import disk
 from frweb.files import services as files
-from recovery_engine.errors import InputError
-from recovery_engine.io.folders import PHOTO_SUFFIXES
-from recovery_engine.io.images import MAX_FILE_BYTES
-from recovery_engine.io.scans import SCAN_SUFFIXES
-from recovery_engine.io.video import MAX_VIDEO_BYTES, NOT_A_VIDEO, SUFFIXES, TELLING_BYTES, is_video
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.formats import MAX_FILE_BYTES, PHOTO_SUFFIXES, SCAN_SUFFIXES
+from recovery_engine.api.video import MAX_VIDEO_BYTES, NOT_A_VIDEO, TELLING_BYTES, VIDEO_SUFFIXES, is_video
 
 KEPT_FOR = timedelta(days=7)
 MAX_PIECES = 5000
@@ -134,7 +132,7 @@ def _check_start(upload: Upload, arrived: IO[bytes]) -> None:
         if suffix in PHOTO_SUFFIXES | SCAN_SUFFIXES:
             raise RefusedError(limit)
         # A recorder's own format may have any suffix.
-        raise RefusedError(NOT_A_VIDEO if suffix in SUFFIXES else f"{limit} {NOT_A_VIDEO}")
+        raise RefusedError(NOT_A_VIDEO if suffix in VIDEO_SUFFIXES else f"{limit} {NOT_A_VIDEO}")
 
 
 def _made_from(upload: Upload) -> Exhibit | None:

@@ -22,9 +22,9 @@ from frweb.evidence.models import FOLLOW_FACE, Exhibit, ExhibitKind, Face, Perso
 from frweb.evidence.video_files import VideoFile
 from frweb.files import services as files
 from frweb.jobs import services as jobs
-from recovery_engine.errors import NoFaceError
-from recovery_engine.geometry.window import Window
-from recovery_engine.io.video import INDEX, Video
+from recovery_engine.api.errors import NoFaceError
+from recovery_engine.api.faces import Window, find_faces
+from recovery_engine.api.video import INDEX, Video
 
 MAX_FRAMES_AT_ONCE = 16
 _READERS_KEPT = 4
@@ -65,8 +65,6 @@ def look_at(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
 
 def faces_in(video: Exhibit, number: int) -> Sequence[Window]:
     # Here, so that the web process loads the networks only once somebody looks at a video.
-    from recovery_engine.perception.detection import find_faces
-
     try:
         return find_faces(look_at(video, number)[0])
     except NoFaceError:

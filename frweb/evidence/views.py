@@ -10,7 +10,7 @@ from frweb.evidence import selectors
 from frweb.evidence.journal import log_view
 from frweb.evidence.models import Exhibit, Face, Track
 from frweb.evidence.wording import TRACK_ENDS, clock
-from recovery_engine.io.correction import PIXEL_ASPECTS
+from recovery_engine.api.formats import PIXEL_ASPECTS
 
 TRACKS_LISTED = 12
 # A frame much softer than the best would only dilute it, so it is offered but not ticked.

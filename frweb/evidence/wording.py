@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from recovery_engine.quality import Grade, Quality
+from recovery_engine.api.faces import Grade, Quality
 
 GOOD, FAIR, POOR = Grade
 

@@ -18,7 +18,7 @@ from frweb.core.searching import folded
 from frweb.evidence.models import Exhibit, Face, Status
 from frweb.examinations.models import Examination, Naming, Verification
 from frweb.examinations.selectors import same_photos
-from frweb.galleries.looking import has_seen
+from frweb.galleries.access_log import has_seen
 from frweb.galleries.models import Person
 from frweb.galleries.selectors import galleries
 from frweb.notifications.models import Notification

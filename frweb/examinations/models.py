@@ -98,7 +98,7 @@ class Opinion(Record):
         return not self.is_signed or self.sha256 == self.content_sha256
 
 
-class Standing(models.TextChoices):
+class VerificationStatus(models.TextChoices):
     """What second opinions say of an examination. Only VERIFIED is a verification."""
 
     VERIFIED = "verified", "Verified blind"
@@ -179,17 +179,21 @@ class Examination(Opinion):
         return [each for each in self.verifications.all() if each.is_signed]
 
     @property
-    def standing(self) -> Standing:
+    def verification_status(self) -> VerificationStatus:
         """One disagreement outweighs any number of agreements."""
         given = self.second_opinions
         if any(each.conclusion != self.conclusion for each in given):
-            return Standing.DISPUTED
+            return VerificationStatus.DISPUTED
         if given:
-            return Standing.VERIFIED if any(each.is_blind for each in given) else Standing.REVIEWED
+            return (
+                VerificationStatus.VERIFIED
+                if any(each.is_blind for each in given)
+                else VerificationStatus.REVIEWED
+            )
         return (
-            Standing.AWAITED
+            VerificationStatus.AWAITED
             if any(each.is_open for each in self.verifications.all())
-            else Standing.UNVERIFIED
+            else VerificationStatus.UNVERIFIED
         )
 
     @property
@@ -276,7 +280,7 @@ class Verification(Opinion):
 
     @property
     def manner(self) -> str:
-        return "Blind" if self.is_blind else Standing.REVIEWED.label
+        return "Blind" if self.is_blind else VerificationStatus.REVIEWED.label
 
     @property
     def state(self) -> Progress:

@@ -7,7 +7,14 @@ from frweb.annotations.fields import VisibleRow
 from frweb.core.fields import CappedList, Strict
 from frweb.evidence.selectors import faces_on_record
 from frweb.examinations import selectors
-from frweb.examinations.models import Agreement, Examination, Progress, Standing, State, Verification
+from frweb.examinations.models import (
+    Agreement,
+    Examination,
+    Progress,
+    State,
+    Verification,
+    VerificationStatus,
+)
 from frweb.examinations.worksheet import MAX_MARKERS, Component, Conclusion, Finding
 from frweb.searches.selectors import candidates
 
@@ -135,7 +142,7 @@ class ExaminationSerializer(OpinionSerializer, serializers.ModelSerializer):
     examiner = serializers.CharField(source="author")
     ended_by = serializers.CharField(allow_null=True)
     state = serializers.ChoiceField(State.choices)
-    standing = serializers.ChoiceField(Standing.choices)
+    standing = serializers.ChoiceField(VerificationStatus.choices, source="verification_status")
     version = serializers.IntegerField()
     successor = serializers.UUIDField(source="successor.id", allow_null=True, help_text="It may be a draft.")
     verifications = VerificationSerializer(many=True)

@@ -10,7 +10,7 @@ from frweb.cases.models import Blinding
 from frweb.cases.services import require_examiner
 from frweb.core.errors import ConflictError, RefusedError
 from frweb.examinations import exposure, opinions
-from frweb.examinations.models import Examination, Standing, State, Verification
+from frweb.examinations.models import Examination, State, Verification, VerificationStatus
 from frweb.examinations.services import log, log_once, why_not_citable
 from frweb.notifications.services import notify
 
@@ -45,7 +45,7 @@ def assign(
         raise RefusedError(cause)
     colleague, seen = check_verifier(user, examination, username)
     if seen and not accept_not_blind:
-        label = Standing.REVIEWED.label.lower()
+        label = VerificationStatus.REVIEWED.label.lower()
         raise ConflictError(f"The opinion of {colleague} would be recorded as “{label}”. {' '.join(seen)}")
     verification = examination.verifications.create(
         author=colleague,

@@ -14,7 +14,7 @@ from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.galleries.models import ENROL, RENEW, Enrolment, Gallery, Item, Outcome, Person, Photo, Template
 from frweb.jobs import services as jobs
-from recovery_engine.matching.interface import Matcher
+from recovery_engine.api.matching import Matcher
 
 VECTOR = np.dtype("<f4")
 

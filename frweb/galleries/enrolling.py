@@ -14,13 +14,11 @@ from frweb.files.models import StoredFile
 from frweb.galleries import contents
 from frweb.galleries.models import Enrolment, Gallery, Item, Outcome, Person, Photo
 from frweb.galleries.sorting import going_on
-from recovery_engine.errors import InputError, NoFaceError
-from recovery_engine.inputs import View
-from recovery_engine.io.images import Picture, decode_image, decode_picture
-from recovery_engine.io.mark import has_label, is_marked
-from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.reading import refuse_reconstruction
-from recovery_engine.perception.detection import Detection, find_faces
+from recovery_engine.api.errors import InputError, NoFaceError
+from recovery_engine.api.faces import Detection, find_faces
+from recovery_engine.api.formats import Picture, decode_image, decode_picture, has_label, is_marked
+from recovery_engine.api.matching import Matcher, refuse_reconstruction
+from recovery_engine.api.recovery import View
 
 MOST_TRIES = 2  # fewer than a job's crashes, so that one file cannot stop the rest for good
 STOPS_THE_WORKER = "The worker stopped each time that it read this file. It may need too much memory."

@@ -19,17 +19,30 @@ from frweb.accounts.models import User
 from frweb.core.errors import NoRoomError, RefusedError
 from frweb.files import disk
 from frweb.files import services as files
-from frweb.galleries import contents, looking
+from frweb.galleries import access_log, contents
 from frweb.galleries.models import Enrolment, Item, Outcome, Piece
 from frweb.galleries.pieces import archive_of
 from frweb.galleries.services import log, managing, require_manager
 from frweb.jobs.models import State
-from recovery_engine.io import archives
-from recovery_engine.io.archives import MAX_ARCHIVE_BYTES, MAX_ENTRIES, PhotoArchive
-from recovery_engine.io.folders import NOT_A_PHOTO, START_BYTES, clutter_in
-from recovery_engine.io.images import MAX_FILE_BYTES, read_bytes
-from recovery_engine.io.names import NoHeadersError, read_names
-from recovery_engine.io.roster import Place, Roster, place
+from recovery_engine.api.formats import (
+    LONGEST_PATH,
+    MAX_ARCHIVE_BYTES,
+    MAX_ENTRIES,
+    MAX_FILE_BYTES,
+    NOT_A_PHOTO,
+    START_BYTES,
+    TOO_LARGE,
+    NoHeadersError,
+    PhotoArchive,
+    Place,
+    Roster,
+    clutter_in,
+    place,
+    read_bytes,
+    read_names,
+    tidy_path,
+    why_not_a_photo,
+)
 
 KEPT_UNSTARTED = timedelta(days=7)
 MAX_PIECES = 5000
@@ -54,12 +67,10 @@ def begin(user: User, gallery_id: UUID, person: UUID | None = None, **given: obj
 
 def add_file(user: User, enrolment: Enrolment, path: str, file: BinaryIO | None) -> None:
     """Sending it again changes nothing. None stands for a file that is too large to send."""
-    path = archives.tidy_path(path)
+    path = tidy_path(path)
     content = file.read(MAX_FILE_BYTES + 1) if file else b""
     is_too_large = file is None or len(content) > MAX_FILE_BYTES
-    problem = (
-        archives.TOO_LARGE if is_too_large else archives.why_not_a_photo(path, lambda: content[:START_BYTES])
-    )
+    problem = TOO_LARGE if is_too_large else why_not_a_photo(path, lambda: content[:START_BYTES])
     _require_room(len(content))
     with _receiving(user, enrolment):
         if enrolment.pieces.exists():
@@ -71,14 +82,14 @@ def add_file(user: User, enrolment: Enrolment, path: str, file: BinaryIO | None)
             return
         if problem == NOT_A_PHOTO and _take_if_the_table(enrolment, path, content):
             return
-        same = {"path": path[: archives.LONGEST_PATH], "sha256": hashlib.sha256(content).hexdigest()}
+        same = {"path": path[:LONGEST_PATH], "sha256": hashlib.sha256(content).hexdigest()}
         if not enrolment.items.filter(**same).exists():
             keep(Item(enrolment=enrolment, **same), content, problem)
 
 
 def left_out(enrolment: Enrolment, path: str) -> Item:
     """An unsaved line that counts a file, and keeps only the name of its bin or hidden place."""
-    place, sha256 = clutter_in(path)[: archives.LONGEST_PATH], hashlib.sha256(path.encode()).hexdigest()
+    place, sha256 = clutter_in(path)[:LONGEST_PATH], hashlib.sha256(path.encode()).hexdigest()
     return Item(enrolment=enrolment, path=place, sha256=sha256, outcome=Outcome.LEFT_OUT)
 
 
@@ -131,7 +142,7 @@ def preview(user: User, enrolment: Enrolment) -> dict[str, Any]:
     names = Counter(each.name.casefold() for each in people.values() if not each.reference)
     shown = sorted(people.values(), key=lambda each: (each.name.isascii(), names[each.name.casefold()] < 2))
     cautions = [caution, _NAMESAKES * (max(names.values(), default=0) > 1 and not enrolment.joins_namesakes)]
-    looking.read_files_of(user, enrolment)
+    access_log.record_file_list(user, enrolment)
     return {
         "n_people": len(people),
         "n_photos": len(places),
@@ -236,7 +247,7 @@ def replace_file(user: User, item: Item, name: str, file: BinaryIO) -> None:
         item = get_object_or_404(enrolment.items, pk=item.pk)
         if not (item.can_be_replaced and enrolment.is_sorted) or enrolment.cancelled_at:
             raise RefusedError("Only a reject whose person is known can be given another photo.")
-        item.path = str(PurePosixPath(item.path).parent / archives.tidy_path(name))[: archives.LONGEST_PATH]
+        item.path = str(PurePosixPath(item.path).parent / tidy_path(name))[:LONGEST_PATH]
         item.outcome, item.cause, item.tries, item.faces, item.face = Outcome.WAITING, "", 0, [], None
         keep(item, content, "")
         contents.carry_on(enrolment)

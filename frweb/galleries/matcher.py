@@ -1,7 +1,6 @@
-from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.matchers import load_matcher
-from recovery_engine.model.face_model import default_model
-from recovery_engine.settings import MatcherName
+from recovery_engine.api.matching import Matcher, load_matcher
+from recovery_engine.api.recovery import default_model
+from recovery_engine.api.settings import MatcherName
 
 
 def site_matcher() -> Matcher:

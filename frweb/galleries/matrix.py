@@ -18,10 +18,8 @@ from frweb.galleries.models import Gallery, Photo, Template
 from frweb.galleries.state import State, count_held, is_enrolling, state_of
 from frweb.jobs.celery import SEARCH_QUEUE
 from frweb.jobs.handlers import station
-from recovery_engine.matching import search
-from recovery_engine.matching.calibration import Curve
-from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.self_search import with_own_rates
+from recovery_engine.api import matching
+from recovery_engine.api.matching import Curve, Matcher, with_own_rates
 
 KEPT_BYTES = 2_000_000_000  # of galleries other than the one in use, unless the worker only searches
 _ROWS_A_QUERY = 5000
@@ -34,7 +32,7 @@ class Snapshot:
     """A gallery as it was at one moment. Later changes do not touch it."""
 
     state: State
-    templates: search.Gallery
+    templates: matching.Gallery
     """Its `people` are the persons' numbers. With no templates its shape is (0, 0)."""
     template_ids: np.ndarray
 
@@ -54,8 +52,8 @@ class _Matrix:
         self.own_curve: Curve | None = None
         self.n_changed = 0
 
-    def searchable(self, matcher: Matcher) -> search.Gallery:
-        gallery = search.Gallery(self.vectors[: self.n_rows], self.people[: self.n_rows])
+    def searchable(self, matcher: Matcher) -> matching.Gallery:
+        gallery = matching.Gallery(self.vectors[: self.n_rows], self.people[: self.n_rows])
         if self.own_curve is None or self.n_changed > _CHANGE_BEFORE_MEASURING * self.n_rows:
             self.own_curve, self.n_changed = with_own_rates(gallery, matcher).own_curve, 0
         return replace(gallery, own_curve=self.own_curve)

@@ -9,7 +9,7 @@ from frweb.core.models import Record
 from frweb.core.searching import folded
 from frweb.files.models import StoredFile
 from frweb.jobs.models import Job
-from recovery_engine.perception.networks import Detection
+from recovery_engine.api.faces import Detection
 
 ENROL, RENEW, PURGE = "enrol", "renew_templates", "purge_gallery"
 EMPTY_DIGEST = "0" * 64

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 from frweb.core.errors import StorageError
 from frweb.files import services as files
 from frweb.galleries.models import Enrolment, Piece
-from recovery_engine.io.archives import PhotoArchive
+from recovery_engine.api.formats import PhotoArchive
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

@@ -12,10 +12,8 @@ from frweb.galleries import contents
 from frweb.galleries.intake import is_table, keep, left_out, roster_of
 from frweb.galleries.models import Enrolment, Gallery, Item, Outcome
 from frweb.galleries.pieces import archive_of
-from recovery_engine.errors import InputError
-from recovery_engine.io.archives import LONGEST_PATH, Entry, PhotoArchive
-from recovery_engine.io.names import Row
-from recovery_engine.io.roster import Roster
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.formats import LONGEST_PATH, Entry, PhotoArchive, Roster, Row
 
 _ROWS_AT_ONCE = 200
 _PLACE = ["group", "name", "reference", "source", "default_name", "person"]

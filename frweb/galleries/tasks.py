@@ -19,7 +19,7 @@ from frweb.galleries.state import unusable
 from frweb.jobs import services as jobs
 from frweb.jobs.handlers import Commit, ReportStage, handles, station
 from frweb.notifications.services import notify
-from recovery_engine.matching.interface import Matcher
+from recovery_engine.api.matching import Matcher
 
 SPELL_SECONDS = 60
 _PEOPLE_AT_ONCE = 100

@@ -11,11 +11,11 @@ from frweb.accounts.models import User
 from frweb.cases.selectors import is_blind
 from frweb.core.paging import filters_of, page_of
 from frweb.core.photos import Box, square_within
-from frweb.galleries import looking, selectors, services
+from frweb.galleries import access_log, selectors, services
 from frweb.galleries.models import ROLE_MEANINGS, Gallery, Item, Outcome
 from frweb.galleries.serializers import PeopleFilterSerializer
 from frweb.galleries.state import state_of
-from recovery_engine.io import archives
+from recovery_engine.api.formats import MAX_ARCHIVE_BYTES, MAX_ENTRIES
 
 PEOPLE_PER_PAGE = 28
 HELD_AT_ONCE = 6
@@ -46,7 +46,7 @@ def people(request: HttpRequest, pk: UUID) -> HttpResponse:
     filters, problem = filters_of(PeopleFilterSerializer, request)
     count = None if any(filters.values()) else gallery.n_people
     page = page_of(selectors.people_in(user, gallery, **filters), request, PEOPLE_PER_PAGE, count)
-    looking.saw(user, page, "in the list")
+    access_log.record_view(user, page, "in the list")
     context = {"page": page, "filters": filters, "filter_problem": problem, "state": state_of(gallery)}
     return _tab(request, "people", gallery, context)
 
@@ -54,7 +54,7 @@ def people(request: HttpRequest, pk: UUID) -> HttpResponse:
 def person_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     person = get_object_or_404(selectors.people(user), pk=pk)
-    looking.opened(user, person)
+    access_log.record_opening(user, person)
     photos = selectors.photos(user).filter(person=person).annotate(problem=F("template__problem"))
     gallery = selectors.gallery_or_404(user, person.gallery_id)
     return _tab(request, "person", gallery, {"person": person, "page": page_of(photos, request, 24)})
@@ -64,12 +64,12 @@ def enrol(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     gallery = managed_gallery(user, pk)
     context: dict[str, Any] = {
-        "most_files": f"{archives.MAX_ENTRIES:,}",
-        "most_gb": archives.MAX_ARCHIVE_BYTES // 10**9,
+        "most_files": f"{MAX_ENTRIES:,}",
+        "most_gb": MAX_ARCHIVE_BYTES // 10**9,
     }
     if person_id := filters_of(_PersonQuery, request)[0].get("person"):
         context["person"] = get_object_or_404(selectors.people(user), pk=person_id, gallery=gallery)
-        looking.opened(user, context["person"])
+        access_log.record_opening(user, context["person"])
     return _tab(request, "enrol", gallery, context)
 
 
@@ -88,7 +88,7 @@ def enrolment_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     noted = enrolment.items.filter(outcome=Outcome.ENROLLED).exclude(cause="")[:NOTES_LISTED]
     left_out = enrolment.items.filter(outcome=Outcome.LEFT_OUT).values("path").annotate(n=Count("pk"))
     if counts[Outcome.HELD] or counts[Outcome.REJECTED] or noted:
-        looking.read_files_of(user, enrolment)
+        access_log.record_file_list(user, enrolment)
     context = {
         "enrolment": enrolment,
         "n_files": sum(counts.values()),

@@ -10,7 +10,7 @@ from typing import Any
 
 from frweb.jobs.celery import QUEUES
 from frweb.jobs.models import Job
-from recovery_engine.solvers.devices import HOST, Device
+from recovery_engine.api.settings import HOST, Device
 
 ReportStage = Callable[[str], None]
 Commit = Callable[[], None]

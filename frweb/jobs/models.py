@@ -47,7 +47,7 @@ class Job(Record):
         return self.error.startswith(CANCELLED)
 
     @property
-    def standing(self) -> str:
+    def status_label(self) -> str:
         """What a list says of work that has no result."""
         return CANCELLED if self.is_cancelled else "Failed" if self.error else "Under way"
 

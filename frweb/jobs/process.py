@@ -22,7 +22,7 @@ from frweb.jobs.handlers import station
 from frweb.jobs.models import WorkerProcess
 from frweb.jobs.selectors import MISSED_BEATS, silence_allowed
 from frweb.jobs.tasks import in_turn, persistently, run_next
-from recovery_engine.errors import EngineError
+from recovery_engine.api.errors import EngineError
 
 logger = logging.getLogger(__name__)
 

@@ -18,7 +18,7 @@ from frweb.jobs import services
 from frweb.jobs.celery import RUN_JOB, app
 from frweb.jobs.handlers import HANDLERS, station
 from frweb.jobs.models import Job
-from recovery_engine.errors import EngineError
+from recovery_engine.api.errors import EngineError
 
 logger = logging.getLogger(__name__)
 

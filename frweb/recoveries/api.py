@@ -19,9 +19,9 @@ from frweb.cases.api import WithinCase
 from frweb.cases.selectors import note_visit
 from frweb.cases.services import require_examiner
 from frweb.core.api import valid
-from frweb.core.exports import download_name
 from frweb.evidence.selectors import faces, persons
 from frweb.files.api import FileView, send, send_upload
+from frweb.jobs.api import JobAction
 from frweb.recoveries import selectors, services
 from frweb.recoveries.models import Recovery, Sidecar
 from frweb.recoveries.preview import preview
@@ -32,7 +32,8 @@ from frweb.recoveries.serializers import (
     RecoverySerializer,
     SidecarSerializer,
 )
-from recovery_engine.settings import Settings
+from frweb.viewer.exports import download_name
+from recovery_engine.api.settings import Settings
 
 
 @extend_schema(tags=["recoveries"])
@@ -130,11 +131,9 @@ class RecoveryRetry(RecoveryView):
         return Response(self.get_serializer(self.get_object()).data)
 
 
-class RecoveryCancel(RecoveryView):
-    @extend_schema(summary="Cancel a recovery that is queued or running", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.cancel_recovery(user_of(request), self.get_object())
-        return Response(self.get_serializer(self.get_object()).data)
+@extend_schema(summary="Cancel a recovery that is queued or running", request=None)
+class RecoveryCancel(JobAction, RecoveryView):
+    service = staticmethod(services.cancel_recovery)
 
 
 class RecoveryCounterpart(RecoveryView):

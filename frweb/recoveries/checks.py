@@ -9,8 +9,8 @@ from frweb.core.errors import RefusedError
 from frweb.evidence.models import Face
 from frweb.evidence.persons import check_may_combine, has_unstated, is_one_person
 from frweb.recoveries.models import MAX_INPUTS, Input, SidecarKind
-from recovery_engine.errors import InputError
-from recovery_engine.settings import Pose
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.settings import Pose
 
 # Landmarks of a face span about its box. These bounds, in boxes, only catch those of another face or scale.
 _FARTHEST_CENTRE, _SPANS = 0.6, (0.4, 2.5)

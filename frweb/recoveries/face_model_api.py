@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
+from frweb.accounts.services import require_administrator
 from frweb.recoveries import face_models
 from frweb.recoveries.models import InstalledModel
 
@@ -43,7 +44,7 @@ class ForAdministrators(APIView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        face_models.require_administrator(user_of(request))
+        require_administrator(user_of(request))
 
 
 class FaceModelList(ForAdministrators):

@@ -20,10 +20,10 @@ from frweb.core.locks import lock_name
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.recoveries.models import BUILT_IN, BuiltInModel, InstalledModel, Recovery
-from recovery_engine.errors import ModelError
-from recovery_engine.io.images import read_bytes
-from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, FaceModel, decode_model, default_model
-from recovery_engine.solvers.devices import HOST, Device
+from recovery_engine.api.errors import ModelError
+from recovery_engine.api.formats import read_bytes
+from recovery_engine.api.recovery import DEFAULT_MODEL_FILE, FaceModel, decode_model, default_model
+from recovery_engine.api.settings import HOST, Device
 
 
 @dataclass(frozen=True)

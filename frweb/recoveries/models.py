@@ -7,18 +7,18 @@ from frweb.accounts.models import User
 from frweb.annotations.models import Revision
 from frweb.cases.models import Case, Membership
 from frweb.core.models import Record
-from frweb.core.viewing import LONGEST_NAME
-from frweb.core.wording import other_solver
 from frweb.evidence.models import Face
 from frweb.evidence.persons import doubts_about
 from frweb.files.models import StoredFile
 from frweb.jobs.models import JobOwner
-from recovery_engine.settings import Settings
+from frweb.viewer.bookmarks import LONGEST_NAME
+from frweb.viewer.wording import other_solver
+from recovery_engine.api.settings import Settings
 
 RECOVER = "recover"
 BUILT_IN = "Built-in"
 
-# The web process does not load the engine's pipeline, so a test holds these two to it.
+# A test holds these two to the engine's pipeline.
 MAX_INPUTS = 16
 STAGES = {
     "annotate": "Placing landmarks",

@@ -11,9 +11,9 @@ from rest_framework.generics import get_object_or_404
 from frweb.accounts.authentication import user_of
 from frweb.cases.selectors import note_visit, own_membership
 from frweb.core.paging import page_of
-from frweb.core.pairs import MODEL, SOLVER, Side, pair_context
 from frweb.recoveries import selectors
 from frweb.recoveries.models import Recovery
+from frweb.viewer.pairs import MODEL, SOLVER, Side, pair_context
 
 CHOICES_PER_PAGE = 24
 

@@ -10,8 +10,10 @@ from frweb.annotations.content import Content
 from frweb.annotations.pictures import picture_of
 from frweb.evidence.models import Face
 from frweb.recoveries import face_models
-from recovery_engine.export.pictures import encode_png, labelled
-from recovery_engine.settings import Settings
+from recovery_engine.api.exports import encode_png, labelled
+from recovery_engine.api.faces import cropped
+from recovery_engine.api.recovery import recover
+from recovery_engine.api.settings import Settings
 
 # A result's frame leaves room to turn the face, which a frontal thumbnail cannot spare.
 _SIDE, _TRIM = 340, 24
@@ -21,9 +23,6 @@ _FACE_PX = 200
 
 def preview(face: Face, content: Content) -> dict[str, Any]:
     """Refused at once if the engine is busy: by its turn the annotator would have moved on."""
-    from recovery_engine.assisting import cropped
-    from recovery_engine.pipeline import recover
-
     with engine_turn(may_wait=False):
         _, view = cropped(annotated_view(face, picture_of(face.exhibit), content), _FACE_PX)
         model = face_models.in_use()

@@ -14,9 +14,8 @@ from frweb.evidence.selectors import faces_on_record
 from frweb.files import services as files
 from frweb.jobs.models import State
 from frweb.recoveries.models import Input, Output, Recovery, Sidecar
-from recovery_engine.export.face import TexturedFace
-from recovery_engine.export.glb import decode_glb
-from recovery_engine.settings import Settings
+from recovery_engine.api.exports import TexturedFace, decode_glb
+from recovery_engine.api.settings import Settings
 
 
 def recoveries(user: User) -> QuerySet[Recovery]:

@@ -4,13 +4,13 @@ from rest_framework import serializers
 from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
 from frweb.annotations.selectors import revisions
 from frweb.core.fields import CappedList, Strict
-from frweb.core.wording import SWITCHES
 from frweb.evidence.selectors import faces
 from frweb.jobs.serializers import JobSerializer
 from frweb.recoveries.models import MAX_INPUTS, Output, Recovery, Sidecar
 from frweb.recoveries.selectors import sidecars
-from recovery_engine.export.formats import FORMATS
-from recovery_engine.settings import POSE_LIMITS, Settings, Solver
+from frweb.viewer.wording import SWITCHES
+from recovery_engine.api.exports import FORMATS
+from recovery_engine.api.settings import POSE_LIMITS, Settings, Solver
 
 DEFAULTS = Settings()
 

@@ -21,10 +21,10 @@ from frweb.jobs.celery import GPU_QUEUE
 from frweb.jobs.models import State
 from frweb.recoveries import checks, face_models, selectors
 from frweb.recoveries.models import MAX_INPUTS, RECOVER, Input, Recovery, Sidecar, SidecarKind
-from recovery_engine.errors import InputError
-from recovery_engine.export.pictures import encode_mask
-from recovery_engine.io.sidecars import read_mask, read_points
-from recovery_engine.settings import Settings
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.exports import encode_mask
+from recovery_engine.api.formats import read_mask, read_points
+from recovery_engine.api.settings import Settings
 
 
 @transaction.atomic

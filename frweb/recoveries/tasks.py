@@ -12,10 +12,9 @@ from frweb.recoveries import face_models
 from frweb.recoveries.models import RECOVER, Input, Output, Recovery
 from frweb.recoveries.services import log
 from frweb.recoveries.sources import source_of
-from recovery_engine.errors import MismatchError
-from recovery_engine.pipeline import recover
-from recovery_engine.result import Result
-from recovery_engine.settings import Settings
+from recovery_engine.api.errors import MismatchError
+from recovery_engine.api.recovery import Result, recover
+from recovery_engine.api.settings import Settings
 
 
 @handles(RECOVER)

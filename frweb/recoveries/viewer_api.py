@@ -17,17 +17,17 @@ from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.cases.selectors import note_visit, own_membership
 from frweb.cases.services import require_annotator
-from frweb.core import exports
 from frweb.core.api import valid
-from frweb.core.viewing import (
+from frweb.files.api import FileView
+from frweb.recoveries import bookmarks, face_models, selectors, services
+from frweb.recoveries.models import PinnedNote, Recovery, SavedView
+from frweb.viewer import exports
+from frweb.viewer.bookmarks import (
     KeptSerializer,
     PinnedNoteSerializer,
     PinnedNoteTextSerializer,
     SavedViewSerializer,
 )
-from frweb.files.api import FileView
-from frweb.recoveries import face_models, keeping, selectors, services
-from frweb.recoveries.models import PinnedNote, Recovery, SavedView
 
 
 class RecoveryExport(FileView):
@@ -78,7 +78,7 @@ class NoteList(KeptView, generics.ListAPIView):
     @extend_schema(summary="Pin a note on a recovered face", responses={201: PinnedNoteSerializer})
     def post(self, request: Request, pk: UUID) -> Response:
         return self.created(
-            keeping.pin_note(user_of(request), self.recovery, **self.asked(PinnedNoteSerializer))
+            bookmarks.pin_note(user_of(request), self.recovery, **self.asked(PinnedNoteSerializer))
         )
 
 
@@ -88,12 +88,12 @@ class NoteDetail(KeptView):
     @extend_schema(summary="Change a pinned note's text", request=PinnedNoteTextSerializer)
     def patch(self, request: Request, pk: UUID, note: UUID) -> Response:
         row = get_object_or_404(self.recovery.notes, pk=note)
-        keeping.change_note(user_of(request), row, **valid(PinnedNoteTextSerializer, request.data))
+        bookmarks.change_note(user_of(request), row, **valid(PinnedNoteTextSerializer, request.data))
         return Response(self.get_serializer(row).data)
 
     @extend_schema(summary="Delete a pinned note")
     def delete(self, request: Request, pk: UUID, note: UUID) -> Response:
-        keeping.remove(user_of(request), get_object_or_404(self.recovery.notes, pk=note))
+        bookmarks.remove(user_of(request), get_object_or_404(self.recovery.notes, pk=note))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -108,7 +108,7 @@ class SavedViewList(KeptView, generics.ListAPIView):
     @extend_schema(summary="Save a view of a recovered face", responses={201: SavedViewSerializer})
     def post(self, request: Request, pk: UUID) -> Response:
         return self.created(
-            keeping.save_view(user_of(request), self.recovery, **self.asked(SavedViewSerializer))
+            bookmarks.save_view(user_of(request), self.recovery, **self.asked(SavedViewSerializer))
         )
 
 
@@ -117,5 +117,5 @@ class SavedViewDetail(KeptView):
 
     @extend_schema(summary="Delete a saved view")
     def delete(self, request: Request, pk: UUID, view: UUID) -> Response:
-        keeping.remove(user_of(request), get_object_or_404(self.recovery.views, pk=view))
+        bookmarks.remove(user_of(request), get_object_or_404(self.recovery.views, pk=view))
         return Response(status=status.HTTP_204_NO_CONTENT)

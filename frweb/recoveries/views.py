@@ -13,11 +13,8 @@ from frweb.annotations.selectors import revisions
 from frweb.cases.models import Case, Membership
 from frweb.cases.selectors import case_or_404, note_visit, own_membership
 from frweb.cases.services import require_examiner
-from frweb.core import wording
 from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
-from frweb.core.results import Picture, check_in_words, page_context, sources_of
-from frweb.core.viewing import PinnedNoteSerializer, SavedViewSerializer, kept_context
 from frweb.core.views import explains_refusal
 from frweb.evidence.models import Face, Status
 from frweb.evidence.persons import check_is_original, is_one_person
@@ -26,8 +23,11 @@ from frweb.recoveries import checks, face_models, selectors
 from frweb.recoveries.models import BUILT_IN, MAX_INPUTS, STAGES, Input, Recovery
 from frweb.recoveries.serializers import InputSerializer
 from frweb.reviews.selectors import approval_of
-from recovery_engine.io.images import MAX_FILE_BYTES
-from recovery_engine.settings import POSE_LIMITS, Settings
+from frweb.viewer import wording
+from frweb.viewer.bookmarks import PinnedNoteSerializer, SavedViewSerializer, kept_context
+from frweb.viewer.results import Picture, check_in_words, page_context, sources_of
+from recovery_engine.api.formats import MAX_FILE_BYTES
+from recovery_engine.api.settings import POSE_LIMITS, Settings
 
 FACES_PER_PAGE = 42
 

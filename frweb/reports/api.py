@@ -15,6 +15,7 @@ from frweb.cases.selectors import note_visit
 from frweb.cases.services import require_examiner
 from frweb.core.api import valid
 from frweb.files.api import FileView, send_upload
+from frweb.jobs.api import JobAction
 from frweb.reports import selectors, services
 from frweb.reports.models import Report
 from frweb.reports.serializers import NewReportSerializer, ReportSerializer
@@ -56,18 +57,14 @@ class ReportDetail(ReportView, generics.RetrieveAPIView):
         return report
 
 
-class ReportRetry(ReportView):
-    @extend_schema(summary="Try your own failed report again", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.retry_report(user_of(request), self.get_object())
-        return Response(ReportSerializer(self.get_object()).data)
+@extend_schema(summary="Try your own failed report again", request=None)
+class ReportRetry(JobAction, ReportView):
+    service = staticmethod(services.retry_report)
 
 
-class ReportCancel(ReportView):
-    @extend_schema(summary="Cancel a report that is being made", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.cancel_report(user_of(request), self.get_object())
-        return Response(ReportSerializer(self.get_object()).data)
+@extend_schema(summary="Cancel a report that is being made", request=None)
+class ReportCancel(JobAction, ReportView):
+    service = staticmethod(services.cancel_report)
 
 
 class ReportPdf(FileView):

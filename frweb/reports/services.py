@@ -11,7 +11,7 @@ from frweb.cases.services import lock_case, next_number, require_examiner
 from frweb.core.errors import RefusedError
 from frweb.files import services as files
 from frweb.files.models import StoredFile
-from frweb.galleries import looking
+from frweb.galleries import access_log
 from frweb.galleries.selectors import galleries, photos
 from frweb.jobs import services as jobs
 from frweb.jobs.models import State
@@ -86,7 +86,7 @@ def take_annex(user: User, annex: Annex) -> Download:
             "This annex shows a photo that is no longer in the gallery. Make a new report."
         )
     taken = _take(user, annex.report, annex.pdf, f"{annex} to {annex.report}", f"-annex-{annex.number}.pdf")
-    looking.saw(user, [photo.person for photo in shown], "in a report's annex")
+    access_log.record_view(user, [photo.person for photo in shown], "in a report's annex")
     return taken
 
 

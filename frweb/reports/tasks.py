@@ -6,7 +6,7 @@ from django.core.files import File
 from frweb.core.locks import lock
 from frweb.files import services as files
 from frweb.files.models import StoredFile
-from frweb.galleries import looking
+from frweb.galleries import access_log
 from frweb.galleries.models import Gallery, Person, Photo
 from frweb.jobs.handlers import Commit, ReportStage, handles
 from frweb.reports.bundle.packing import pack
@@ -15,7 +15,7 @@ from frweb.reports.document.leads import photo_id_of
 from frweb.reports.dossier import Dossier, gather
 from frweb.reports.models import MAKE_REPORT, Annex, Report
 from frweb.reports.services import log
-from frweb.reports.standing import mark_of
+from frweb.reports.verification_status import mark_of
 
 
 @handles(MAKE_REPORT)
@@ -62,7 +62,7 @@ def make_report(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
             annexes=[each.sha256 for each in annexes.values()],
         )
         named = [each.person for each in dossier.namings.values() if each.person]
-        looking.saw(report.requested_by, named, "in a report that they made")
+        access_log.record_view(report.requested_by, named, "in a report that they made")
 
     return commit
 

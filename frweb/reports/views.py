@@ -9,7 +9,7 @@ from frweb.core.paging import page_of
 from frweb.examinations.selectors import examinations
 from frweb.reports import selectors
 from frweb.reports.models import STAGES, Report
-from frweb.reports.standing import mark_of
+from frweb.reports.verification_status import mark_of
 
 REPORTS_PER_PAGE = 10
 

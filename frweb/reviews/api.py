@@ -18,8 +18,8 @@ from frweb.core.api import valid
 from frweb.evidence.models import Face
 from frweb.reviews import assigning, rounds, selectors, serializers, services
 from frweb.reviews.models import Round, Task
-from frweb.reviews.serializers import StandingSerializer, TaskSerializer
-from frweb.reviews.standing import standing_of
+from frweb.reviews.review_status import review_status_of
+from frweb.reviews.serializers import ReviewStatusSerializer, TaskSerializer
 
 
 class WithinFace(generics.GenericAPIView):
@@ -32,8 +32,8 @@ class WithinFace(generics.GenericAPIView):
         super().initial(request, *args, **kwargs)
         self.face = get_object_or_404(annotatable_faces(user_of(request)), pk=self.kwargs["pk"])
 
-    def standing(self) -> Response:
-        return Response(StandingSerializer(standing_of(user_of(self.request), self.face)).data)
+    def answer(self) -> Response:
+        return Response(ReviewStatusSerializer(review_status_of(user_of(self.request), self.face)).data)
 
 
 class TaskList(generics.ListAPIView):
@@ -84,7 +84,7 @@ class TaskDetail(generics.DestroyAPIView):
         assigning.unassign(user_of(self.request), instance)
 
 
-@extend_schema(responses=StandingSerializer, tags=["review"])
+@extend_schema(responses=ReviewStatusSerializer, tags=["review"])
 class ReviewView(WithinFace):
     pass
 
@@ -92,7 +92,7 @@ class ReviewView(WithinFace):
 class Review(ReviewView):
     @extend_schema(summary="Read where a face stands in review")
     def get(self, request: Request, pk: UUID) -> Response:
-        return self.standing()
+        return self.answer()
 
 
 class HandIn(ReviewView):
@@ -101,14 +101,14 @@ class HandIn(ReviewView):
         services.hand_in(
             user_of(request), self.face, valid(serializers.SeenRevisionSerializer, request.data)["revision"]
         )
-        return self.standing()
+        return self.answer()
 
 
 class TakeBack(ReviewView):
     @extend_schema(summary="Take back a face that you handed in", request=None)
     def post(self, request: Request, pk: UUID) -> Response:
         services.take_back(user_of(request), self.face)
-        return self.standing()
+        return self.answer()
 
 
 class Approve(ReviewView):
@@ -119,7 +119,7 @@ class Approve(ReviewView):
         services.approve(
             user_of(request), self.face, valid(serializers.SeenRevisionSerializer, request.data)["revision"]
         )
-        return self.standing()
+        return self.answer()
 
 
 class Return(ReviewView):
@@ -128,7 +128,7 @@ class Return(ReviewView):
     )
     def post(self, request: Request, pk: UUID) -> Response:
         services.give_back(user_of(request), self.face, **valid(serializers.ReturnSerializer, request.data))
-        return self.standing()
+        return self.answer()
 
 
 @extend_schema(tags=["review"])

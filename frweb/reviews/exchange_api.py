@@ -20,6 +20,7 @@ from frweb.cases.selectors import case_or_404
 from frweb.core.api import valid
 from frweb.core.errors import RefusedError
 from frweb.files.api import OPAQUE, FileView
+from frweb.jobs.api import JobAction
 from frweb.reviews import exporting, importing, selectors, serializers
 from frweb.reviews.api import WithinFace
 from frweb.reviews.models import Import
@@ -114,15 +115,11 @@ class ImportDetail(ImportView, generics.RetrieveAPIView):
     pass
 
 
-class ImportCancel(ImportView):
-    @extend_schema(summary="Cancel an import of yours. The faces that are done stay", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        importing.cancel_import(user_of(request), self.get_object())
-        return Response(self.get_serializer(self.get_object()).data)
+@extend_schema(summary="Cancel an import of yours. The faces that are done stay", request=None)
+class ImportCancel(JobAction, ImportView):
+    service = staticmethod(importing.cancel_import)
 
 
-class ImportRetry(ImportView):
-    @extend_schema(summary="Go on with a failed import of yours", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        importing.retry_import(user_of(request), self.get_object())
-        return Response(self.get_serializer(self.get_object()).data)
+@extend_schema(summary="Go on with a failed import of yours", request=None)
+class ImportRetry(JobAction, ImportView):
+    service = staticmethod(importing.retry_import)

@@ -22,17 +22,20 @@ from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit, Face
 from frweb.files import services as files
 from frweb.reviews import selectors
+from frweb.reviews.file_names import plain_stem, unique_stem
 from frweb.reviews.models import name_of
-from frweb.reviews.naming import plain_stem, unique_stem
 from frweb.reviews.services import log
-from recovery_engine.io.exchange.coco import write_coco
-from recovery_engine.io.exchange.cvat import write_cvat
-from recovery_engine.io.exchange.files import write_mask, write_points
-from recovery_engine.io.exchange.ljson import write_ljson
-from recovery_engine.io.exchange.marks import Picture
-from recovery_engine.io.images import decode_image
+from recovery_engine.api.formats import (
+    AnnotatedPicture,
+    decode_image,
+    write_coco,
+    write_cvat,
+    write_ljson,
+    write_mask,
+    write_points,
+)
 
-Pictured = Iterable[tuple[Picture, Revision]]
+Pictured = Iterable[tuple[AnnotatedPicture, Revision]]
 Members = Iterator[tuple[str, bytes]]
 
 
@@ -44,7 +47,7 @@ def _cvat(faces: Pictured) -> bytes:
     return write_cvat((picture, each.points68, each.hidden, each.hidden_area()) for picture, each in faces)
 
 
-FACE_FORMATS: dict[str, tuple[str, Callable[[Picture, Revision], bytes]]] = {
+FACE_FORMATS: dict[str, tuple[str, Callable[[AnnotatedPicture, Revision], bytes]]] = {
     "pts": (".pts", lambda _, each: write_points(each.points68)),
     "ljson": (".ljson", lambda _, each: write_ljson(each.points68, each.hidden)),
     "coco": (".json", lambda picture, each: _coco([(picture, each)])),
@@ -64,7 +67,7 @@ def export_face(user: User, face: Face, kind: str) -> tuple[str, bytes]:
     """The name and content of a file of the revision that this user sees."""
     revision, exhibit = current_revision(user, face), face.exhibit
     suffix, write = FACE_FORMATS[kind]
-    content = write(Picture(exhibit.name, exhibit.pixel_size, exhibit.working_file.sha256), revision)
+    content = write(AnnotatedPicture(exhibit.name, exhibit.pixel_size, exhibit.working_file.sha256), revision)
     text = f"Exported the annotation of {name_of(face)} as {suffix}"
     log(user, face, "annotation.exported", text, format=kind, revision=revision.id)
     which = f"-face{face.number}" if exhibit.faces.count() > 1 else ""
@@ -118,11 +121,11 @@ def _upright_file(exhibit: Exhibit) -> tuple[str, bytes]:
 
 
 def _data_set(ids: list[UUID], document: str, write: Callable[[Pictured], bytes]) -> Members:
-    pictures: dict[Exhibit, Picture] = {}
+    pictures: dict[Exhibit, AnnotatedPicture] = {}
     for exhibit in (revision.face.exhibit for revision in _load(ids)):
         if exhibit not in pictures:
             suffix, content = _upright_file(exhibit)
-            pictures[exhibit] = Picture(
+            pictures[exhibit] = AnnotatedPicture(
                 unique_stem(exhibit) + suffix, exhibit.pixel_size, exhibit.working_file.sha256
             )
             yield f"images/{pictures[exhibit].name}", content

@@ -24,13 +24,17 @@ from frweb.evidence.models import Exhibit, ExhibitKind, Face
 from frweb.evidence.selectors import exhibits
 from frweb.files import services as files
 from frweb.jobs import services as jobs
+from frweb.reviews.file_names import Photos, check_size, is_named_for
 from frweb.reviews.models import IMPORT_ANNOTATIONS, Import, name_of
-from frweb.reviews.naming import Photos, check_size, is_named_for
-from recovery_engine.errors import InputError
-from recovery_engine.io.exchange.files import read_annotations
-from recovery_engine.io.exchange.marks import Marks, Picture
-from recovery_engine.io.exchange.matching import check_layout, nearest_box
-from recovery_engine.io.images import read_bytes
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.formats import (
+    AnnotatedPicture,
+    Marks,
+    check_layout,
+    nearest_box,
+    read_annotations,
+    read_bytes,
+)
 
 MOST_FACES = 5000
 # Formats round to a hundredth of a pixel, so a point that comes back this close was not moved.
@@ -116,7 +120,7 @@ def run_import(row: Import, report_done: Callable[[int], None]) -> dict[str, Any
     found, origin = read_annotations(content, row.name), _origin(row.name, content.getvalue())
     photos, outcomes, matches = _photos(row.user, row.case), [], []
     for marks in found.faces:
-        picture = marks.picture or Picture(row.name, None)
+        picture = marks.picture or AnnotatedPicture(row.name, None)
         try:
             exhibit, is_exact = photos.find(picture)
             matches += [(face, marks, picture.name, is_exact) for face in _faces_for(marks, exhibit)]

@@ -12,7 +12,7 @@ from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
 from frweb.reviews.models import Round, Stage, Task, name_of
 from frweb.reviews.services import lock_tasks, log, tell
-from recovery_engine.geometry.consensus import Consensus, agree_on_mask, agree_on_points
+from recovery_engine.api.faces import Consensus, agree_on_mask, agree_on_points
 
 
 @transaction.atomic

@@ -63,7 +63,7 @@ class ApprovalSerializer(serializers.ModelSerializer):
         fields = ("id", "revision", "reviewer", "created_at", "is_own_work", "sentence")
 
 
-class StandingSerializer(serializers.Serializer):
+class ReviewStatusSerializer(serializers.Serializer):
     revision = serializers.UUIDField(
         source="revision.id", allow_null=True, help_text="The newest that you see."
     )

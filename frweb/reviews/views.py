@@ -16,7 +16,7 @@ from frweb.core.paging import ROWS_PER_PAGE, page_of
 from frweb.reviews import selectors
 from frweb.reviews.assigning import MOST_FACES
 from frweb.reviews.models import Stage, State
-from frweb.reviews.standing import standing_of
+from frweb.reviews.review_status import review_status_of
 
 TO_REVIEW = "to_review"
 FILTERS = {
@@ -82,15 +82,15 @@ def team_parts(request: HttpRequest, pk: UUID) -> HttpResponse:
     """The annotator's task bar and team panel, which its page fetches again as they change."""
     user = user_of(request)
     face = get_object_or_404(annotatable_faces(user), pk=pk)
-    standing = standing_of(user, face)
+    review = review_status_of(user, face)
     threads = list(selectors.threads(user).filter(face=face).order_by("-is_return", "created_at"))
     context = {
         "face": face,
-        "standing": standing,
+        "review": review,
         "membership": own_membership(user, face.exhibit.case),
-        "task": standing.own_task or next(iter(standing.tasks), None),
-        "n_handed_in": sum(task.stage == Stage.HANDED_IN for task in standing.tasks),
-        "is_awaited": any(task.stage == Stage.OPEN and not task.is_stranded for task in standing.tasks),
+        "task": review.own_task or next(iter(review.tasks), None),
+        "n_handed_in": sum(task.stage == Stage.HANDED_IN for task in review.tasks),
+        "is_awaited": any(task.stage == Stage.OPEN and not task.is_stranded for task in review.tasks),
         "open_threads": [thread for thread in threads if thread.resolved_by is None],
         "resolved_threads": [thread for thread in threads if thread.resolved_by],
         "members": selectors.members(face.exhibit.case).exclude(pk=user.pk),

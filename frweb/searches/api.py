@@ -11,9 +11,11 @@ from rest_framework.serializers import Serializer
 
 from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
+from frweb.accounts.services import require_administrator
 from frweb.cases.api import WithinCase
 from frweb.cases.services import require_examiner
 from frweb.core.api import valid
+from frweb.jobs.api import JobAction
 from frweb.searches import calibrations, selectors, serializers, services
 from frweb.searches.models import Comparison, Search, SiteCalibration
 
@@ -58,20 +60,17 @@ class SearchDetail(SearchView, generics.RetrieveAPIView):
     serializer_class = serializers.SearchInFullSerializer
 
 
-class SearchRetry(SearchView):
-    @extend_schema(
-        summary="Run a failed search again", request=None, responses={202: serializers.SearchSerializer}
-    )
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.retry(user_of(request), self.get_object())
-        return self.answer(pk)
+@extend_schema(
+    summary="Run a failed search again", request=None, responses={202: serializers.SearchSerializer}
+)
+class SearchRetry(JobAction, SearchView):
+    service = staticmethod(services.retry)
+    success_status = status.HTTP_202_ACCEPTED
 
 
-class SearchCancel(SearchView):
-    @extend_schema(summary="Cancel a search that is queued or running", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.cancel(user_of(request), self.get_object())
-        return self.answer(pk, status.HTTP_200_OK)
+@extend_schema(summary="Cancel a search that is queued or running", request=None)
+class SearchCancel(JobAction, SearchView):
+    service = staticmethod(services.cancel)
 
 
 class SearchShowing(SearchView):
@@ -133,22 +132,19 @@ class ComparisonDetail(ComparisonView, generics.RetrieveAPIView):
     serializer_class = serializers.ComparisonInFullSerializer
 
 
-class ComparisonRetry(ComparisonView):
-    @extend_schema(
-        summary="Run a failed comparison again",
-        request=None,
-        responses={202: serializers.ComparisonSerializer},
-    )
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.retry(user_of(request), self.get_object())
-        return self.answer(pk)
+@extend_schema(
+    summary="Run a failed comparison again",
+    request=None,
+    responses={202: serializers.ComparisonSerializer},
+)
+class ComparisonRetry(JobAction, ComparisonView):
+    service = staticmethod(services.retry)
+    success_status = status.HTTP_202_ACCEPTED
 
 
-class ComparisonCancel(ComparisonView):
-    @extend_schema(summary="Cancel a comparison that is queued or running", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.cancel(user_of(request), self.get_object())
-        return self.answer(pk, status.HTTP_200_OK)
+@extend_schema(summary="Cancel a comparison that is queued or running", request=None)
+class ComparisonCancel(JobAction, ComparisonView):
+    service = staticmethod(services.cancel)
 
 
 class ComparisonReference(ComparisonView):
@@ -168,7 +164,7 @@ class CalibrationView(View):
 
     def initial(self, request: Request, *args: object, **kwargs: object) -> None:
         super().initial(request, *args, **kwargs)
-        calibrations.require_administrator(user_of(request))
+        require_administrator(user_of(request))
 
     def get_queryset(self) -> QuerySet[SiteCalibration]:
         return calibrations.calibrations(user_of(self.request))
@@ -191,22 +187,19 @@ class CalibrationDetail(CalibrationView, generics.RetrieveAPIView):
     pass
 
 
-class CalibrationCancel(CalibrationView):
-    @extend_schema(summary="Cancel a calibration that is being measured", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        calibrations.cancel(user_of(request), self.get_object())
-        return self.answer(pk, status.HTTP_200_OK)
+@extend_schema(summary="Cancel a calibration that is being measured", request=None)
+class CalibrationCancel(JobAction, CalibrationView):
+    service = staticmethod(calibrations.cancel)
 
 
-class CalibrationRetry(CalibrationView):
-    @extend_schema(
-        summary="Measure a failed calibration again",
-        request=None,
-        responses={202: serializers.CalibrationSerializer},
-    )
-    def post(self, request: Request, pk: UUID) -> Response:
-        calibrations.retry(user_of(request), self.get_object())
-        return self.answer(pk)
+@extend_schema(
+    summary="Measure a failed calibration again",
+    request=None,
+    responses={202: serializers.CalibrationSerializer},
+)
+class CalibrationRetry(JobAction, CalibrationView):
+    service = staticmethod(calibrations.retry)
+    success_status = status.HTTP_202_ACCEPTED
 
 
 class CalibrationInUse(CalibrationView):

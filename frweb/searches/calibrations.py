@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from frweb.accounts.models import User
+from frweb.accounts.services import require_administrator
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
 from frweb.core.locks import lock_name
@@ -21,10 +22,14 @@ from frweb.galleries.state import is_enrolling
 from frweb.jobs import services as jobs
 from frweb.searches import wording
 from frweb.searches.models import CALIBRATE, SiteCalibration
-from recovery_engine.matching.calibration import FEWEST_COMPARISONS, Calibration, Curve
-from recovery_engine.matching.conditions import Condition
-from recovery_engine.matching.interface import Matcher
-from recovery_engine.matching.matchers import calibration_for
+from recovery_engine.api.matching import (
+    FEWEST_COMPARISONS,
+    Calibration,
+    Condition,
+    Curve,
+    Matcher,
+    calibration_for,
+)
 
 # With fewer, there are not enough pairs even if each is clear and of another person.
 FEWEST_PHOTOS = math.ceil(0.5 + math.sqrt(0.25 + 2 * FEWEST_COMPARISONS))
@@ -136,11 +141,6 @@ def check_measurable(gallery: Gallery) -> None:
             f"Calibration takes from {FEWEST_PHOTOS} to {MOST_PHOTOS:,} photos, "
             f"and {gallery} has {gallery.n_photos:,}."
         )
-
-
-def require_administrator(user: User) -> None:
-    if not user.is_superuser:
-        raise PermissionDenied("Only an administrator can manage calibrations.")
 
 
 def _check_holds(row: SiteCalibration, matcher: Matcher) -> None:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frweb.searches.wording import one_in
-from recovery_engine.matching.calibration import Calibration, Curve
-from recovery_engine.matching.conditions import Condition
+from recovery_engine.api.matching import Calibration, Condition, Curve
 
 # The plot's edges within the template's viewBox, and the rate at its foot as a power of ten.
 _LEFT, _RIGHT, _TOP, _FOOT, _DECADES = 66, 210, 8, 112, 6

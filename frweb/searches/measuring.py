@@ -10,10 +10,15 @@ from frweb.jobs.handlers import ReportStage
 from frweb.searches import calibrations
 from frweb.searches.models import SiteCalibration
 from frweb.searches.scoring import photo_view
-from recovery_engine.errors import InputError
-from recovery_engine.matching.calibration import FEWEST_COMPARISONS, FEWEST_PROBES, calibrate
-from recovery_engine.matching.interface import Matcher, Probe
-from recovery_engine.matching.search import SCORES_ONLY
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.matching import (
+    FEWEST_COMPARISONS,
+    FEWEST_PROBES,
+    SCORES_ONLY,
+    Matcher,
+    Probe,
+    calibrate,
+)
 
 
 def measure(row: SiteCalibration, report_stage: ReportStage) -> None:

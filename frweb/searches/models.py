@@ -134,7 +134,7 @@ class Search(Enquiry):
     def answer(self) -> str:
         if self.n_leads:
             return f"{self.n_leads} candidate{'s' * (self.n_leads > 1)}"
-        return self.get_outcome_display() or self.job.standing
+        return self.get_outcome_display() or self.job.status_label
 
     @property
     def threshold_in_words(self) -> str:
@@ -256,7 +256,7 @@ class Comparison(Enquiry):
     def answer(self) -> str:
         if self.recipe:
             return "Unsuitable" if self.cause else "Scored"
-        return self.job.standing
+        return self.job.status_label
 
     @property
     def rate_in_words(self) -> str:

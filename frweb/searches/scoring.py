@@ -18,21 +18,21 @@ from frweb.searches import calibrations
 from frweb.searches.calibrations import Rates, rates_for
 from frweb.searches.models import MOST_BELOW_THRESHOLD, MOST_CANDIDATES, Comparison, Enquiry, Outcome, Search
 from frweb.searches.services import check_probe
-from recovery_engine.errors import InputError
-from recovery_engine.inputs import View
-from recovery_engine.matching.calibration import Curve
-from recovery_engine.matching.interface import Matcher, Probe
-from recovery_engine.matching.search import (
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.matching import (
     FALSE_ALARMS,
+    Curve,
     Decision,
     Gallery,
     Lead,
+    Matcher,
+    Probe,
     compare,
     search,
     why_no_decision,
 )
-from recovery_engine.model.face_model import default_model
-from recovery_engine.version import VERSION
+from recovery_engine.api.recovery import View, default_model
+from recovery_engine.api.settings import VERSION
 
 
 def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot, list[Lead]]:

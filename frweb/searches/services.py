@@ -22,7 +22,7 @@ from frweb.evidence.models import Face, Status
 from frweb.evidence.persons import check_in_use, check_is_original
 from frweb.evidence.services import add_exhibit
 from frweb.files import services as files
-from frweb.galleries import looking
+from frweb.galleries import access_log
 from frweb.galleries.models import Gallery, Photo
 from frweb.galleries.selectors import galleries, photos
 from frweb.jobs import services as jobs
@@ -30,8 +30,8 @@ from frweb.jobs.celery import GENERAL_QUEUE, SEARCH_QUEUE
 from frweb.jobs.models import State
 from frweb.searches import selectors
 from frweb.searches.models import COMPARE, SEARCH, Candidate, Comparison, Search, Showing
-from recovery_engine.geometry.window import Window
-from recovery_engine.io.images import read_image
+from recovery_engine.api.faces import Window
+from recovery_engine.api.formats import read_image
 
 _PENDING = (State.QUEUED, State.RUNNING)
 _EXHIBIT_TEXT = 200
@@ -143,7 +143,7 @@ def note_view(user: User, enquiry: Search | Comparison, shown: list[Photo]) -> N
     if enquiry.recipe:
         action, url = f"{_noun(enquiry)}.viewed", enquiry.get_absolute_url()
         record_once(user, action, enquiry.case_id, enquiry.id, f"Viewed {enquiry}", url)
-    looking.saw(user, [photo.person for photo in shown], f"in the result of a {_noun(enquiry)}")
+    access_log.record_view(user, [photo.person for photo in shown], f"in the result of a {_noun(enquiry)}")
 
 
 def log(user: User | None, action: str, enquiry: Search | Comparison, text: str, **details: object) -> None:

@@ -8,7 +8,7 @@ from frweb.searches import scoring
 from frweb.searches.measuring import measure
 from frweb.searches.models import CALIBRATE, COMPARE, SEARCH, Candidate, Comparison, Search, SiteCalibration
 from frweb.searches.services import log
-from recovery_engine.matching.search import Decision, Lead
+from recovery_engine.api.matching import Decision, Lead
 
 _ANSWER = ("calibration", "cause", "recipe")
 

@@ -14,15 +14,19 @@ from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
 from frweb.evidence.models import Face
 from frweb.evidence.selectors import faces, photo_faces
-from frweb.galleries import looking
+from frweb.galleries import access_log
 from frweb.galleries.selectors import galleries, people_in, photos
 from frweb.galleries.state import with_held
 from frweb.searches import answers, calibrations, charts, selectors, services, wording
 from frweb.searches.models import Comparison, Search, SiteCalibration
-from recovery_engine.errors import ModelError
-from recovery_engine.matching.calibration import FEWEST_COMPARISONS, FEWEST_PROBES, Calibration
-from recovery_engine.matching.conditions import Condition
-from recovery_engine.matching.matchers import calibration_for
+from recovery_engine.api.errors import ModelError
+from recovery_engine.api.matching import (
+    FEWEST_COMPARISONS,
+    FEWEST_PROBES,
+    Calibration,
+    Condition,
+    calibration_for,
+)
 
 FACES_PER_PAGE, CALIBRATIONS_PER_PAGE = 24, 5
 
@@ -49,7 +53,7 @@ def new_comparison_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     if gallery := next((each for each in own_galleries if str(each.id) == among), None):
         found = photos(user).filter(person__in=people_in(user, gallery, words).values("pk"))
         page = page_of(found.order_by("person__number", "created_at"), request, FACES_PER_PAGE)
-        looking.saw(user, [photo.person for photo in page], "when choosing a photo to compare")
+        access_log.record_view(user, [photo.person for photo in page], "when choosing a photo to compare")
     else:
         originals = photo_faces(user, case).exclude(pk=pk)
         page = page_of(originals.filter(exhibit__name__icontains=words), request, FACES_PER_PAGE)

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from recovery_engine.matching.search import SCORES_ONLY
+from recovery_engine.api.matching import SCORES_ONLY
 
 BUILT_IN, OWN = "Built-in calibration", "The gallery's own rates"
 BUILT_IN_SOURCE = (

@@ -19,7 +19,7 @@ PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600  # the life of every one-time link
 ACCOUNT_ADAPTER = "frweb.accounts.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
-# A whole unit may share one address. frweb.accounts.tries counts for each account.
+# A whole unit may share one address. frweb.accounts.lockout counts for each account.
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "30/m/ip"}
 ACCOUNT_SESSION_REMEMBER = False
 SOCIALACCOUNT_ADAPTER = "frweb.accounts.sso.Adapter"

@@ -4,7 +4,7 @@ import os
 import ssl
 from typing import Any
 
-from frweb.core import connections, data_folder
+from frweb.server import connections, data_folder
 
 DATA_DIR = data_folder.prepare()
 SECRET_KEY = connections.secret_key(os.environ) or data_folder.secret_key(DATA_DIR)
@@ -16,7 +16,7 @@ SHARED_CACHE_URL = connections.shared_cache(os.environ)
 CACHES = {
     "default": {
         "BACKEND": (
-            "frweb.core.shared_cache.SharedCache"
+            "frweb.server.shared_cache.SharedCache"
             if SHARED_CACHE_URL
             else "django.core.cache.backends.locmem.LocMemCache"
         ),
@@ -36,7 +36,7 @@ if S3_BUCKET:
     # boto3 reads the address, the region and the keys from its own AWS_ variables.
     os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
     STORAGES = {
-        "default": {"BACKEND": "frweb.core.bucket.BucketStorage", "OPTIONS": {"bucket_name": S3_BUCKET}},
+        "default": {"BACKEND": "frweb.server.bucket.BucketStorage", "OPTIONS": {"bucket_name": S3_BUCKET}},
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
 

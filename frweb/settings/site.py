@@ -2,14 +2,15 @@
 
 import os
 
-from frweb.core import public
 from frweb.core import settings as shared
+from frweb.server import public
 
 ROOT_URLCONF = "frweb.urls"
 WSGI_APPLICATION = "frweb.wsgi.application"
 
 INSTALLED_APPS = [
     "frweb.core",
+    "frweb.viewer",
     "frweb.accounts",
     "frweb.files",
     "frweb.audit",
@@ -43,7 +44,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "frweb.operations.monitoring.traffic.observe",
-    "frweb.core.public.through_the_proxy_alone",
+    "frweb.server.public.through_the_proxy_alone",
     *shared.MIDDLEWARE,
     "frweb.files.middleware.remove_unsaved_files",
     "frweb.core.refusals.refuse_nul",

@@ -18,13 +18,13 @@ from frweb.accounts.authentication import user_of
 from frweb.cases.api import WithinCase
 from frweb.core.api import valid
 from frweb.core.errors import RefusedError
-from frweb.core.results import percent_of
 from frweb.files.api import FileView
 from frweb.recoveries.selectors import recoveries
-from frweb.sharing import selectors, serializers, services, visiting
+from frweb.sharing import selectors, serializers, services, visits
 from frweb.sharing.models import Link
-from recovery_engine.cautions import OBSERVED_FLOOR
-from recovery_engine.errors import InputError
+from frweb.viewer.results import percent_of
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.recovery import OBSERVED_FLOOR
 
 
 @extend_schema(summary="List a case's share links", tags=["sharing"])
@@ -90,7 +90,7 @@ class Admission(ForOutsiders):
     )
     def post(self, request: Request, pk: UUID) -> Response:
         given = valid(serializers.AdmissionSerializer, request.data)
-        link, bearer = visiting.admit(pk, given["token"], given.get("password", ""), _visitor(request))
+        link, bearer = visits.admit(pk, given["token"], given.get("password", ""), _visitor(request))
         observed = (link.recovery.summary or {})["observed_fraction"]
         facts = {
             "bearer": bearer,
@@ -110,7 +110,7 @@ class SharedFile(FileView, ForOutsiders):
     def get(self, request: Request, pk: UUID, name: str) -> FileResponse:
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
         try:
-            content = visiting.file_of(pk, bearer, name, _visitor(request))
+            content = visits.file_of(pk, bearer, name, _visitor(request))
         except (RefusedError, InputError) as error:  # their messages are for members
             raise NotFound("The face cannot be shown. Tell whoever sent the link.") from error
-        return FileResponse(io.BytesIO(content), filename=name, as_attachment=name == visiting.DOWNLOAD)
+        return FileResponse(io.BytesIO(content), filename=name, as_attachment=name == visits.DOWNLOAD)

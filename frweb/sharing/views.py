@@ -14,8 +14,8 @@ from django.views.decorators.http import require_safe
 from frweb.accounts.authentication import user_of
 from frweb.cases.selectors import case_or_404, own_membership
 from frweb.core.paging import page_of
-from frweb.core.results import STILLS
-from frweb.sharing import selectors, visiting
+from frweb.sharing import selectors, visits
+from frweb.viewer.results import STILLS
 
 View = Callable[..., HttpResponseBase]
 
@@ -35,8 +35,8 @@ def unlisted(view: View) -> View:
 @require_safe
 def shared(request: HttpRequest, pk: UUID) -> HttpResponseBase:
     """The same for every face, and rendered without the request, so it shows nothing of a login either."""
-    if (link := visiting.live_link(pk)) is None:
-        return HttpResponse(render_to_string("sharing/shared.html", {"dead": visiting.DEAD}), status=404)
+    if (link := visits.live_link(pk)) is None:
+        return HttpResponse(render_to_string("sharing/shared.html", {"dead": visits.DEAD}), status=404)
     stills = [{"label": label, "address": f"{name}.png"} for name, (label, _) in STILLS.items()]
 
     def page(request: HttpRequest) -> HttpResponse:

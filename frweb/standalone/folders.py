@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from frweb.core.errors import RefusedError
-from frweb.core.wording import other_solver
-from recovery_engine.model.face_model import FaceModel, default_model
+from frweb.viewer.wording import other_solver
+from recovery_engine.api.recovery import FaceModel, default_model
 
 Summary = dict[str, Any]
 

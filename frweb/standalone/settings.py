@@ -6,7 +6,7 @@ from frweb.core.settings import *  # noqa: F403
 
 SECRET_KEY = secrets.token_urlsafe()  # Django wants one, though nothing here is signed
 ROOT_URLCONF = "frweb.standalone.urls"
-INSTALLED_APPS = ["frweb.standalone", "frweb.core", "django.contrib.staticfiles"]
+INSTALLED_APPS = ["frweb.standalone", "frweb.viewer", "frweb.core", "django.contrib.staticfiles"]
 # Any web page can post to a port on this computer, and notes are written to disk.
 MIDDLEWARE = [*shared.MIDDLEWARE, "django.middleware.csrf.CsrfViewMiddleware"]
 CSRF_COOKIE_NAME = "frweb_csrf"

@@ -14,15 +14,15 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_http_methods, require_POST
 from rest_framework.exceptions import ValidationError
 
-from frweb.core import exports
 from frweb.core.errors import RefusedError
 from frweb.core.paging import page_of
-from frweb.core.pairs import MODEL, SOLVER, Side, pair_context
-from frweb.core.results import is_result_file, page_context, returns_in_words
-from frweb.core.viewing import kept_context
-from frweb.standalone import folders, keeping
-from recovery_engine.errors import InputError
-from recovery_engine.export.stored import read_file
+from frweb.standalone import bookmarks, folders
+from frweb.viewer import exports
+from frweb.viewer.bookmarks import kept_context
+from frweb.viewer.pairs import MODEL, SOLVER, Side, pair_context
+from frweb.viewer.results import is_result_file, page_context, returns_in_words
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.exports import read_file
 
 View = Callable[..., HttpResponseBase]
 
@@ -67,11 +67,11 @@ def result_page(request: HttpRequest, number: int) -> HttpResponse:
         context = page_context(summary, folder.name, address, f"{address}exports/")
         context["doubts"] = returns_in_words(summary)
     try:
-        kept = keeping.read(folder)
+        kept = bookmarks.read(folder)
     except (RefusedError, InputError) as error:
         kept = {"notes": [], "views": []}
         context["doubts"].append(str(error))
-    audience = f"It is kept in the result's folder, in {keeping.FILE}."
+    audience = f"It is kept in the result's folder, in {bookmarks.FILE}."
     context |= {
         "name": folder.name,
         "has_others": len(_folders()) > 1,
@@ -118,15 +118,15 @@ def export(request: HttpRequest, number: int, name: str) -> FileResponse:
 @require_POST
 @call
 def add_kept(request: HttpRequest, number: int, kind: str) -> HttpResponse:
-    return JsonResponse(keeping.add(_folder(number), kind, _body(request)), status=201)
+    return JsonResponse(bookmarks.add(_folder(number), kind, _body(request)), status=201)
 
 
 @require_http_methods(["PATCH", "DELETE"])
 @call
 def change_kept(request: HttpRequest, number: int, kind: str, key: UUID) -> HttpResponse:
     if request.method == "PATCH":
-        return JsonResponse(keeping.change_note(_folder(number), key, _body(request)))
-    keeping.remove(_folder(number), kind, key)
+        return JsonResponse(bookmarks.change_note(_folder(number), key, _body(request)))
+    bookmarks.remove(_folder(number), kind, key)
     return HttpResponse(status=204)
 
 

@@ -15,8 +15,8 @@ from frweb.evidence.models import Face, Status
 from frweb.evidence.serializers import ExhibitFilter
 from frweb.recoveries.models import STAGES, Input, Recovery
 from frweb.recoveries.selectors import recoveries_by_face
-from recovery_engine.io.images import MAX_FILE_BYTES
-from recovery_engine.io.video import MAX_VIDEO_BYTES
+from recovery_engine.api.formats import MAX_FILE_BYTES
+from recovery_engine.api.video import MAX_VIDEO_BYTES
 
 PERSONS_PER_PAGE = 6
 KINDS = {"photo": "Photos", "video": "Videos", "frame": "Frames", "scan": "3D scans"}

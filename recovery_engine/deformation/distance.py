@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from recovery_engine.deformation.black_anandan import black_anandan
 from recovery_engine.deformation.flow import warped
@@ -42,6 +41,8 @@ class Weighting:
 def learn_weighting(measured: np.ndarray, is_same: np.ndarray) -> Weighting:
     """From (pairs, terms): the sum that best tells one person from two."""
     spread = measured.std(0)
+    from sklearn.linear_model import LogisticRegression  # slow to import
+
     fitted = LogisticRegression(class_weight="balanced").fit((measured - measured.mean(0)) / spread, is_same)
     weights = fitted.coef_[0] / spread
     return Weighting((weights / weights[0]).astype(np.float32))

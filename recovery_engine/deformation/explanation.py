@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from matplotlib import colormaps
 
 from recovery_engine.deformation.correspondence import refine, without_similarity
 from recovery_engine.deformation.flow import lattice, warped
@@ -13,8 +12,8 @@ from recovery_engine.deformation.frontal import PIXEL_MM, SIDE, FittedFace, Fron
 from recovery_engine.deformation.metamorphosis import shortest_path
 from recovery_engine.deformation.patch import Patch
 from recovery_engine.errors import InputError
-from recovery_engine.fitting.landmarks import fit
-from recovery_engine.fitting.second_look import second_look
+from recovery_engine.fitting.optimiser import fit
+from recovery_engine.fitting.redetection import redetect_landmarks
 from recovery_engine.geometry.fields import blur, extend, ramp, resize
 from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.inputs import Photo, Source, View, prepare
@@ -24,7 +23,7 @@ from recovery_engine.model.components import Component
 from recovery_engine.model.face_model import FaceModel, default_model
 from recovery_engine.perception import crops
 from recovery_engine.perception.contrast import evened, log_grey
-from recovery_engine.pipeline import refuse_profiles
+from recovery_engine.pipeline.stages import refuse_profiles
 
 PICTURE_SIDE = 4 * SIDE
 COMPONENTS = "Forehead", "Eyebrows", "Eyes", "Cheeks", "Nose", "Mouth", "Chin and jawline"
@@ -87,6 +86,8 @@ class Explanation:
     def difference_picture(self) -> np.ndarray:
         """The first face in grey, and from red to yellow the more it differs."""
         amount = np.nan_to_num(self.difference)
+        from matplotlib import colormaps  # slow to import
+
         tint, cover = 255 * colormaps["autumn"](ramp(amount, 0.4, 1))[..., :3], 0.75 * ramp(amount, 0.15, 0.7)
         grey = np.where(np.isnan(self.difference), _BACKDROP, self.first @ LUMA)
         return ((grey * (1 - cover))[..., None] + tint * cover[..., None]).astype(np.uint8)
@@ -163,7 +164,7 @@ def _fitted_pair(first: Source | View, second: Source | View, model: FaceModel) 
 def _fitted(photo: Photo, model: FaceModel) -> FittedFace:
     if photo.is_reconstruction:
         raise InputError("It is a reconstruction, partly made of the average face. Use the original photo.")
-    annotation = second_look(photo.concealed, photo.annotation, model)
+    annotation = redetect_landmarks(photo.concealed, photo.annotation, model)
     window = crops.aligned_window(crops.five_points(annotation.points))
     if crops.resolved_eye_pixels(photo.image, window) < _FEWEST_EYE_PX:
         raise InputError(
@@ -207,7 +208,7 @@ def _local_difference(
 def _bend(model: FaceModel) -> np.ndarray:
     """(SIDE, SIDE) how much the mean face's direction varies around each pixel."""
     raster = mean_raster(model)
-    normals = raster.interpolate(vertex_normals(model.shape.surface.mean, model.template.triangles))
+    normals = raster.interpolate(vertex_normals(model.shape.surface.mean, model.topology.triangles))
     normals = extend(normals.astype(np.float32), raster.covered)
     return blur(((normals - blur(normals, 2 * _NEIGHBOURHOOD_PX)) ** 2).sum(2), _NEIGHBOURHOOD_PX)
 
@@ -230,19 +231,19 @@ def _shares(difference: np.ndarray, weight: np.ndarray, model: FaceModel) -> dic
 @functools.lru_cache(maxsize=1)
 def _components(model: FaceModel) -> np.ndarray:
     """(SIDE, SIDE) indices into COMPONENTS, and -1 beside the face."""
-    template, raster = model.template, mean_raster(model)
-    own, height = template.components, model.shape.surface.mean[:, 1]
-    is_above_eyes = height > schemes.eye_centres(model.shape.landmarks.mean)[0, 1]
+    topology, raster = model.topology, mean_raster(model)
+    own, height = topology.components, model.shape.surface.mean[:, 1]
+    is_above_eyes = height > schemes.eye_centres(model.shape.landmarks.mean, topology.landmark_set)[0, 1]
     rules = {
         "Eyebrows": own == Component.BROW,
         "Eyes": own == Component.EYE,
         "Nose": own == Component.NOSE,
-        "Mouth": template.blur(own >= Component.LIPS, 4.0) > 0.05,
-        "Chin and jawline": (own == Component.JAW) & (height < height[template.mouth].mean()),
+        "Mouth": topology.blur(own >= Component.LIPS, 4.0) > 0.05,
+        "Chin and jawline": (own == Component.JAW) & (height < height[topology.mouth].mean()),
         "Forehead": is_above_eyes,
     }
     labels = np.select(list(rules.values()), list(map(COMPONENTS.index, rules)), COMPONENTS.index("Cheeks"))
-    return np.where(raster.covered, labels[template.triangles[raster.triangle, 0]], -1)
+    return np.where(raster.covered, labels[topology.triangles[raster.triangle, 0]], -1)
 
 
 def _shown(face: Frontal) -> np.ndarray:

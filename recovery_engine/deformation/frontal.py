@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from recovery_engine.fitting.landmarks import Fit
 from recovery_engine.fitting.sight import look
+from recovery_engine.fitting.state import Fit
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import blur, extend, ramp
+from recovery_engine.geometry.raster import Raster, rasterise
 from recovery_engine.inputs import Photo
 from recovery_engine.model.components import Component
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.perception.annotation import clearance
-from recovery_engine.rendering.raster import Raster, rasterise
 from recovery_engine.representation.observation import photo_at
 
 SIDE = 96
@@ -66,9 +66,9 @@ class FittedFace:
         # A texture leaves out the wings of the nose for their depth edges, but they tell faces apart.
         scale, pixels = self.camera.scale, sight.projected[:, :2]
         room = (clearance(pixels, photo.image.shape, photo.annotation.mask, FRAME_MM * scale) - 0.5) / scale
-        around = ramp(shape.template.blur(shape.template.components == Component.NOSE, 4.0), 0.02, 0.1)
+        around = ramp(shape.topology.blur(shape.topology.components == Component.NOSE, 4.0), 0.02, 0.1)
         nose = around * ramp(abs(self.camera.yaw), *_NOSE_YAW) * ramp(room, *_ROOM_MM)
-        return sight.projected, np.maximum(sight.seen, nose) * ramp(shape.template.to_border, *_BORDER_CELLS)
+        return sight.projected, np.maximum(sight.seen, nose) * ramp(shape.topology.to_border, *_BORDER_CELLS)
 
 
 @functools.lru_cache(maxsize=4)
@@ -78,4 +78,4 @@ def mean_raster(model: FaceModel, side: int = SIDE) -> Raster:
 
 def _from_front(points: np.ndarray, model: FaceModel, side: int) -> Raster:
     camera = Camera(scale=side / FRAME_MM, x=(side - 1) / 2, y=(side - 1) / 2)
-    return rasterise(camera.project(points), model.template.triangles, side, side)
+    return rasterise(camera.project(points), model.topology.triangles, side, side)

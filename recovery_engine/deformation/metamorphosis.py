@@ -13,7 +13,7 @@ from scipy import sparse
 
 from recovery_engine.deformation.flow import lattice, slopes
 from recovery_engine.geometry.fields import sample
-from recovery_engine.rendering.raster import rasterise
+from recovery_engine.geometry.raster import rasterise
 
 _HALVINGS = 12
 _SETTLED = 1e-4

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from recovery_engine.deformation.patch import Patch
 
@@ -24,6 +22,8 @@ class Subspace:
 def eigenfaces(faces: list[Patch], n_axes: int) -> Subspace:
     """The directions in which faces vary most."""
     mean, rows = _centred(faces)
+    from sklearn.decomposition import PCA  # slow to import
+
     return Subspace(mean, PCA(min(n_axes, len(rows) - 1), random_state=0).fit(rows).components_)
 
 
@@ -31,6 +31,8 @@ def fisherfaces(faces: list[Patch], people: np.ndarray, n_eigenfaces: int, n_axe
     """Among the eigenfaces, the directions in which people differ most for how much each one varies."""
     space = eigenfaces(faces, n_eigenfaces)
     codes = _centred(faces)[1] @ space.axes.T
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
     scalings = LinearDiscriminantAnalysis().fit(codes, people).scalings_[:, :n_axes]
     return Subspace(space.mean, (scalings.T @ space.axes).astype(np.float32))
 

@@ -19,11 +19,11 @@ _GREY_LEVELS = 3
 
 def pure_atlas(face: TexturedFace, coefficients_file: bytes, solver: Solver, model: FaceModel) -> np.ndarray:
     """From a stored result's coefficients.npy, and the model and solver that made it."""
-    texture, template = model.texture, model.template
+    texture, topology = model.texture, model.topology
     try:
         coefficients = np.load(io.BytesIO(coefficients_file))[len(model.shape.surface.identity) :]
         mixture = coefficients @ texture.atoms if solver == Solver.L1 else coefficients
-        fitted = colour.unpack(texture.mean + mixture @ texture.components, template)
+        fitted = colour.unpack(texture.mean + mixture @ texture.components, topology)
     except (EOFError, IndexError, TypeError, ValueError) as error:
         raise InputError("The result's coefficients.npy is damaged.") from error
     # In a small face even what was seen is only in part observed.
@@ -32,6 +32,6 @@ def pure_atlas(face: TexturedFace, coefficients_file: bytes, solver: Solver, mod
     if np.median(np.ptp(face.at_vertices(face.atlas), axis=1)) < _GREY_LEVELS:
         fitted[:, 1:] = 0
     atlas = cv2.resize(
-        colour.to_rgb(template.to_picture(fitted)), (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC
+        colour.to_rgb(topology.to_picture(fitted)), (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC
     )
     return atlas.round().clip(0, 255).astype(np.uint8)

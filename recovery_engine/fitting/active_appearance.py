@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import ConvexHull
 from skimage.measure import points_in_poly
-from sklearn.decomposition import PCA
 
 from recovery_engine.fitting.framing import SIDE, Framed
 from recovery_engine.geometry.fields import sample
@@ -101,4 +100,6 @@ def learn_appearance(faces: Sequence[tuple[Framed, np.ndarray]], rng: np.random.
 
 
 def _principal(rows: np.ndarray, n_axes: int) -> np.ndarray:
+    from sklearn.decomposition import PCA  # slow to import
+
     return PCA(min(n_axes, len(rows) - 1, rows.shape[1]), random_state=0).fit_transform(rows)

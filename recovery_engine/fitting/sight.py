@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recovery_engine.fitting.landmarks import ViewFit
+from recovery_engine.fitting.state import ViewFit
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.geometry.window import bounds
 from recovery_engine.model.shape import ShapeModel
-from recovery_engine.model.template import CELL_MM, EYE_DISTANCE_MM, Template
+from recovery_engine.model.topology import CELL_MM, EYE_DISTANCE_MM, Topology
 from recovery_engine.perception.annotation import Annotation, clearance
 from recovery_engine.rendering.visibility import Visibility
 
@@ -48,23 +48,23 @@ def look(
     identity: np.ndarray, view: ViewFit, annotation: Annotation, shape: tuple[int, ...], model: ShapeModel
 ) -> Sight:
     """The projected mesh, plus a spline of what the fit left over at the landmarks."""
-    camera, template = view.camera, model.template
+    camera, topology = view.camera, model.topology
     surface = model.surface.points(identity, view.expression)
     projected = camera.project(surface)
-    projected[:, :2] += template.spline_offsets(view.offsets, view.weight)
-    pixels, normals = projected[:, :2], template.smooth_normals(vertex_normals(surface, template.triangles))
+    projected[:, :2] += topology.spline_offsets(view.offsets, view.weight)
+    pixels, normals = projected[:, :2], topology.smooth_normals(vertex_normals(surface, topology.triangles))
 
-    sight = Visibility(projected, template.triangles, camera.scale, template.near_mouth)
+    sight = Visibility(projected, topology.triangles, camera.scale, topology.near_mouth)
     # A pixel that straddles an edge mixes both sides.
     half_pixel = 0.5 / camera.scale
     # The length of a nose is uncertain, and the further the face turns, the more that moves its edge.
-    to_depth_edge = sight.to_depth_edge / (1 + ramp(abs(camera.yaw), 15, 35) * (1 - template.near_eyes))
+    to_depth_edge = sight.to_depth_edge / (1 + ramp(abs(camera.yaw), 15, 35) * (1 - topology.near_eyes))
     room = sight.to_outline
     if annotation.silhouette:
         room = np.minimum(room, annotation.silhouette.inset(pixels) / camera.scale)
-    room = np.minimum(room - half_pixel, to_depth_edge) * (1 + _EYE_LENIENCE * template.near_eyes)
+    room = np.minimum(room - half_pixel, to_depth_edge) * (1 + _EYE_LENIENCE * topology.near_eyes)
     incidence = camera.incidence(surface, normals)
-    facing = _without_islands(ramp(room, *_EDGE_MM) * sight.unblocked * ramp(incidence, *GRAZING), template)
+    facing = _without_islands(ramp(room, *_EDGE_MM) * sight.unblocked * ramp(incidence, *GRAZING), topology)
     to_hidden = (
         clearance(pixels, shape, annotation.mask, float(np.ptp(bounds(pixels), axis=0).max())) / camera.scale
     )
@@ -72,8 +72,8 @@ def look(
     return Sight(projected, normals, seen, facing, np.cos(np.radians(incidence)), camera.scale * CELL_MM)
 
 
-def _without_islands(seen: np.ndarray, template: Template) -> np.ndarray:
+def _without_islands(seen: np.ndarray, topology: Topology) -> np.ndarray:
     """A sliver between two edges is as likely the wrong surface as the right one."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_ISLAND_CELLS,) * 2)
-    cores = cv2.morphologyEx(template.to_picture(seen), cv2.MORPH_OPEN, disc)
-    return np.minimum(seen, template.from_picture(cv2.dilate(cores, disc)))
+    cores = cv2.morphologyEx(topology.to_picture(seen), cv2.MORPH_OPEN, disc)
+    return np.minimum(seen, topology.from_picture(cv2.dilate(cores, disc)))

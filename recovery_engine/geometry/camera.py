@@ -18,7 +18,7 @@ class Camera:
     x: float = 0.0
     y: float = 0.0
     """Where the origin falls in the picture."""
-    nearness: float = 0.0
+    inverse_distance: float = 0.0
     """1 / distance in millimetres, so that 0 is an orthographic view."""
 
     @cached_property
@@ -31,7 +31,7 @@ class Camera:
 
     @property
     def parameters(self) -> np.ndarray:
-        return np.array([self.yaw, self.pitch, self.roll, self.scale, self.x, self.y, self.nearness])
+        return np.array([self.yaw, self.pitch, self.roll, self.scale, self.x, self.y, self.inverse_distance])
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """(n, 3) face points to (n, 3): pixel x, pixel y, and millimetres towards the camera."""
@@ -50,16 +50,16 @@ class Camera:
     def displacements(self, points: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """(k, n, 2) pixels that (n, 3) points travel under each of k small (k, n, 3) moves."""
         turned = points @ self.rotation.T
-        looming = turned[:, :2] * (self.nearness / (1 - self.nearness * turned[:, 2:]))
+        looming = turned[:, :2] * (self.inverse_distance / (1 - self.inverse_distance * turned[:, 2:]))
         slopes = self.rotation[:2].T + self.rotation[2][:, None] * looming[:, None]
         slopes *= _Y_DOWN * self.magnification(turned[:, 2])[:, None, None]
         return (moves.swapaxes(0, 1) @ slopes.astype(moves.dtype)).swapaxes(0, 1)
 
     def magnification(self, depth: np.ndarray) -> np.ndarray:
-        return self.scale / (1 - self.nearness * depth)
+        return self.scale / (1 - self.inverse_distance * depth)
 
     def incidence(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """Degrees between each normal and the way to the camera."""
-        towards = self.rotation[2][:, None] - self.nearness * points.T
+        towards = self.rotation[2][:, None] - self.inverse_distance * points.T
         cosine = np.einsum("an,na->n", towards, normals) / np.sqrt(np.einsum("an,an->n", towards, towards))
         return np.degrees(np.arccos(cosine.clip(-1, 1)))

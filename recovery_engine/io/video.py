@@ -28,7 +28,7 @@ from recovery_engine.io.mp4 import mirrored_turn
 MAX_VIDEO_BYTES = 2**32
 MAX_FRAME_PIXELS = 36_000_000  # 8K
 MAX_FRAMES = 3_000_000  # 27 hours at 30 a second. Time costs nothing, and a recorder may pause for days.
-SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264", ".mjpeg", ".mjpg")
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264", ".mjpeg", ".mjpg")
 NOT_A_VIDEO = (
     "The file is not a video in a supported format (MP4, AVI, MOV, MKV, raw H.264 or Motion JPEG). "
     "Export it as one of those with the recorder's own player."

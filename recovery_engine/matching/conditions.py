@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from recovery_engine.quality import Grade
+from recovery_engine.pipeline.quality import Grade
 
 _SMALL_PX, _TINY_PX, _SMALL_WHEN_HIDDEN_PX = 18, 10, 22
 _HIDDEN_SHARE = 0.3

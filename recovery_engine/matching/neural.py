@@ -21,7 +21,7 @@ from recovery_engine.perception.face_network import FaceNetwork
 from recovery_engine.perception.unet import UNet
 from recovery_engine.settings import MatcherName
 
-LEARNT_FILE, CLARIFIER_FILE = "default.npz", "clarifier.npz"
+LEARNT_FILE, ENHANCER_FILE = "default.npz", "clarifier.npz"
 
 _TOO_POOR = (
     "The photo is too poor to tell people apart: most of what the matcher reads in it is damage, such as "
@@ -63,17 +63,17 @@ class Learnt:
     fusion: Fusion
     cohort: Cohort
     normalisation: Normalisation
-    clarifier: UNet | None
+    enhancer: UNet | None
     sha256: str
 
     @classmethod
     def read(cls, folder: Path) -> "Learnt":
-        file, clarifier = folder / LEARNT_FILE, folder / CLARIFIER_FILE
+        file, enhancer = folder / LEARNT_FILE, folder / ENHANCER_FILE
         return cls(
             read_record(file, "fusion", Fusion),
             read_record(file, "cohort", Cohort),
             read_record(file, "normalisation", Normalisation),
-            UNet(clarifier) if clarifier.is_file() else None,
+            UNet(enhancer) if enhancer.is_file() else None,
             hashlib.sha256(file.read_bytes()).hexdigest(),
         )
 
@@ -101,7 +101,7 @@ class Fused:
     def score_key(self) -> str:
         if self.learnt is None:
             return f"{self.template_key}:plain"
-        return f"{self.template_key}:{self.learnt.clarifier.sha256[:16] if self.learnt.clarifier else 'bare'}"
+        return f"{self.template_key}:{self.learnt.enhancer.sha256[:16] if self.learnt.enhancer else 'bare'}"
 
     @property
     def has_rates(self) -> bool:
@@ -120,7 +120,7 @@ class Fused:
         return self.probe_of(self.read(sighting), sighting.quality)
 
     def read(self, sighting: reading.Sighting) -> reading.Reading:
-        return reading.read_probe(sighting, self.network, self.learnt.clarifier if self.learnt else None)
+        return reading.read_probe(sighting, self.network, self.learnt.enhancer if self.learnt else None)
 
     def probe_of(self, read: reading.Reading, quality: ProbeQuality) -> LinearProbe:
         if self.learnt:

@@ -15,7 +15,7 @@ from recovery_engine.io.folders import Listing, list_folder
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.matchers import load_matcher
 from recovery_engine.model.face_model import chosen_model
-from recovery_engine.parallel import processes_for, spread
+from recovery_engine.pipeline.parallel import processes_for, spread
 from recovery_engine.settings import MatcherName
 
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from recovery_engine.errors import InputError
-from recovery_engine.fitting.landmarks import Fit, fit
-from recovery_engine.fitting.second_look import second_look
+from recovery_engine.fitting.optimiser import fit
+from recovery_engine.fitting.redetection import redetect_landmarks
+from recovery_engine.fitting.state import Fit
 from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import Photo, View, prepare, read_source
 from recovery_engine.io.mark import has_label, is_marked
-from recovery_engine.matching.clarifier import clarified
 from recovery_engine.matching.conditions import Condition, ProbeQuality
+from recovery_engine.matching.enhancer import enhanced
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion import network as occlusion
 from recovery_engine.perception import crops, store
@@ -22,8 +23,8 @@ from recovery_engine.perception.face_network import FaceNetwork, unit
 from recovery_engine.perception.landmarks import glance
 from recovery_engine.perception.sharpness import sharpness
 from recovery_engine.perception.unet import UNet
-from recovery_engine.pipeline import refuse_profiles
-from recovery_engine.quality import quality_of
+from recovery_engine.pipeline.quality import quality_of
+from recovery_engine.pipeline.stages import refuse_profiles
 
 AS_IT_IS, EYES_GREYED, LOWER_FACE_GREYED, COARSENED = REFERENCE_VIEWS = range(4)
 _COARSE_EYE_PX = 10
@@ -77,7 +78,7 @@ def sight(view: View, model: FaceModel) -> Sighting:
     photo = prepare(view)
     refuse_reconstruction(photo.is_reconstruction)
     return sighting_of(
-        replace(photo, annotation=second_look(photo.concealed, photo.annotation, model)), model
+        replace(photo, annotation=redetect_landmarks(photo.concealed, photo.annotation, model)), model
     )
 
 
@@ -115,18 +116,18 @@ def fitted(view: View, model: FaceModel) -> tuple[Sighting, Fit]:
     return sighting, found
 
 
-def read_probe(sighting: Sighting, network: FaceNetwork, clarifier: UNet | None) -> Reading:
+def read_probe(sighting: Sighting, network: FaceNetwork, enhancer: UNet | None) -> Reading:
     """Three views: the original; its mirror image with the hidden area grey; and a third opinion.
 
     The third is unmirrored and grey where something is hidden, and otherwise aligned by the detector.
-    Of a small, bare face the last two are clarified.
+    Of a small, bare face the last two are enhanced.
     """
     photo, window = sighting.photo, sighting.window
     original, concealed = (window.cut(image, crops.SIDE) for image in (photo.image, photo.concealed))
     third = sighting.detectors_window.cut(photo.image, crops.SIDE) if sighting.detectors_window else concealed
     others = [concealed[:, ::-1], third]
-    if clarifier and sighting.quality.condition in (Condition.SMALL, Condition.TINY):
-        others = [clarified(crop, clarifier) for crop in others]
+    if enhancer and sighting.quality.condition in (Condition.SMALL, Condition.TINY):
+        others = [enhanced(crop, enhancer) for crop in others]
     return _read(original, others, network)
 
 
@@ -156,8 +157,8 @@ def reference_crop(view: View, model: FaceModel) -> np.ndarray:
         image = picture.pixels
         refuse_reconstruction(is_marked(content) or has_label(image))
         if picture.missing is None and (faces := find_plain_faces(image)):
-            landmarks, belief = glance(image, faces[0])
-            if belief > _SURE_BELIEF:
+            landmarks, confidence = glance(image, faces[0])
+            if confidence > _SURE_BELIEF:
                 view.report(picture, len(faces))
                 return crops.aligned_window(crops.five_points(landmarks)).cut(image, crops.SIDE)
     sighting = sight(view, model)

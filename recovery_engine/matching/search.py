@@ -58,7 +58,7 @@ class Gallery:
             rows = self._ranked(np.arange(len(scores)), scores)
         return [(int(row), float(scores[row])) for row in rows[:top]]
 
-    def standings(self, scores: np.ndarray, rows: list[int]) -> list[tuple[int, float]]:
+    def ranks_and_scores(self, scores: np.ndarray, rows: list[int]) -> list[tuple[int, float]]:
         """The rank, from 1, and the best score of the person of each of `rows`."""
         ranked = self._ranked(np.flatnonzero(scores >= scores[rows].min(initial=np.inf)), scores)
         places = [int((self.people[ranked] == self.people[row]).argmax()) for row in rows]
@@ -108,11 +108,13 @@ def search(probe: Probe, gallery: Gallery, calibration: Calibration, top: int) -
     """
     scores, originals = probe.scores(gallery.templates), probe.original_scores(gallery.templates)
     rows = [row for row, _ in gallery.best(scores, top)]
-    standings = [(None, None)] * len(rows) if originals is None else gallery.standings(originals, rows)
+    ranks_and_scores = (
+        [(None, None)] * len(rows) if originals is None else gallery.ranks_and_scores(originals, rows)
+    )
     rates = rates_of(rows, probe, gallery, calibration)
     return [
-        Lead(row, rank, float(scores[row]), rate, decision_at(rate), *standing)
-        for rank, (row, rate, standing) in enumerate(zip(rows, rates, standings, strict=True), 1)
+        Lead(row, rank, float(scores[row]), rate, decision_at(rate), *original)
+        for rank, (row, rate, original) in enumerate(zip(rows, rates, ranks_and_scores, strict=True), 1)
     ]
 
 

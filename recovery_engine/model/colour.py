@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from recovery_engine.model.template import N_LEVELS, Template
+from recovery_engine.model.topology import N_LEVELS, Topology
 from recovery_engine.solvers import Basis
 from recovery_engine.solvers.devices import HOST, Device
 
@@ -29,32 +29,32 @@ def to_rgb(ycc: np.ndarray) -> np.ndarray:
     return ycc @ (_TO_RGB.T * 255)
 
 
-def pack(values: np.ndarray, template: Template, chroma_gain: float = CHROMA_GAIN) -> np.ndarray:
+def pack(values: np.ndarray, topology: Topology, chroma_gain: float = CHROMA_GAIN) -> np.ndarray:
     """(n, 3) luma and chroma, or their weights with a gain of 1, as one (d,) vector."""
-    return np.r_[values[:, 0], chroma_gain * values[template.level < N_LEVELS, 1:].T.ravel()].astype(
+    return np.r_[values[:, 0], chroma_gain * values[topology.level < N_LEVELS, 1:].T.ravel()].astype(
         np.float32
     )
 
 
-def unpack(vector: np.ndarray, template: Template) -> np.ndarray:
-    luma, chroma = np.split(vector, [template.n_vertices])
-    return np.column_stack([luma, template.from_coarser @ chroma.reshape(2, -1).T / CHROMA_GAIN])
+def unpack(vector: np.ndarray, topology: Topology) -> np.ndarray:
+    luma, chroma = np.split(vector, [topology.n_vertices])
+    return np.column_stack([luma, topology.from_coarser @ chroma.reshape(2, -1).T / CHROMA_GAIN])
 
 
-def pack_position(values: np.ndarray, template: Template, gain: float = POSITION_GAIN) -> np.ndarray:
+def pack_position(values: np.ndarray, topology: Topology, gain: float = POSITION_GAIN) -> np.ndarray:
     """(n, 3) millimetres from the mean face, or their weights with a gain of 1, as one (p,) vector."""
-    return (gain * values[template.level < N_LEVELS].T.ravel()).astype(np.float32)
+    return (gain * values[topology.level < N_LEVELS].T.ravel()).astype(np.float32)
 
 
-def unpack_position(vector: np.ndarray, template: Template) -> np.ndarray:
-    return template.from_coarser @ vector.reshape(3, -1).T / POSITION_GAIN
+def unpack_position(vector: np.ndarray, topology: Topology) -> np.ndarray:
+    return topology.from_coarser @ vector.reshape(3, -1).T / POSITION_GAIN
 
 
-def mirror_order(template: Template) -> np.ndarray:
+def mirror_order(topology: Topology) -> np.ndarray:
     """The (d,) indices that swap the two sides of a packed face."""
-    coarse = template.level < N_LEVELS
-    twins = (np.cumsum(coarse) - 1)[template.mirror[coarse]] + template.n_vertices
-    return np.r_[template.mirror, twins, twins + coarse.sum()]
+    coarse = topology.level < N_LEVELS
+    twins = (np.cumsum(coarse) - 1)[topology.mirror[coarse]] + topology.n_vertices
+    return np.r_[topology.mirror, twins, twins + coarse.sum()]
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,17 @@ from numpy.lib.format import read_array
 from recovery_engine.errors import InputError, ModelError
 from recovery_engine.io import zips
 from recovery_engine.model.colour import TextureModel
-from recovery_engine.model.schemes import N_LANDMARKS
+from recovery_engine.model.lattice import lattice_topology
+from recovery_engine.model.schemes import N_LANDMARKS, LandmarkSet
 from recovery_engine.model.shape import DRIFT_PITCHES, DRIFT_YAWS, Drift, Modes, ShapeModel
-from recovery_engine.model.template import N_LEVELS, SIDE, Template
+from recovery_engine.model.topology import N_LEVELS, Topology
 from recovery_engine.solvers.devices import Device
 
-FORMAT, FORMAT_VERSION = "frweb face model", 1
+FORMAT, FORMAT_VERSION = "frweb face model", 2
 MAX_UNPACKED_BYTES = 300_000_000
 _DAMAGE = (*zips.DAMAGE, InputError, LookupError, MemoryError, SyntaxError, TokenError, TypeError)
+_TOPOLOGY_ARRAYS = ("chart", "triangles", "level", "components", "eyes", "nostrils", "landmarks")
+_LARGEST_CHART = 1024
 DEFAULT_MODEL_FILE = Path(__file__).with_name("default.npz")
 
 
@@ -37,8 +40,8 @@ class FaceModel:
     file: Path | None = None
 
     @property
-    def template(self) -> Template:
-        return self.shape.template
+    def topology(self) -> Topology:
+        return self.shape.topology
 
     def on(self, device: Device) -> "FaceModel":
         """The same model, solved on `device`. Keep it: its basis stays there from one face to the next."""
@@ -91,9 +94,9 @@ def save_model(path: Path, shape: ShapeModel, texture: TextureModel, description
     manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, **description}
     arrays: dict[str, Any] = {
         "manifest": json.dumps(manifest | {"expression_names": shape.expression_names}),
-        "cells": shape.template.cells,
-        "triangles": shape.template.triangles,
-        "landmark_cells": shape.template.landmarks,
+        **{name: getattr(shape.topology, name) for name in _TOPOLOGY_ARRAYS},
+        "side": shape.topology.side,
+        "landmark_source": shape.topology.landmark_set.source,
         "drift": shape.drift.table,
         "texture_mean": texture.mean,
         **_quantised("texture_components", texture.components),
@@ -126,19 +129,30 @@ def _read_shape(file: Mapping[str, np.ndarray], manifest: dict[str, Any]) -> Sha
         Modes(*(file[f"{name}_{part}"].astype(np.float32) for part in ("mean", "identity", "expression")))
         for name in ("surface", "landmark")
     )
-    template = Template(file["cells"], file["triangles"], file["landmark_cells"])
-    return ShapeModel(template, surface, landmarks, Drift(file["drift"]), tuple(manifest["expression_names"]))
+    if manifest["format_version"] == 1:
+        topology = lattice_topology(file["cells"], file["triangles"], file["landmark_cells"])
+    else:
+        arrays = {name: file[name] for name in _TOPOLOGY_ARRAYS}
+        topology = Topology(int(file["side"]), **arrays, landmark_set=LandmarkSet(file["landmark_source"]))
+    return ShapeModel(topology, surface, landmarks, Drift(file["drift"]), tuple(manifest["expression_names"]))
 
 
 def _check(shape: ShapeModel, texture: TextureModel) -> None:
     """The arrays must fit each other. The rasteriser is compiled, and checks no index."""
-    template, n_components = shape.template, len(texture.components)
-    n_vertices, n_coarse = template.n_vertices, int((template.level < N_LEVELS).sum())
+    topology, n_components = shape.topology, len(texture.components)
+    n_vertices, n_coarse = topology.n_vertices, int((topology.level < N_LEVELS).sum())
+    source, n_landmarks = topology.landmark_set.source, len(topology.landmark_set)
     expected = [
-        (template.cells, (n_vertices, 2)),
-        (template.triangles, (len(template.triangles), 3)),
-        (template.landmarks, (N_LANDMARKS, 2)),
-        (shape.drift.table, (len(DRIFT_YAWS), len(DRIFT_PITCHES), N_LANDMARKS, 3)),
+        *(
+            (each, (n_vertices,))
+            for each in (topology.level, topology.components, topology.eyes, topology.nostrils)
+        ),
+        (source, (n_landmarks,)),
+        (topology.landmark_set.ibug, (68,)),
+        (topology.chart, (n_vertices, 2)),
+        (topology.triangles, (len(topology.triangles), 3)),
+        (topology.landmarks, (n_landmarks, 2)),
+        (shape.drift.table, (len(DRIFT_YAWS), len(DRIFT_PITCHES), n_landmarks, 3)),
         (texture.mean, (n_vertices + 2 * n_coarse,)),
         (texture.components, (n_components, n_vertices + 2 * n_coarse)),
         (texture.atoms, (len(texture.atoms), n_components)),
@@ -146,14 +160,15 @@ def _check(shape: ShapeModel, texture: TextureModel) -> None:
     ]
     if texture.positions is not None:
         expected.append((texture.positions, (n_components, 3 * n_coarse)))
-    for modes, n_points in ((shape.surface, n_vertices), (shape.landmarks, N_LANDMARKS)):
+    for modes, n_points in ((shape.surface, n_vertices), (shape.landmarks, n_landmarks)):
         counts = (), (len(shape.surface.identity),), (len(shape.expression_names),)
         expected += [
             (array, (*count, n_points, 3)) for array, count in zip(vars(modes).values(), counts, strict=True)
         ]
     fitting = all(array.size and array.shape == size and np.isfinite(array).all() for array, size in expected)
-    limits = ((template.triangles, n_vertices), (template.cells, SIDE))
-    if not (fitting and all(0 <= indices.min() <= indices.max() < limit for indices, limit in limits)):
+    fitting &= topology.side <= _LARGEST_CHART and topology.eyes.dtype == topology.nostrils.dtype == bool
+    limits = ((topology.triangles, n_vertices), (topology.chart, topology.side), (source, N_LANDMARKS))
+    if not (fitting and all(0 <= indices.min() <= indices.max() <= limit - 1 for indices, limit in limits)):
         raise ValueError("The arrays do not fit each other.")
 
 

@@ -1,4 +1,7 @@
-"""Named groups of the 468 landmarks. Rings are in order; left and right are the person's own."""
+"""The landmark network's 468 points, and sets of them. Left and right are the person's own."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,11 +32,34 @@ IBUG = indices(
 )
 
 
-def eye_centres(points: np.ndarray) -> np.ndarray:
-    """The right and the left eye of (468, 2 or 3) points: the middle of each one's corners."""
-    return np.stack([points[eye[[0, 8]]].mean(0) for eye in (RIGHT_EYE, LEFT_EYE)])
+@dataclass(frozen=True, eq=False)
+class LandmarkSet:
+    """The landmarks that a face model is fitted to. They include iBUG's 68."""
+
+    source: np.ndarray
+    """(n,) the number of each among the network's points."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @cached_property
+    def ibug(self) -> np.ndarray:
+        """(68,) the landmark that stands for each of iBUG's points."""
+        return self.find(IBUG)
+
+    def find(self, numbers: np.ndarray) -> np.ndarray:
+        """The places in this set of those of the network's points that it has, in their order."""
+        return np.nonzero(numbers[:, None] == self.source)[1]
 
 
-def eye_distance(points: np.ndarray) -> float:
-    right, left = eye_centres(points)
+ALL_LANDMARKS = LandmarkSet(np.arange(N_LANDMARKS))
+
+
+def eye_centres(points: np.ndarray, landmarks: LandmarkSet = ALL_LANDMARKS) -> np.ndarray:
+    """The right and the left eye of (n, 2 or 3) points: the middle of each one's corners."""
+    return points[landmarks.ibug[[[36, 39], [45, 42]]]].mean(1)
+
+
+def eye_distance(points: np.ndarray, landmarks: LandmarkSet = ALL_LANDMARKS) -> float:
+    right, left = eye_centres(points, landmarks)
     return float(np.linalg.norm(left - right))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from recovery_engine.model.template import Template
+from recovery_engine.model.topology import Topology
 from recovery_engine.solvers import Basis
 
 DRIFT_YAWS = np.arange(-75, 76, 15)
@@ -45,10 +45,10 @@ class Drift:
     """Where the network puts each landmark, less where it truly is, by yaw and pitch."""
 
     table: np.ndarray
-    """(yaws, pitches, 468, 3): millimetres right and up in the upright picture, and their spread."""
+    """(yaws, pitches, n, 3): millimetres right and up in the upright picture, and their spread."""
 
     def at(self, yaw: float, pitch: float) -> tuple[np.ndarray, np.ndarray]:
-        """The (468, 2) drift and its (468,) spread."""
+        """The (n, 2) drift and its (n,) spread."""
         shares = [_shares(yaw, DRIFT_YAWS), _shares(pitch, DRIFT_PITCHES)]
         row = (
             np.outer(*shares).ravel().astype(np.float32) @ self.table.reshape(-1, self.table[0, 0].size)
@@ -62,7 +62,7 @@ def _shares(angle: float, nodes: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class ShapeModel:
-    template: Template
+    topology: Topology
     surface: Modes
     landmarks: Modes
     drift: Drift

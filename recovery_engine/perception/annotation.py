@@ -46,7 +46,7 @@ class Annotation:
     """(468,) False under the mask, beyond the frame, and where `ignored`."""
     sigma: np.ndarray
     """(468,) uncertainty in pixels."""
-    belief: float
+    confidence: float
     """The landmark network's own, 0 to 1, that it saw a face."""
     silhouette: Silhouette | None
     mask: np.ndarray | None = None
@@ -61,7 +61,7 @@ class Annotation:
     @property
     def is_uncertain(self) -> bool:
         """The network doubts its points, and a person has placed under half of those that count."""
-        return self.belief < 0.5 and bool(2 * self.given.sum() < max(self.visible[schemes.IBUG].sum(), 1))
+        return self.confidence < 0.5 and bool(2 * self.given.sum() < max(self.visible[schemes.IBUG].sum(), 1))
 
     def to_json(self) -> dict[str, Any]:
         """All but the mask, which is a file of its own, and the silhouette, which follows from the points."""
@@ -70,7 +70,7 @@ class Annotation:
             "given": np.flatnonzero(self.given).tolist(),
             "hidden": np.flatnonzero(~self.visible).tolist(),
             "sigma": self.sigma.round(3).tolist(),
-            "belief": self.belief,
+            "belief": self.confidence,
             "pose": self.pose.fixed,
         }
 
@@ -85,7 +85,7 @@ def annotate(
 ) -> Annotation:
     """Landmarks of the face in `box`. Once a person has placed any of the 68, the dense ones follow those."""
     image = conceal(image, mask)
-    points, belief = find_landmarks(image, box)
+    points, confidence = find_landmarks(image, box)
     given, ignored = np.zeros((2, schemes.N_LANDMARKS), bool)
     sigma = np.full(len(points), _SIGMA_PX)
     if marks is not None:
@@ -97,7 +97,7 @@ def annotate(
             points = _following(points, marks)
     visible = visible_points(points, image.shape, mask)
     silhouette = find_silhouette(image, points)
-    return Annotation(points, given, visible, sigma, belief, silhouette, mask, ignored=ignored)
+    return Annotation(points, given, visible, sigma, confidence, silhouette, mask, ignored=ignored)
 
 
 def _following(points: np.ndarray, marks: Marks) -> np.ndarray:
@@ -109,8 +109,8 @@ def _following(points: np.ndarray, marks: Marks) -> np.ndarray:
 
 def _shares(points: np.ndarray) -> np.ndarray:
     """(468, 68) how much each landmark takes after each of iBUG's points: mostly after the nearest."""
-    nearness = (cdist(points, points[schemes.IBUG]) + 1e-3) ** -4
-    return nearness / nearness.sum(1, keepdims=True)
+    weights = (cdist(points, points[schemes.IBUG]) + 1e-3) ** -4
+    return weights / weights.sum(1, keepdims=True)
 
 
 def visible_points(points: np.ndarray, shape: tuple[int, ...], mask: np.ndarray | None) -> np.ndarray:

@@ -36,8 +36,8 @@ class Embedding:
         threshold = _CLEAR_THRESHOLD if self.is_clear and other.is_clear else _POOR_THRESHOLD
         return float(self.vector @ other.vector) - threshold
 
-    def rules_out_profile(self, fitted_yaw: float, belief: float) -> bool:
-        return abs(fitted_yaw) <= _STEEPEST_YAW and belief >= _SURE_LANDMARKS
+    def rules_out_profile(self, fitted_yaw: float, confidence: float) -> bool:
+        return abs(fitted_yaw) <= _STEEPEST_YAW and confidence >= _SURE_LANDMARKS
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def embed(
 ) -> Embedding | None:
     """None for a face that is too turned, small or hidden to be told from another."""
     if (points := detected_points(image, face)) is None:
-        landmarks, belief = find_landmarks(image, face)
-        if belief < _SURE_LANDMARKS:
+        landmarks, confidence = find_landmarks(image, face)
+        if confidence < _SURE_LANDMARKS:
             return None
         points = crops.five_points(landmarks)
     window = crops.aligned_window(points)

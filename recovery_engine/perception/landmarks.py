@@ -26,20 +26,20 @@ def box_around(points: np.ndarray, roll: float) -> Window:
 
 
 def find_landmarks(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
-    """(468, 2) photo pixels, and the network's belief in them, 0 to 1."""
+    """(468, 2) photo pixels, and the network's confidence in them, 0 to 1."""
     window = landmark_window(box)
-    points, belief = networks.locate_landmarks(image, window)
+    points, confidence = networks.locate_landmarks(image, window)
     for _ in range(2):
         # Where the network has lost the face, following its points would only drift further off.
-        if belief > 0.5:
+        if confidence > 0.5:
             window = landmark_window(face_box(points))
-            points, belief = networks.locate_landmarks(image, window)
-    runs = [(points, belief)] + [
+            points, confidence = networks.locate_landmarks(image, window)
+    runs = [(points, confidence)] + [
         networks.locate_landmarks(image, replace(window, size=window.size * zoom, roll=window.roll + turn))
         for zoom, turn in _FRAMINGS
     ]
-    beliefs = np.array([belief for _, belief in runs])
-    return np.average([points for points, _ in runs], 0, beliefs + 0.05), float(beliefs.mean())
+    confidences = np.array([confidence for _, confidence in runs])
+    return np.average([points for points, _ in runs], 0, confidences + 0.05), float(confidences.mean())
 
 
 def glance(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
@@ -48,7 +48,7 @@ def glance(image: np.ndarray, box: Window) -> tuple[np.ndarray, float]:
     return networks.locate_landmarks(image, landmark_window(face_box(points)))
 
 
-def face_box(points: np.ndarray) -> Window:
-    """The box of a face's 468 landmarks."""
-    right_eye, left_eye = schemes.eye_centres(points)
-    return box_around(points, networks.roll_of(right_eye, left_eye, points[schemes.INNER_LIPS].mean(0)))
+def face_box(points: np.ndarray, landmarks: schemes.LandmarkSet = schemes.ALL_LANDMARKS) -> Window:
+    right_eye, left_eye = schemes.eye_centres(points, landmarks)
+    mouth = points[landmarks.find(schemes.INNER_LIPS)].mean(0)
+    return box_around(points, networks.roll_of(right_eye, left_eye, mouth))

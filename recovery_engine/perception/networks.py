@@ -72,13 +72,13 @@ def detect_with_points(image: np.ndarray, window: Window) -> list[tuple[Detectio
 
 
 def locate_landmarks(image: np.ndarray, window: Window) -> tuple[np.ndarray, float]:
-    """(468, 2) photo pixels, and the network's belief, 0 to 1, that the window frames a face."""
+    """(468, 2) photo pixels, and the network's confidence, 0 to 1, that the window frames a face."""
     points, logit = _run(store.LANDMARKER, window.cut(image, INPUT_SIDE) / np.float32(255))
     return window.to_photo(points.reshape(-1, 3)[:, :2] / INPUT_SIDE), float(expit(logit.item()))
 
 
 def segment_person(image: np.ndarray, window: Window) -> np.ndarray:
-    """A square map of the window: the belief, 0 to 1, that each pixel shows a person."""
+    """A square map of the window: the confidence, 0 to 1, that each pixel shows a person."""
     pixels = window.cut(image, _SEGMENTER_SIDE, cv2.BORDER_REPLICATE) / np.float32(255)
     return _run(store.SEGMENTER, pixels)[0][0, ..., 0]
 

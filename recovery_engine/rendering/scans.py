@@ -4,8 +4,8 @@ import numpy as np
 
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import sample
+from recovery_engine.geometry.raster import Raster, rasterise
 from recovery_engine.io.scans import Scan
-from recovery_engine.rendering.raster import Raster, rasterise
 from recovery_engine.rendering.views import BACKGROUND
 
 _CLAY = np.array([225, 185, 165], np.float32)

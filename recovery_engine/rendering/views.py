@@ -6,7 +6,7 @@ import numpy as np
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import resize, sample
 from recovery_engine.geometry.mesh import vertex_normals
-from recovery_engine.rendering.raster import rasterise
+from recovery_engine.geometry.raster import rasterise
 
 BACKGROUND = 96
 _INSIDE, _INSIDE_DEGREES = 52, 105

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from recovery_engine.geometry.fields import sample
+from recovery_engine.geometry.raster import rasterise
 from recovery_engine.geometry.window import bounds
-from recovery_engine.rendering.raster import rasterise
 
 _PX_PER_MM = 1.5
 _BORDER_PX = 4

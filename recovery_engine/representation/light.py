@@ -8,7 +8,7 @@ import numpy as np
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.model import colour
 from recovery_engine.model.components import Component
-from recovery_engine.model.template import Template
+from recovery_engine.model.topology import Topology
 from recovery_engine.rendering.lighting import harmonics
 from recovery_engine.representation.dip import dip
 
@@ -63,43 +63,43 @@ def exposure_of(image: np.ndarray, face_rgb: np.ndarray) -> float:
 
 
 def estimate_light(
-    rgb: np.ndarray, seen: np.ndarray, normals: np.ndarray, mean_luma: np.ndarray, template: Template
+    rgb: np.ndarray, seen: np.ndarray, normals: np.ndarray, mean_luma: np.ndarray, topology: Topology
 ) -> Light:
     """Skin that is well lit keeps its brightness and its hue, and the rest is brought to match it."""
-    part, luma = template.components, colour.to_ycc(rgb)[:, 0]
+    part, luma = topology.components, colour.to_ycc(rgb)[:, 0]
     skin = np.isin(part, (Component.SKIN, Component.NOSE)) + _JAW_WEIGHT * (part == Component.JAW)
-    weight = seen * skin * ramp(template.to_border, *_RIM_CELLS)
+    weight = seen * skin * ramp(topology.to_border, *_RIM_CELLS)
     if weight.sum() < 200 or luma @ weight <= 0:
         return even_light(len(luma))
     relative = luma / mean_luma / np.average(luma / mean_luma, weights=weight)
     basis = harmonics(normals)
     coefficients, shading, trust = _shade(basis, relative, weight)
-    legible, shadow = np.ones_like(luma), _cast_shadow(relative, shading, weight, template)
+    legible, shadow = np.ones_like(luma), _cast_shadow(relative, shading, weight, topology)
     is_hard = False
     if shadow.any():
         # Nine harmonics cannot follow a shadow's edge, so it is lifted first and they take what is left.
-        depth = _shadow_depth(relative, shadow, seen, template)
+        depth = _shadow_depth(relative, shadow, seen, topology)
         _, rest, rest_trust = _shade(basis, relative / depth, weight * np.minimum(depth, 1))
         sharp, smooth = (weight @ np.abs(relative - each) for each in (rest * depth, shading))
         if sharp < smooth:
-            shading, trust, legible = rest * depth, rest_trust, _off_the_edge(depth, template)
+            shading, trust, legible = rest * depth, rest_trust, _off_the_edge(depth, topology)
             is_hard = bool(np.average(depth < _HARD_DEPTH, weights=seen) > _HARD_SHARE)
         else:
             shadow[:] = 0
     level = np.average(shading, weights=trust * shading)
-    shading = template.extend(shading[:, None] / level, seen)[:, 0]
+    shading = topology.extend(shading[:, None] / level, seen)[:, 0]
     # Lifting stops a little above the lit skin, so that a misplaced shadow's edge leaves no bright patch.
-    brightness = template.blur(relative, 0.7) / level
+    brightness = topology.blur(relative, 0.7) / level
     shading = np.maximum(shading, np.clip(brightness / _BRIGHTEST, _DIMMEST, 1))
-    legible *= np.maximum(ramp(template.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
-    legible *= 1 - shadow * ramp(template.blur(brightness / shading, 2.0), *_STILL_DARK)
+    legible *= np.maximum(ramp(topology.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
+    legible *= 1 - shadow * ramp(topology.blur(brightness / shading, 2.0), *_STILL_DARK)
     return Light(coefficients / level, _by_channel(shading, rgb, trust), legible, is_hard)
 
 
-def _off_the_edge(depth: np.ndarray, template: Template) -> np.ndarray:
+def _off_the_edge(depth: np.ndarray, topology: Topology) -> np.ndarray:
     """Along a shadow's edge lifting leaves a thin line, which could pass for a scar."""
-    steepness = np.hypot(*np.gradient(template.to_picture(np.log(depth))))
-    return ramp(template.blur(template.from_picture(steepness), 1.5), *_EDGE_SLOPE)
+    steepness = np.hypot(*np.gradient(topology.to_picture(np.log(depth))))
+    return ramp(topology.blur(topology.from_picture(steepness), 1.5), *_EDGE_SLOPE)
 
 
 def _by_channel(shading: np.ndarray, rgb: np.ndarray, trust: np.ndarray) -> np.ndarray:
@@ -129,15 +129,15 @@ def _shade(
 
 
 def _cast_shadow(
-    relative: np.ndarray, shading: np.ndarray, weight: np.ndarray, template: Template
+    relative: np.ndarray, shading: np.ndarray, weight: np.ndarray, topology: Topology
 ) -> np.ndarray:
     """(n,) the chance of shadow: 0 unless light comes from one side and splits the skin's histogram."""
     skin = weight > 0.5
-    both = skin & skin[template.mirror]
-    left = both & (template.uv[:, 0] > 0.55)
+    both = skin & skin[topology.mirror]
+    left = both & (topology.uv[:, 0] > 0.55)
     if left.sum() < 100:
         return np.zeros_like(relative)
-    sides = shading[left].mean(), shading[template.mirror][left].mean()
+    sides = shading[left].mean(), shading[topology.mirror][left].mean()
     sideways = ramp(min(sides) / max(*sides, 1e-6), *_SIDE_LIGHT)
     sample = np.quantile(relative[skin], np.linspace(0.02, 0.98, _DIP_SAMPLE))
     if sideways == 0 or dip(sample) < _DIP_THRESHOLD:
@@ -147,16 +147,16 @@ def _cast_shadow(
 
     mixture = GaussianMixture(2, covariance_type="tied", random_state=0).fit(sample[:, None])
     dark = mixture.predict_proba(relative[:, None])[:, mixture.means_.argmin()]
-    return sideways * template.blur(dark, 1.0)
+    return sideways * topology.blur(dark, 1.0)
 
 
 def _shadow_depth(
-    relative: np.ndarray, shadow: np.ndarray, seen: np.ndarray, template: Template
+    relative: np.ndarray, shadow: np.ndarray, seen: np.ndarray, topology: Topology
 ) -> np.ndarray:
     """How much darker a shadow is than its twin. A beard is dark on both sides, and a median skips marks."""
     levels = (
-        template.to_picture(template.extend(np.log(np.maximum(relative, 0.03))[:, None], seen)) * 36 + 128
+        topology.to_picture(topology.extend(np.log(np.maximum(relative, 0.03))[:, None], seen)) * 36 + 128
     )
-    broad = template.from_picture(cv2.medianBlur(levels.clip(0, 255).astype(np.uint8), 9)) / 36
-    lit_twin = (1 - shadow[template.mirror]) * seen[template.mirror]
-    return np.exp(template.blur((broad - broad[template.mirror]) * shadow * lit_twin, 1.0))
+    broad = topology.from_picture(cv2.medianBlur(levels.clip(0, 255).astype(np.uint8), 9)) / 36
+    lit_twin = (1 - shadow[topology.mirror]) * seen[topology.mirror]
+    return np.exp(topology.blur((broad - broad[topology.mirror]) * shadow * lit_twin, 1.0))

@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from recovery_engine.fitting.landmarks import Fit
 from recovery_engine.fitting.sight import Sight, look
+from recovery_engine.fitting.state import Fit
 from recovery_engine.geometry.fields import ramp, resize, sample
 from recovery_engine.geometry.window import reduced_region
-from recovery_engine.model import colour, schemes
+from recovery_engine.model import colour
 from recovery_engine.model.components import Component
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import ShapeModel
-from recovery_engine.model.template import N_LEVELS, Template
+from recovery_engine.model.topology import N_LEVELS, Topology
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.representation.light import Light, estimate_light, even_light, exposure_of
 
@@ -90,8 +90,8 @@ def photo_at(image: np.ndarray, points: np.ndarray, zoom: float, side: int | Non
 
 
 def without_light(view: Observation, image: np.ndarray, model: FaceModel) -> Observation:
-    mean_luma = model.texture.mean[: model.template.n_vertices]
-    light = estimate_light(view.rgb, view.seen, view.sight.normals, mean_luma, model.template)
+    mean_luma = model.texture.mean[: model.topology.n_vertices]
+    light = estimate_light(view.rgb, view.seen, view.sight.normals, mean_luma, model.topology)
     exposure = exposure_of(image, view.rgb[view.seen > 0.5])
     light = replace(light, shading=light.shading * exposure, exposure=exposure)
     return replace(view, light=light, seen=view.seen * light.legible)
@@ -99,13 +99,13 @@ def without_light(view: Observation, image: np.ndarray, model: FaceModel) -> Obs
 
 def reconciled(views: Sequence[Observation], expression: np.ndarray, model: ShapeModel) -> list[Observation]:
     """Views that agree: with the first in exposure and white balance, and in showing one `expression`."""
-    template, agreed = model.template, []
+    topology, agreed = model.topology, []
     reference = next((view for view in views if not view.is_grey), views[0])
     for view in views:
         moved = np.linalg.norm(model.surface.movement(view.expression - expression), axis=1)
         # Skin only slides, but lids and lips uncover what lies behind them.
-        opening = np.maximum(template.near_eyes, template.blur(template.near_mouth, 2.0))
-        alike = 1 - opening * (1 - ramp(template.blur(moved, 2.0), *_EXPRESSION_MM))
+        opening = np.maximum(topology.near_eyes, topology.blur(topology.near_mouth, 2.0))
+        alike = 1 - opening * (1 - ramp(topology.blur(moved, 2.0), *_EXPRESSION_MM))
         shared = view.seen * reference.seen
         own, wanted = (shared @ (each.rgb / each.light.shading) + 1000 for each in (view, reference))
         gain = own.mean() / wanted.mean() if view.is_grey else own / wanted
@@ -114,11 +114,11 @@ def reconciled(views: Sequence[Observation], expression: np.ndarray, model: Shap
     return agreed
 
 
-def with_lips_shut(view: Observation, template: Template) -> Observation:
+def with_lips_shut(view: Observation, topology: Topology) -> Observation:
     """Lips that are still parted with the fitted expression off say nothing of the mouth at rest."""
-    upper, lower = view.position[template.landmark_vertices[schemes.IBUG[[62, 66]]]]
+    upper, lower = view.position[topology.landmark_vertices[topology.landmark_set.ibug[[62, 66]]]]
     if upper[1] - lower[1] < _SHUT_MM:
         return view
-    around = ramp(template.blur(template.components >= Component.LIPS, 4.0), 0.3, 0.02)
+    around = ramp(topology.blur(topology.components >= Component.LIPS, 4.0), 0.3, 0.02)
     weight = view.position_weight * np.maximum(around, 0.02)[:, None]
-    return replace(view, position_weight=weight, seen=view.seen * ~template.mouth)
+    return replace(view, position_weight=weight, seen=view.seen * ~topology.mouth)

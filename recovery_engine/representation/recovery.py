@@ -10,7 +10,7 @@ from recovery_engine.model import colour, schemes
 from recovery_engine.model.colour import TextureModel
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import ShapeModel
-from recovery_engine.model.template import EYE_DISTANCE_MM, N_LEVELS
+from recovery_engine.model.topology import EYE_DISTANCE_MM, N_LEVELS
 from recovery_engine.representation.observation import DEPTH_CONFIDENCE, Observation
 from recovery_engine.representation.sensor import sensor
 from recovery_engine.settings import Solver
@@ -50,7 +50,7 @@ def solve(
     expression: np.ndarray | None = None,
 ) -> Recovery:
     """The result wears `expression`, by default that of the first view."""
-    texture, template = model.texture, model.template
+    texture, topology = model.texture, model.topology
     expression = observations[0].expression if expression is None else expression
     positions = [
         (view.position, view.position_weight * _at_rest(view, expression, model.shape))
@@ -58,12 +58,12 @@ def solve(
     ]
     coefficients, mixture = _solve_texture(_equations(observations, positions, model), texture, solver)
     seen = np.max([view.seen for view in observations], axis=0)
-    fitted = toned_rim(colour.unpack(texture.mean + texture.basis.combine(mixture), template), seen, model)
+    fitted = toned_rim(colour.unpack(texture.mean + texture.basis.combine(mixture), topology), seen, model)
     if all(view.is_grey for view in observations) and seen.any():
         fitted[:, 1:] = 0
     if texture.positions is not None:
         # A joint basis gives a second estimate of depth, as weak as the fit's own.
-        joint = model.shape.surface.mean + colour.unpack_position(mixture @ texture.positions, template)
+        joint = model.shape.surface.mean + colour.unpack_position(mixture @ texture.positions, topology)
         positions.append((joint, np.broadcast_to([0, 0, DEPTH_CONFIDENCE], joint.shape)))
     identity, neutral = _solve_shape(*pooled(positions), model.shape)
     return Recovery(identity, coefficients, neutral + model.shape.surface.movement(expression), fitted)
@@ -86,38 +86,38 @@ def toned_rim(fitted: np.ndarray, seen: np.ndarray, model: FaceModel) -> np.ndar
 
     Where no view shows it either, the rim takes the tone of the skin beside it.
     """
-    template = model.template
-    mean = colour.to_rgb(colour.unpack(model.texture.mean, template)).clip(1)
-    known = np.maximum(np.maximum(seen, seen[template.mirror]), ramp(template.to_border, *_RIM_CELLS))
-    return colour.to_ycc(mean * template.extend(colour.to_rgb(fitted) / mean, known))
+    topology = model.topology
+    mean = colour.to_rgb(colour.unpack(model.texture.mean, topology)).clip(1)
+    known = np.maximum(np.maximum(seen, seen[topology.mirror]), ramp(topology.to_border, *_RIM_CELLS))
+    return colour.to_ycc(mean * topology.extend(colour.to_rgb(fitted) / mean, known))
 
 
 def _at_rest(view: Observation, expression: np.ndarray, shape: ShapeModel) -> np.ndarray:
     """(n, 1) less weight where another expression than the wanted one has moved the face."""
     moved = np.linalg.norm(shape.surface.movement(view.expression - expression), axis=1, keepdims=True)
-    return 0.1 + 0.9 * ramp(shape.template.blur(moved, 4.0), *_EXPRESSION_MM)
+    return 0.1 + 0.9 * ramp(shape.topology.blur(moved, 4.0), *_EXPRESSION_MM)
 
 
 def _equations(
     observations: Sequence[Observation], positions: list[tuple[np.ndarray, np.ndarray]], model: FaceModel
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Normal equations for the texture components: of the sharp views together, and of each coarse one."""
-    texture, template, equations = model.texture, model.template, []
+    texture, topology, equations = model.texture, model.topology, []
     if sharp := [view for view in observations if view.level == N_LEVELS]:
         equations.append(texture.basis.normal_equations(*colour_measurements(sharp, model)))
     for view in observations:
         if view.level < N_LEVELS:
-            entries, average = sensor(view.sight, view.level, template)
-            m = colour.pack(view.colour, template)[entries] - average @ texture.mean
+            entries, average = sensor(view.sight, view.level, topology)
+            m = colour.pack(view.colour, topology)[entries] - average @ texture.mean
             # An entry stands for all the vertices that its level leaves out. Chroma has a quarter as many.
             step = 2 ** (N_LEVELS - view.level)
-            w = colour.pack(view.colour_weight * [step, step / 2, step / 2], template, 1)[entries]
+            w = colour.pack(view.colour_weight * [step, step / 2, step / 2], topology, 1)[entries]
             equations.append(Basis(average @ texture.columns).normal_equations(m, w))
     if texture.positions is not None:
         position, weight = pooled(positions)
         m, w = (
-            colour.pack_position(position - model.shape.surface.mean, template),
-            colour.pack_position(weight, template, 1),
+            colour.pack_position(position - model.shape.surface.mean, topology),
+            colour.pack_position(weight, topology, 1),
         )
         equations.append(Basis(texture.positions.T).normal_equations(m, w))
     return equations
@@ -125,12 +125,12 @@ def _equations(
 
 def colour_measurements(views: Sequence[Observation], model: FaceModel) -> tuple[np.ndarray, np.ndarray]:
     """The m and w of sharp views together, for the texture basis."""
-    template = model.template
+    topology = model.topology
     values, weight = pooled([(view.colour, view.colour_weight) for view in views])
-    borrowed = _SYMMETRY_WEIGHT * weight[template.mirror] * (1 - np.minimum(weight, 1))
-    borrowed[template.eyes | template.mouth] = 0
-    values, weight = pooled([(values, weight), (values[template.mirror], borrowed)])
-    return colour.pack(values, template) - model.texture.mean, colour.pack(weight, template, 1)
+    borrowed = _SYMMETRY_WEIGHT * weight[topology.mirror] * (1 - np.minimum(weight, 1))
+    borrowed[topology.eyes | topology.mouth] = 0
+    values, weight = pooled([(values, weight), (values[topology.mirror], borrowed)])
+    return colour.pack(values, topology) - model.texture.mean, colour.pack(weight, topology, 1)
 
 
 def _solve_shape(
@@ -139,7 +139,7 @@ def _solve_shape(
     identity = shape.basis.solve_l2((position - shape.surface.mean).ravel(), weight.ravel(), SHAPE_RIDGE)
     neutral = shape.surface.neutral(identity)
     neutral = neutral + _detail(position - neutral, weight, shape)
-    eyes = schemes.eye_distance(neutral[shape.template.landmark_vertices])
+    eyes = schemes.eye_distance(neutral[shape.topology.landmark_vertices], shape.topology.landmark_set)
     return identity, neutral * EYE_DISTANCE_MM / eyes
 
 
@@ -152,9 +152,9 @@ def pooled(views: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.n
 
 def _detail(residual: np.ndarray, weight: np.ndarray, shape: ShapeModel) -> np.ndarray:
     """What the views show and the model cannot express, such as the height of a brow."""
-    template = shape.template
+    topology = shape.topology
     own = np.minimum(weight, 1) ** 2
-    twin = own[template.mirror] * (1 - own)
-    evidence = own * residual + twin * residual[template.mirror] * [-1, 1, 1]
+    twin = own[topology.mirror] * (1 - own)
+    evidence = own * residual + twin * residual[topology.mirror] * [-1, 1, 1]
     # Smoothed, since weights change quickly at the edge of what is seen.
-    return template.blur(evidence, 1.5) / (template.blur(own + twin, 1.5) * 0.9 + 0.1)
+    return topology.blur(evidence, 1.5) / (topology.blur(own + twin, 1.5) * 0.9 + 0.1)

@@ -11,19 +11,20 @@ from trimesh.registration import procrustes
 from trimesh.transformations import transform_points
 
 from recovery_engine.errors import NoFaceError
-from recovery_engine.fitting.landmarks import Fit, fit
+from recovery_engine.fitting.optimiser import fit
 from recovery_engine.fitting.sight import GRAZING, Sight
+from recovery_engine.fitting.state import Fit
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import ramp, sample
 from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.geometry.raster import Raster
 from recovery_engine.geometry.window import Window
 from recovery_engine.io.scans import Scan
 from recovery_engine.model.shape import ShapeModel
-from recovery_engine.model.template import CELL_MM
+from recovery_engine.model.topology import CELL_MM
 from recovery_engine.perception.annotation import Annotation, annotate
 from recovery_engine.perception.detection import find_faces
 from recovery_engine.perception.landmarks import box_around, find_landmarks
-from recovery_engine.rendering.raster import Raster
 from recovery_engine.rendering.scans import photograph
 from recovery_engine.representation.light import even_light
 from recovery_engine.representation.observation import Observation, photo_at
@@ -58,15 +59,18 @@ class ScanViews:
 
 
 def observe_scan(scan: Scan, model: ShapeModel) -> ScanViews:
-    scan, template = upright(scan, model), model.template
+    scan, topology = upright(scan, model), model.topology
     images, rasters = zip(*(photograph(scan, camera, _SIDE) for camera in _CAMERAS), strict=True)
     annotation = annotate(images[0], _frontal_box(model))
     fitted = fit([annotation], model)
     expression = fitted.views[0].expression
     surface, found = _register(
-        _on_surface(annotation.points, rasters[0], _CAMERAS[0]), rasters, fitted, model
+        _on_surface(annotation.points[topology.landmark_set.source], rasters[0], _CAMERAS[0]),
+        rasters,
+        fitted,
+        model,
     )
-    normals = template.smooth_normals(vertex_normals(surface, template.triangles))
+    normals = topology.smooth_normals(vertex_normals(surface, topology.triangles))
     resolution, observations = _PX_PER_MM * CELL_MM, []
     for camera, image, raster in zip(_CAMERAS, images, rasters, strict=True):
         projected = camera.project(surface)
@@ -75,9 +79,9 @@ def observe_scan(scan: Scan, model: ShapeModel) -> ScanViews:
         )
         incidence = camera.incidence(surface, normals)
         seen = (
-            np.maximum(found, template.near_mouth) * ramp(np.abs(in_front), 8, 4) * ramp(incidence, *GRAZING)
+            np.maximum(found, topology.near_mouth) * ramp(np.abs(in_front), 8, 4) * ramp(incidence, *GRAZING)
         )
-        seen = np.minimum(seen, template.blur(seen, 1.0)) * scan.has_colour
+        seen = np.minimum(seen, topology.blur(seen, 1.0)) * scan.has_colour
         observations.append(
             Observation(
                 sight=Sight(projected, normals, seen, seen, np.cos(np.radians(incidence)), resolution),
@@ -116,10 +120,10 @@ def upright(scan: Scan, model: ShapeModel) -> Scan:
 def _aligned(
     scan: Scan, image: np.ndarray, raster: Raster, camera: Camera, box: Window, model: ShapeModel
 ) -> tuple[Scan, float]:
-    pixels, belief = find_landmarks(image, box)
-    points = _on_surface(pixels, raster, camera)
+    pixels, confidence = find_landmarks(image, box)
+    points = _on_surface(pixels[model.topology.landmark_set.source], raster, camera)
     usable = _inner(model) & np.isfinite(points).all(1)
-    if belief < 0.5 or usable.sum() < 100:
+    if confidence < 0.5 or usable.sum() < 100:
         raise NoFaceError
     matrix, moved, _ = procrustes(points[usable], model.landmarks.mean[usable], reflection=False)
     error = np.median(np.linalg.norm(moved - model.landmarks.mean[usable], axis=1))
@@ -132,7 +136,7 @@ def _frontal_box(model: ShapeModel) -> Window:
 
 def _inner(model: ShapeModel) -> np.ndarray:
     """The landmarks whose rays meet the skin squarely enough."""
-    return model.template.to_border[model.template.landmark_vertices] > _INNER_CELLS
+    return model.topology.to_border[model.topology.landmark_vertices] > _INNER_CELLS
 
 
 def _on_surface(pixels: np.ndarray, raster: Raster, camera: Camera) -> np.ndarray:
@@ -145,10 +149,10 @@ def _register(
     landmarks: np.ndarray, rasters: tuple[Raster, ...], fitted: Fit, model: ShapeModel
 ) -> tuple[np.ndarray, np.ndarray]:
     """The grid laid on the scan by the spline and closest points, and how surely each vertex met it."""
-    template, pose = model.template, (fitted.identity, fitted.views[0].expression)
+    topology, pose = model.topology, (fitted.identity, fitted.views[0].expression)
     gaps = landmarks - model.landmarks.points(*pose)
     usable = _inner(model) & (np.linalg.norm(gaps, axis=1) < 15)
-    surface = model.surface.points(*pose) + template.spline(
+    surface = model.surface.points(*pose) + topology.spline(
         np.where(usable[:, None], gaps, 0), np.where(usable, 0.01, 1)
     )
     cloud = np.concatenate(
@@ -161,13 +165,13 @@ def _register(
     )
     tree = KDTree(cloud)
     for sigma in (8.0, 4.0, 2.0, 1.0):
-        normals = vertex_normals(surface, template.triangles)
+        normals = vertex_normals(surface, topology.triangles)
         distance, nearest = tree.query(surface)
         along = ((cloud[nearest] - surface) * normals).sum(1, keepdims=True)
         # Beside a hole the closest point lies off to one side.
         beside = np.sqrt(np.maximum(distance**2 - along[:, 0] ** 2, 0))
         found = ramp(distance, *_REACH_MM) * ramp(beside, 1.5 + sigma, 1.0)
-        surface = surface + template.blur(
-            template.extend(along * normals, found * ~template.near_mouth), sigma
+        surface = surface + topology.blur(
+            topology.extend(along * normals, found * ~topology.near_mouth), sigma
         )
     return surface, found

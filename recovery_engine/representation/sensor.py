@@ -5,13 +5,13 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from recovery_engine.fitting.sight import Sight
-from recovery_engine.model.template import N_LEVELS, PIXEL_BLUR, Template
+from recovery_engine.model.topology import N_LEVELS, PIXEL_BLUR, Topology
 
 
-def sensor(sight: Sight, level: int, template: Template) -> tuple[np.ndarray, sparse.csr_array]:
+def sensor(sight: Sight, level: int, topology: Topology) -> tuple[np.ndarray, sparse.csr_array]:
     """Which entries of a packed face are measured at `level`, and the matrix that gives them from all."""
-    has_chroma = template.level < N_LEVELS
-    measured = (template.level <= level) & (sight.seen > 0)
+    has_chroma = topology.level < N_LEVELS
+    measured = (topology.level <= level) & (sight.seen > 0)
     luma, chroma = (_average(sight, measured, among) for among in (np.ones_like(has_chroma), has_chroma))
     entries = np.r_[measured, np.tile(measured[has_chroma], 2)]
     return entries, sparse.block_diag([luma, chroma, chroma], format="csr", dtype=np.float32)

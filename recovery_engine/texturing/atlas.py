@@ -9,7 +9,7 @@ import numpy as np
 from recovery_engine.geometry.fields import blur, ramp, resize
 from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.model.template import SIDE, Template
+from recovery_engine.model.topology import Topology
 from recovery_engine.representation.observation import Observation
 from recovery_engine.representation.recovery import Recovery
 from recovery_engine.texturing.composition import brighten, compose
@@ -25,7 +25,7 @@ _PLACEMENT_PX = 0.15
 @dataclass(frozen=True)
 class Surface:
     atlas: np.ndarray
-    """(side, side, 3) uint8, on the template's UVs."""
+    """(side, side, 3) uint8, on the topology's UVs."""
     provenance: Provenance
 
 
@@ -33,45 +33,45 @@ def texture(
     images: Sequence[np.ndarray], observations: Sequence[Observation], recovery: Recovery, model: FaceModel
 ) -> Surface:
     """`images` have their hidden areas concealed."""
-    template, finest = model.template, max(view.sight.resolution for view in observations)
-    side = next((side for side in _SIDES if side >= SIDE * finest), _SIDES[-1])
-    seen = _feathered(np.max([view.seen for view in observations], axis=0), template)
-    mirrored = mirror_weight(seen, template)
-    fitted = colour.to_rgb(template.to_picture(recovery.colour))
+    topology, finest = model.topology, max(view.sight.resolution for view in observations)
+    side = next((side for side in _SIDES if side >= topology.side * finest), _SIDES[-1])
+    seen = _feathered(np.max([view.seen for view in observations], axis=0), topology)
+    mirrored = mirror_weight(seen, topology)
+    fitted = colour.to_rgb(topology.to_picture(recovery.colour))
     base = cv2.resize(fitted, (side, side), interpolation=cv2.INTER_CUBIC)
     # The mean face's crisp edges are drawn only where no photo has edges of its own to give.
     unresolved = 1 - np.maximum(seen, mirrored) * (finest > 0.5)
     detail = model.texture.detail
-    brighten(base, resize(detail * template.to_atlas(unresolved, len(detail)), side, side))
+    brighten(base, resize(detail * topology.to_atlas(unresolved, len(detail)), side, side))
     if finest <= 0.5:
-        base = blur(base, _PLACEMENT_PX / finest * side / SIDE)
+        base = blur(base, _PLACEMENT_PX / finest * side / topology.side)
 
-    own = _best_residual(images, observations, base, template)
-    atlas = _filled(base, own, fitted, seen, mirrored, template)
+    own = _best_residual(images, observations, base, topology)
+    atlas = _filled(base, own, fitted, seen, mirrored, topology)
     resolved = np.max([(view.seen > 0) * view.sight.resolution for view in observations], axis=0)
-    provenance = trace(seen, mirrored, resolved, recovery.vertices, template)
+    provenance = trace(seen, mirrored, resolved, recovery.vertices, topology)
     return Surface(atlas, provenance)
 
 
 def _best_residual(
-    images: Sequence[np.ndarray], observations: Sequence[Observation], base: np.ndarray, template: Template
+    images: Sequence[np.ndarray], observations: Sequence[Observation], base: np.ndarray, topology: Topology
 ) -> np.ndarray:
     """Views never align to the pore, so at each texel the best one all but wins."""
     if len(observations) == 1:
-        return residual(images[0], observations[0], base, template)
+        return residual(images[0], observations[0], base, topology)
     finest = max(view.sight.resolution for view in observations)
     own, votes = np.zeros_like(base), np.full((*base.shape[:2], 1), 1e-30, np.float32)
     for image, view in zip(images, observations, strict=True):
         merit = view.seen * view.sight.squareness * view.sight.resolution / finest
-        vote = template.to_atlas(merit[:, None] ** 6, len(base))
-        own += vote * residual(image, view, base, template)
+        vote = topology.to_atlas(merit[:, None] ** 6, len(base))
+        own += vote * residual(image, view, base, topology)
         votes += vote
     return own / votes
 
 
-def _feathered(seen: np.ndarray, template: Template) -> np.ndarray:
+def _feathered(seen: np.ndarray, topology: Topology) -> np.ndarray:
     """Softer edges, made by giving up a little of what is seen and never by taking what is not."""
-    return np.minimum(ramp(seen, 0, 0.8), ramp(template.blur(seen, 1.5), 0.2, 0.8))
+    return np.minimum(ramp(seen, 0, 0.8), ramp(topology.blur(seen, 1.5), 0.2, 0.8))
 
 
 def _filled(
@@ -80,12 +80,16 @@ def _filled(
     fitted: np.ndarray,
     seen: np.ndarray,
     mirrored: np.ndarray,
-    template: Template,
+    topology: Topology,
 ) -> np.ndarray:
     """Unseen parts take the other side's residual where that is seen, levelled to meet this side's."""
-    fine = resize(own, 2 * SIDE, 2 * SIDE)
-    plain = without_marks(template.extend(template.from_picture(resize(fine, SIDE, SIDE)), seen), template)
-    borrowed = template.extend(plain[template.mirror], mirrored)
-    level = template.extend(template.blur(plain - borrowed, 1.0), seen)
-    layers = template.to_picture(np.column_stack([seen, mirrored, borrowed + level, plain]))
-    return compose(base, own, layers, is_grain(fine - template.to_atlas(plain, 2 * SIDE), fitted)[..., None])
+    fine = resize(own, 2 * topology.side, 2 * topology.side)
+    plain = without_marks(
+        topology.extend(topology.from_picture(resize(fine, topology.side, topology.side)), seen), topology
+    )
+    borrowed = topology.extend(plain[topology.mirror], mirrored)
+    level = topology.extend(topology.blur(plain - borrowed, 1.0), seen)
+    layers = topology.to_picture(np.column_stack([seen, mirrored, borrowed + level, plain]))
+    return compose(
+        base, own, layers, is_grain(fine - topology.to_atlas(plain, 2 * topology.side), fitted)[..., None]
+    )

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from recovery_engine.geometry.fields import blur, ramp, resize
-from recovery_engine.model.template import SIDE, Template
+from recovery_engine.model.topology import Topology
 
 # A median this many cells wide (12 mm) erases a mole or a scar of up to about 8 mm across.
 _MARK_CELLS = 9
@@ -12,25 +12,25 @@ _MARK_CELLS = 9
 _GRAIN_LEVELS, _SHADING_LEVELS = 2.0, 3.0
 
 
-def mirror_weight(seen: np.ndarray, template: Template) -> np.ndarray:
+def mirror_weight(seen: np.ndarray, topology: Topology) -> np.ndarray:
     """How far each vertex's twin can stand in for it. Irises and teeth never do."""
-    return seen[template.mirror] * ramp(template.blur(template.eyes | template.mouth, 1.0), 0.5, 0.2)
+    return seen[topology.mirror] * ramp(topology.blur(topology.eyes | topology.mouth, 1.0), 0.5, 0.2)
 
 
-def without_marks(residual: np.ndarray, template: Template) -> np.ndarray:
+def without_marks(residual: np.ndarray, topology: Topology) -> np.ndarray:
     """(n, 3) 8-bit differences, less their small features."""
-    levels = (template.to_picture(residual) + 128).round().clip(0, 255).astype(np.uint8)
-    return template.blur(template.from_picture(cv2.medianBlur(levels, _MARK_CELLS)) - np.float32(128), 1.0)
+    levels = (topology.to_picture(residual) + 128).round().clip(0, 255).astype(np.uint8)
+    return topology.blur(topology.from_picture(cv2.medianBlur(levels, _MARK_CELLS)) - np.float32(128), 1.0)
 
 
 def is_grain(fine: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    """How far the `fine` part of a residual, 2 SIDE across, is no mark, but pores, stubble or a feature.
+    """How far a residual's `fine` part, at two pixels a cell, is no mark, but pores, stubble or a feature.
 
-    A mark stands out from the grain around it, where the (SIDE, SIDE, 3) `fitted` model shows no feature.
+    A mark stands out from the grain around it, where the `fitted` model's chart shows no feature.
     """
     strength = np.max(cv2.split(np.abs(blur(fine, 1.0))), axis=0)
     usual = cv2.medianBlur((4 * strength).clip(0, 255).astype(np.uint8), 4 * _MARK_CELLS + 1) / np.float32(4)
     edges = blur(np.hypot(*np.gradient(fitted.mean(2))), 1.0)
-    features = resize(np.maximum(edges - _SHADING_LEVELS, 0), 2 * SIDE, 2 * SIDE)
+    features = resize(np.maximum(edges - _SHADING_LEVELS, 0), *fine.shape[:2])
     excess = cv2.dilate(strength / (_GRAIN_LEVELS + 2.5 * usual + 6 * features), np.ones((5, 5), np.uint8))
     return ramp(blur(excess, 1.0), 1.4, 0.9)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from recovery_engine.geometry.fields import sample
+from recovery_engine.geometry.raster import rasterise
 from recovery_engine.geometry.window import bounds
-from recovery_engine.model.template import Template
-from recovery_engine.rendering.raster import rasterise
+from recovery_engine.model.topology import Topology
 from recovery_engine.representation.observation import Observation
 
 _MARGIN_PX = 3
@@ -28,16 +28,16 @@ class Drawing:
 
 
 def draw(
-    atlas: np.ndarray, view: Observation, shape: tuple[int, ...], factor: int, template: Template
+    atlas: np.ndarray, view: Observation, shape: tuple[int, ...], factor: int, topology: Topology
 ) -> Drawing:
     """In a photo of `shape` that is enlarged by `factor`."""
     projected = view.sight.projected
     corners = bounds(projected[:, :2]) + np.array([[-_MARGIN_PX], [_MARGIN_PX + 1]])
     low, high = np.clip(corners, 0, shape[1::-1]).astype(int)
     placed = np.column_stack([(projected[:, :2] - low + 0.5) * factor - 0.5, projected[:, 2]])
-    raster = rasterise(placed, template.triangles, *(high - low) * factor)
+    raster = rasterise(placed, topology.triangles, *(high - low) * factor)
     layers = raster.interpolate(
-        np.column_stack([template.uv * len(atlas) - 0.5, view.light.shading, view.seen])
+        np.column_stack([topology.uv * len(atlas) - 0.5, view.light.shading, view.seen])
     )
     face = (sample(atlas, layers[..., :2]) * layers[..., 2:5]).clip(0, 255)
     return Drawing((slice(low[1], high[1]), slice(low[0], high[0])), face, raster.covered, layers[..., 5])

@@ -7,7 +7,7 @@ import numpy as np
 
 from recovery_engine.geometry.fields import resize
 from recovery_engine.geometry.mesh import vertex_areas
-from recovery_engine.model.template import Template
+from recovery_engine.model.topology import Topology
 
 COLOURS = {"observed": (255, 255, 255), "mirrored": (230, 159, 0), "inferred": (61, 139, 255)}
 _PALE = (255 * (0.3 + 0.7 * np.linspace(0, 1, 256) ** 0.7)).round().astype(np.uint8)
@@ -26,13 +26,13 @@ class Provenance:
 
 
 def trace(
-    seen: np.ndarray, mirrored: np.ndarray, resolution: np.ndarray, vertices: np.ndarray, template: Template
+    seen: np.ndarray, mirrored: np.ndarray, resolution: np.ndarray, vertices: np.ndarray, topology: Topology
 ) -> Provenance:
     """Where a photo has fewer pixels than the grid has vertices, the detail between them is inferred."""
     sharpness = np.minimum(resolution, 1)
-    from_photo = np.column_stack([seen * sharpness, (1 - seen) * mirrored * sharpness[template.mirror]])
+    from_photo = np.column_stack([seen * sharpness, (1 - seen) * mirrored * sharpness[topology.mirror]])
     shares = np.column_stack([from_photo, 1 - from_photo.sum(1)])
-    fractions = np.average(shares, 0, vertex_areas(vertices, template.triangles))
+    fractions = np.average(shares, 0, vertex_areas(vertices, topology.triangles))
     return Provenance(shares, dict(zip(COLOURS, fractions.tolist(), strict=True)))
 
 

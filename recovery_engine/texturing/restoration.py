@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from recovery_engine.geometry.fields import blur, extend, ramp, resize
-from recovery_engine.model.template import Template
+from recovery_engine.model.topology import Topology
 from recovery_engine.representation.observation import Observation
 from recovery_engine.texturing.projection import draw
 
@@ -20,12 +20,12 @@ def enlargement(shape: tuple[int, ...], resolution: float) -> int:
 
 
 def restore(
-    image: np.ndarray, mask: np.ndarray | None, view: Observation, atlas: np.ndarray, template: Template
+    image: np.ndarray, mask: np.ndarray | None, view: Observation, atlas: np.ndarray, topology: Topology
 ) -> np.ndarray:
     """The photo, with the face drawn over its hidden area, and over all of it where it has been enlarged."""
     factor = enlargement(image.shape, view.sight.resolution)
     restored = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-    drawing = draw(atlas, view, image.shape, factor, template)
+    drawing = draw(atlas, view, image.shape, factor, topology)
     cell, region = view.sight.resolution * factor, drawing.enlarged_region(factor)
     inside = ramp(blur(drawing.covered.astype(np.float32), 0.7 * cell), 0.5, 1) * drawing.covered
     opacity = ramp(drawing.seen, 0, 0.6) * (factor > 1)

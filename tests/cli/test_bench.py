@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from recovery_engine.evaluation.speed import learning, matching, photos, problems, recovery, suite
+from recovery_engine.research.benchmarks import learning, matching, photos, problems, recovery, suite
 from recovery_engine.solvers import Basis
 
 

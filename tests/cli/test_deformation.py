@@ -3,11 +3,11 @@ import shutil
 from pathlib import Path
 
 from recovery_engine.deformation.virtual_views import Prototype
-from recovery_engine.evaluation import every_matcher
-from recovery_engine.evaluation.speed import explanations, suite
 from recovery_engine.io.records import read_record
+from recovery_engine.research.benchmarks import explanations, suite
+from recovery_engine.research.evaluation import every_matcher
+from recovery_engine.research.training import finders
 from recovery_engine.settings import MatcherName
-from recovery_engine.training import finders
 
 
 def table(path):

@@ -8,10 +8,10 @@ import pytest
 from matplotlib import cbook
 from PIL import Image
 
-from recovery_engine.evaluation import false_alarms, verification_sweeps
-from recovery_engine.evaluation.sweeps import with_eye_distance
 from recovery_engine.matching import calibration
 from recovery_engine.perception import store
+from recovery_engine.research.evaluation import false_alarms, verification_sweeps
+from recovery_engine.research.evaluation.sweeps import with_eye_distance
 
 
 @pytest.fixture

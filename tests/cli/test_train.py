@@ -8,8 +8,8 @@ from recovery_engine import recover
 from recovery_engine.inputs import View
 from recovery_engine.matching.matchers import calibration_for, load_matcher
 from recovery_engine.model.face_model import default_model, load_model
+from recovery_engine.research.training import cohort, matching, matching_samples, samples
 from recovery_engine.settings import MatcherName
-from recovery_engine.training import cohort, matching, matching_samples, samples
 
 
 @pytest.fixture

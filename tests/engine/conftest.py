@@ -44,8 +44,8 @@ def lower_face(head_shot, result):
 
 @pytest.fixture(scope="session")
 def mean_atlas(model):
-    rgb = colour.to_rgb(colour.unpack(model.texture.mean, model.template))
-    atlas = model.template.to_atlas(rgb, len(model.texture.detail)) * (1 + model.texture.detail[..., None])
+    rgb = colour.to_rgb(colour.unpack(model.texture.mean, model.topology))
+    atlas = model.topology.to_atlas(rgb, len(model.texture.detail)) * (1 + model.texture.detail[..., None])
     return atlas.clip(0, 255).astype(np.uint8)
 
 
@@ -57,7 +57,7 @@ def photograph(model, result):
         camera = Camera(yaw, pitch, roll, 1.4, 200, 200, 1 / 1500)
         atlas = result.surface.atlas if atlas is None else atlas
         return views.render(
-            result.recovery.vertices, model.template.triangles, model.template.uv, atlas, camera, 400
+            result.recovery.vertices, model.topology.triangles, model.topology.uv, atlas, camera, 400
         )
 
     return take

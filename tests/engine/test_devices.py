@@ -7,11 +7,11 @@ import pytest
 
 from recovery_engine import recover
 from recovery_engine.errors import DeviceError
+from recovery_engine.research.training.progress import silent
+from recovery_engine.research.training.samples import Samples, save
+from recovery_engine.research.training.texture import learn_texture
 from recovery_engine.settings import Settings
 from recovery_engine.solvers.devices import HOST, Device, find_device
-from recovery_engine.training.progress import silent
-from recovery_engine.training.samples import Samples, save
-from recovery_engine.training.texture import learn_texture
 
 ELSEWHERE = Device(array_api_strict, array_api_strict.Device("device1"))
 
@@ -30,7 +30,7 @@ def test_training_on_another_device_gives_the_same_model(model, tmp_path):
     for file in files:
         face = model.texture.mean + rng.standard_normal(3) @ model.texture.components[:3]
         save(file, {"colour": np.array([face, np.ones_like(face)], np.float16)})
-    faces, learnt = Samples(files, np.full(10, 0.1), model.template, joint=False), []
+    faces, learnt = Samples(files, np.full(10, 0.1), model.topology, joint=False), []
     for device in (HOST, ELSEWHERE):
         (tmp_path / device.name).mkdir()
         learnt.append(learn_texture(faces, 3, tmp_path / device.name, silent, device))

@@ -11,11 +11,11 @@ from recovery_engine.io.exchange import files
 from recovery_engine.io.exchange.coco import write_coco
 from recovery_engine.io.exchange.cvat import write_cvat
 from recovery_engine.io.exchange.ljson import write_ljson
-from recovery_engine.io.exchange.marks import Picture
+from recovery_engine.io.exchange.marks import AnnotatedPicture
 from recovery_engine.io.exchange.matching import check_layout, nearest_box
 from tests.landmarks import portrait_face
 
-PICTURE = Picture("Zoë & <김>.jpg", (40, 30))
+PICTURE = AnnotatedPicture("Zoë & <김>.jpg", (40, 30))
 POINTS = np.column_stack([np.arange(68) * 0.5 + 1.25, np.arange(68) * 0.25 + 3])
 HIDDEN = np.isin(np.arange(68), [4, 50])
 

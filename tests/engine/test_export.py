@@ -24,10 +24,10 @@ from recovery_engine.inputs import View, prepare
 from recovery_engine.io.mark import has_label, is_marked, tag
 from recovery_engine.io.scans import read_scan
 from recovery_engine.model import colour, schemes
+from recovery_engine.research.training.generic_head import cut_head
+from recovery_engine.research.training.head import read_head
 from recovery_engine.settings import Settings
 from recovery_engine.texturing.restoration import enlargement
-from recovery_engine.training.generic_head import cut_head
-from recovery_engine.training.head import read_head
 
 
 class Glb:
@@ -279,7 +279,7 @@ def test_the_generic_head_meets_the_rim_of_a_wide_face(face, model):
     wide = replace(face, vertices=face.vertices * [1.15, 0.95, 1])
     vertices, triangles = head_behind(wide)
     skin = trimesh.remesh.subdivide_to_size(vertices, triangles[(vertices[triangles, 2] > -70).all(1)], 3)[0]
-    assert KDTree(skin).query(wide.vertices[model.template.to_border <= 1])[0].max() < 3.5
+    assert KDTree(skin).query(wide.vertices[model.topology.to_border <= 1])[0].max() < 3.5
 
 
 def test_the_shipped_head_is_the_one_that_its_script_makes(shared, model):

@@ -5,8 +5,9 @@ import pytest
 
 from recovery_engine import recover
 from recovery_engine.errors import InputError
-from recovery_engine.fitting.landmarks import expected_points, fit
-from recovery_engine.fitting.pixels import refine
+from recovery_engine.fitting.optimiser import fit, refine
+from recovery_engine.fitting.state import expected_points
+from recovery_engine.fitting.terms.outline import OutlineTerm
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.inputs import View, prepare
 from recovery_engine.perception.annotation import Annotation
@@ -100,6 +101,6 @@ def test_the_fit_of_a_turned_face_does_not_jump(model, shared):
         ).annotation
         shaken = [replace(found, points=found.points + rng.normal(0, 1e-3, (468, 2))) for _ in range(3)]
         views = [fit([each], model.shape).views[0] for each in shaken]
-        assert views[0].contour.weight.any()
+        assert any(isinstance(term, OutlineTerm) for term in views[0].terms)
         turns.append(np.ptp([view.camera.yaw for view in views]))
     assert max(turns) < 0.03

@@ -7,18 +7,18 @@ from scipy.spatial.transform import Rotation
 
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import extend, sample
+from recovery_engine.geometry.raster import rasterise
 from recovery_engine.geometry.spline import Spline
 from recovery_engine.geometry.window import Window
 from recovery_engine.rendering.lighting import harmonics
-from recovery_engine.rendering.raster import rasterise
 
 angles = st.floats(-85, 85)
 POINTS = np.random.default_rng(0).normal(0, 40, (50, 3))
 
 
 @given(angles, angles, angles, st.floats(0, 1 / 400))
-def test_a_camera_follows_the_conventions_and_inverts(yaw, pitch, roll, nearness):
-    camera = Camera(yaw, pitch, roll, 2.0, 30, 40, nearness)
+def test_a_camera_follows_the_conventions_and_inverts(yaw, pitch, roll, inverse_distance):
+    camera = Camera(yaw, pitch, roll, 2.0, 30, 40, inverse_distance)
     assert np.allclose(
         camera.rotation, Rotation.from_euler("ZXY", [roll, -pitch, yaw], degrees=True).as_matrix()
     )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from recovery_engine import pipeline, recover
+from recovery_engine import recover
 from recovery_engine.errors import MismatchError
 from recovery_engine.inputs import View, prepare
 from recovery_engine.io.images import read_image
@@ -14,6 +14,7 @@ from recovery_engine.model.face_model import default_model
 from recovery_engine.perception import face_network
 from recovery_engine.perception.detection import find_faces
 from recovery_engine.perception.identity import Embedding, check_identity, embed
+from recovery_engine.pipeline import stages
 
 pytestmark = pytest.mark.usefixtures("sface")
 
@@ -50,7 +51,7 @@ def test_one_persons_front_and_profiles_agree_and_most_strangers_do_not(shared):
 
 def test_a_tightly_cropped_profile_is_not_taken_for_someone_else(shared):
     photos = [shared / f"data/cfp/cfp046/{name}.jpg" for name in ("frontal_01", "profile_01", "profile_02")]
-    assert not pipeline._identity_of([prepare(View(each)) for each in photos], default_model()).is_mismatch
+    assert not stages._identity_of([prepare(View(each)) for each in photos], default_model()).is_mismatch
 
 
 def test_one_odd_pair_among_many_photos_splits_nothing():

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery_engine import recover
-from recovery_engine.evaluation.trial import on_grid, psnr
 from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.model.components import Component
 from recovery_engine.representation.dip import dip
 from recovery_engine.representation.light import estimate_light
+from recovery_engine.research.evaluation.trial import on_grid, psnr
 from recovery_engine.settings import Settings
 
 
@@ -26,11 +26,11 @@ def test_the_dip_agrees_with_the_reference(seed, gap, size):
 @pytest.fixture
 def lit(model):
     """The light that is found on the mean face, once each vertex is multiplied by a factor."""
-    template = model.template
-    normals = template.smooth_normals(vertex_normals(model.shape.surface.mean, template.triangles))
-    mean, seen = model.texture.mean[: template.n_vertices], (normals[:, 2] > 0.4).astype(float)
+    topology = model.topology
+    normals = topology.smooth_normals(vertex_normals(model.shape.surface.mean, topology.triangles))
+    mean, seen = model.texture.mean[: topology.n_vertices], (normals[:, 2] > 0.4).astype(float)
     return lambda factor: (
-        estimate_light(np.outer(mean * factor(normals), [190, 150, 130]), seen, normals, mean, template),
+        estimate_light(np.outer(mean * factor(normals), [190, 150, 130]), seen, normals, mean, topology),
         normals,
         seen > 0,
     )
@@ -45,14 +45,14 @@ def test_side_light_is_found_whatever_the_skin_tone(lit, tone):
 
 
 def test_a_cast_shadow_is_lifted(lit, model):
-    factor = np.where(model.template.uv[:, 0] > 0.56, 0.35, 1)
+    factor = np.where(model.topology.uv[:, 0] > 0.56, 0.35, 1)
     light, _, seen = lit(lambda _: factor)
     assert light.has_cast_shadow
     assert (factor / light.shading[:, 0])[seen].std() < 0.45 * factor[seen].std()
 
 
 def test_a_beard_is_no_shadow(lit, model):
-    jaw = model.template.components == Component.JAW
+    jaw = model.topology.components == Component.JAW
     light, _, seen = lit(lambda _: np.where(jaw, 0.3, 1))
     assert not light.has_cast_shadow
     assert light.shading[jaw & seen].mean() > 0.9
@@ -79,7 +79,7 @@ def test_a_dark_photo_is_brightened_but_dark_skin_is_not(head_shot, result):
 
 
 def test_soft_side_light_is_not_called_a_hard_shadow(lit, model):
-    assert not lit(lambda _: np.where(model.template.uv[:, 0] > 0.56, 0.76, 1))[0].has_cast_shadow
+    assert not lit(lambda _: np.where(model.topology.uv[:, 0] > 0.56, 0.76, 1))[0].has_cast_shadow
 
 
 def test_a_small_bright_face_in_a_dark_frame_is_not_called_dark(head_shot, result):

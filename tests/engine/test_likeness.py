@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from recovery_engine import recover
-from recovery_engine.cautions import OBSERVED_FLOOR
 from recovery_engine.errors import InputError
 from recovery_engine.export.pictures import encode_png, labelled
 from recovery_engine.inputs import View, prepare
 from recovery_engine.model import schemes
+from recovery_engine.pipeline.warnings import OBSERVED_FLOOR
 
 SAME_PERSON = 0.363
 FULL = bool(os.environ.get("FRWEB_FULL_BENCHMARK"))

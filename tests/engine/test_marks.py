@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from recovery_engine.assisting import Crop, first_annotation, refit
 from recovery_engine.errors import InputError
-from recovery_engine.fitting.landmarks import fit
+from recovery_engine.fitting.optimiser import fit
 from recovery_engine.inputs import View, prepare
 from recovery_engine.model.face_model import default_model
 from recovery_engine.model.schemes import IBUG
 from recovery_engine.perception.detection import Detection
-from recovery_engine.pipeline import recover
+from recovery_engine.pipeline.annotation_aids import Crop, first_annotation, refit_landmarks
+from recovery_engine.pipeline.stages import recover
 from recovery_engine.settings import Settings
 
 FACE = Detection(224, 118, 98, -3)
@@ -100,7 +100,7 @@ def test_bad_marks_are_refused(bare, points, marks, cause):
 def test_three_points_place_a_face_that_the_network_cannot_see(bare, points):
     three = np.isin(np.arange(68), [36, 45, 8])
     blank = replace(bare, source=np.full_like(bare.source, 90))
-    found = refit(replace(blank, points68=points * three[:, None], placed=three), default_model())
+    found = refit_landmarks(replace(blank, points68=points * three[:, None], placed=three), default_model())
     assert found[three] == pytest.approx(points[three])
     assert np.linalg.norm(found - points, axis=1).mean() < 0.05 * FACE.size
 

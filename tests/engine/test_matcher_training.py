@@ -10,10 +10,10 @@ from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.interface import LinearProbe
 from recovery_engine.matching.reading import Reading
 from recovery_engine.perception.face_network import unit
-from recovery_engine.training.cohort import learn_cohorts
-from recovery_engine.training.fusion import learn_fusion
-from recovery_engine.training.matching import cross_fit, error_rates, identities
-from recovery_engine.training.matching_samples import Order, Sample, orders_for
+from recovery_engine.research.training.cohort import learn_cohorts
+from recovery_engine.research.training.fusion import learn_fusion
+from recovery_engine.research.training.matching import cross_fit, error_rates, identities
+from recovery_engine.research.training.matching_samples import Order, Sample, orders_for
 
 CLEAR, TINY, SIZE = ProbeQuality(40, 0, 0, False), ProbeQuality(8, 0, 0, False), 96
 LIKENESS = {"loose": 0.1, "close": 0.6}

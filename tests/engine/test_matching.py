@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from recovery_engine.errors import InputError, ModelError
-from recovery_engine.evaluation import unseen_damage
 from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import View
 from recovery_engine.io.pairs import read_pairs
@@ -16,10 +15,11 @@ from recovery_engine.matching.reading import sight
 from recovery_engine.matching.search import Gallery
 from recovery_engine.matching.self_search import FEWEST_PHOTOS
 from recovery_engine.perception import crops, store
-from recovery_engine.quality import measure_quality
+from recovery_engine.pipeline.quality import measure_quality
+from recovery_engine.research.evaluation import unseen_damage
+from recovery_engine.research.training.damage import at_face_size, spoilt
+from recovery_engine.research.training.degradations import Harm, degraded
 from recovery_engine.settings import MatcherName
-from recovery_engine.training.damage import at_face_size, spoilt
-from recovery_engine.training.degradations import Harm, degraded
 
 CLEAR = ProbeQuality(40, 0, 0, False)
 

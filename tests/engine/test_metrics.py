@@ -8,9 +8,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from recovery_engine.errors import ModelError
 from recovery_engine.matching.coefficients import Metric, load_coefficients, metrics_file, save_metrics
+from recovery_engine.research.training.metric_learning import Triplets, cfa, lmnn
+from recovery_engine.research.training.people import by_person
 from recovery_engine.settings import MatcherName
-from recovery_engine.training.metric_learning import Triplets, cfa, lmnn
-from recovery_engine.training.people import by_person
 
 
 def noisy_people(seed):

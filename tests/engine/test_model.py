@@ -10,24 +10,24 @@ from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, load_model, sav
 
 
 def test_the_grid_is_even_symmetric_and_in_five_nested_levels(model):
-    template, mean = model.template, model.shape.surface.mean
-    assert template.n_vertices == pytest.approx(17_700, rel=0.02)
-    counts = np.bincount(template.level)[1:].cumsum()
+    topology, mean = model.topology, model.shape.surface.mean
+    assert topology.n_vertices == pytest.approx(17_700, rel=0.02)
+    counts = np.bincount(topology.level)[1:].cumsum()
     assert np.allclose(counts[1:] / counts[:-1], [4] * 4, rtol=0.05)
-    assert np.array_equal(template.mirror[template.mirror], np.arange(template.n_vertices))
-    assert np.percentile(np.abs(mean[template.mirror] * [-1, 1, 1] - mean), 99) < 1
-    low, high = np.percentile(vertex_areas(mean, template.triangles), [10, 90])
+    assert np.array_equal(topology.mirror[topology.mirror], np.arange(topology.n_vertices))
+    assert np.percentile(np.abs(mean[topology.mirror] * [-1, 1, 1] - mean), 99) < 1
+    low, high = np.percentile(vertex_areas(mean, topology.triangles), [10, 90])
     assert high / low < 2.5
     assert schemes.eye_distance(model.shape.landmarks.mean) == pytest.approx(63, abs=1.5)
 
 
 def test_colours_survive_packing_and_mirror_with_the_face(model):
-    template = model.template
-    values = np.column_stack([template.uv, template.uv.prod(1)])
-    packed = colour.pack(values, template)
-    assert np.abs(colour.unpack(packed, template) - values).max() < 0.02
+    topology = model.topology
+    values = np.column_stack([topology.uv, topology.uv.prod(1)])
+    packed = colour.pack(values, topology)
+    assert np.abs(colour.unpack(packed, topology) - values).max() < 0.02
     assert np.array_equal(
-        packed[colour.mirror_order(template)], colour.pack(values[template.mirror], template)
+        packed[colour.mirror_order(topology)], colour.pack(values[topology.mirror], topology)
     )
 
 

@@ -11,7 +11,7 @@ from recovery_engine import recover
 from recovery_engine.io.images import read_image
 from recovery_engine.model.face_model import default_model
 from recovery_engine.perception.detection import find_faces
-from recovery_engine.quality import measure_quality
+from recovery_engine.pipeline.quality import measure_quality
 
 
 @pytest.fixture(scope="module")

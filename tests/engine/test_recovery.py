@@ -7,11 +7,11 @@ import pytest
 
 from recovery_engine import recover
 from recovery_engine.errors import InputError, NoFaceError
-from recovery_engine.evaluation.trial import on_grid, psnr
 from recovery_engine.inputs import View
 from recovery_engine.model import colour
 from recovery_engine.model.components import Component
-from recovery_engine.pipeline import Stage
+from recovery_engine.pipeline.stages import Stage
+from recovery_engine.research.evaluation.trial import on_grid, psnr
 from recovery_engine.settings import Settings, Solver
 
 LEFT_CHEEK = 280  # a landmark
@@ -20,7 +20,7 @@ LEFT_CHEEK = 280  # a landmark
 def darkness_at(result, landmark):
     """How much darker the texture's darkest spot near a landmark is than the skin around it."""
     atlas = result.surface.atlas.mean(2)
-    x, y = (result.model.template.uv[result.model.template.landmark_vertices[landmark]] * len(atlas)).astype(
+    x, y = (result.model.topology.uv[result.model.topology.landmark_vertices[landmark]] * len(atlas)).astype(
         int
     )
     reach = len(atlas) // 28
@@ -37,7 +37,7 @@ def test_the_photos_own_pixels_stay(head_shot):
 
 
 def test_the_face_has_a_nose(result):
-    vertices = result.recovery.vertices[result.model.template.landmark_vertices]
+    vertices = result.recovery.vertices[result.model.topology.landmark_vertices]
     assert 12 < vertices[4, 2] - vertices[[98, 327], 2].mean() < 35
 
 
@@ -45,8 +45,8 @@ def test_the_face_has_a_nose(result):
 def test_a_turned_face_gives_its_pose_and_its_hidden_side(result, photograph, yaw):
     turned = recover(photograph(yaw))
     assert turned.summary()["yaw"] == pytest.approx(yaw, abs=7)
-    mean = colour.to_rgb(colour.unpack(turned.model.texture.mean, turned.model.template))
-    far_cheek = turned.model.template.landmark_vertices[352 if yaw > 0 else 123]
+    mean = colour.to_rgb(colour.unpack(turned.model.texture.mean, turned.model.topology))
+    far_cheek = turned.model.topology.landmark_vertices[352 if yaw > 0 else 123]
     assert turned.surface.provenance.shares[far_cheek].argmax() == 1
     own, average = (
         psnr(each, on_grid(result), result.observations[0].seen) for each in (on_grid(turned), mean)
@@ -55,11 +55,11 @@ def test_a_turned_face_gives_its_pose_and_its_hidden_side(result, photograph, ya
 
 
 def test_a_mole_appears_exactly_once(model, mean_atlas, photograph):
-    place = model.template.uv[model.template.landmark_vertices[LEFT_CHEEK]] * len(mean_atlas)
+    place = model.topology.uv[model.topology.landmark_vertices[LEFT_CHEEK]] * len(mean_atlas)
     atlas = cv2.circle(mean_atlas.copy(), place.astype(int).tolist(), 5, (60, 35, 25), -1)
     with_mole, without = (recover(photograph(-40, atlas=each)) for each in (atlas, mean_atlas))
-    twin = model.template.landmark_mirror[LEFT_CHEEK]
-    assert with_mole.surface.provenance.shares[model.template.landmark_vertices[twin], 1] > 0.5
+    twin = model.topology.landmark_mirror[LEFT_CHEEK]
+    assert with_mole.surface.provenance.shares[model.topology.landmark_vertices[twin], 1] > 0.5
     assert darkness_at(with_mole, LEFT_CHEEK) > darkness_at(without, LEFT_CHEEK) + 40
     assert darkness_at(with_mole, twin) < darkness_at(without, twin) + 5
 
@@ -68,7 +68,7 @@ def test_irises_and_teeth_are_never_mirrored(model, head_shot):
     mask = np.zeros(head_shot.shape[:2], bool)
     mask[:, 245:] = True
     shares = recover(head_shot, mask=mask).surface.provenance.shares
-    centres = model.template.blur(model.template.eyes | model.template.mouth, 1.0) > 0.6
+    centres = model.topology.blur(model.topology.eyes | model.topology.mouth, 1.0) > 0.6
     assert shares[:, 1].mean() > 0.2
     assert shares[centres, 1].max() == 0
 
@@ -91,7 +91,7 @@ def test_what_lies_under_a_mask_changes_nothing(head_shot, lower_face):
     )
     assert plain.summary()["landmarks"] == other.summary()["landmarks"]
     assert np.array_equal(plain.recovery.coefficients, other.recovery.coefficients)
-    lips = plain.model.template.components == Component.LIPS
+    lips = plain.model.topology.components == Component.LIPS
     assert plain.surface.provenance.shares[lips, 2].min() > 0.99
 
 
@@ -116,7 +116,7 @@ def test_a_grey_photo_gives_a_grey_face(head_shot):
 
 def test_neutral_shuts_the_smile(head_shot, result):
     neutral = recover(head_shot, settings=Settings(neutral=True))
-    upper, lower = result.model.template.landmark_vertices[[13, 14]]
+    upper, lower = result.model.topology.landmark_vertices[[13, 14]]
     smile, shut = (
         each.recovery.vertices[upper, 1] - each.recovery.vertices[lower, 1] for each in (result, neutral)
     )
@@ -127,8 +127,8 @@ def test_two_sides_make_one_face(result, photograph):
     left, right = photograph(-35), (photograph(35) * 0.7).astype(np.uint8)
     one, both = recover(left), recover([left, right])
     assert both.surface.provenance.fractions["observed"] > one.surface.provenance.fractions["observed"] + 0.2
-    colours, template = on_grid(both), both.model.template
-    cheeks = colours[template.landmark_vertices[[LEFT_CHEEK, template.landmark_mirror[LEFT_CHEEK]]]].mean(1)
+    colours, topology = on_grid(both), both.model.topology
+    cheeks = colours[topology.landmark_vertices[[LEFT_CHEEK, topology.landmark_mirror[LEFT_CHEEK]]]].mean(1)
     assert cheeks[0] == pytest.approx(cheeks[1], rel=0.12)
     assert both.summary()["other_views"][0]["yaw"] == pytest.approx(35, abs=7)
 

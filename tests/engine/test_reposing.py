@@ -65,9 +65,9 @@ def test_it_takes_the_photos_pixels_and_blur(result, photograph, zoom, blur):
 
 @pytest.mark.parametrize("side", [-1, 1])
 def test_light_from_one_side_is_put_on_that_side(result, model, photograph, side):
-    face, template = result.face, model.template
+    face, topology = result.face, model.topology
     shading = 0.3 + 0.7 * (vertex_normals(face.vertices, face.triangles) @ [0.7 * side, 0, 0.7]).clip(0)
-    atlas = face.atlas * template.to_atlas(template.blur(shading, 2.0)[:, None], len(face.atlas))
+    atlas = face.atlas * topology.to_atlas(topology.blur(shading, 2.0)[:, None], len(face.atlas))
     photo = taken(photograph(atlas=atlas.astype(np.uint8)))
     drawn = repose(face, recover(photo))
 

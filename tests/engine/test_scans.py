@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 
 from recovery_engine import recover
 from recovery_engine.errors import InputError, NoFaceError
-from recovery_engine.evaluation.trial import on_grid, psnr
 from recovery_engine.io.scans import read_scan
-from recovery_engine.model.template import CELL_MM
+from recovery_engine.model.topology import CELL_MM
+from recovery_engine.research.evaluation.trial import on_grid, psnr
 from tests.engine.test_batches import zipped
 
 
@@ -20,7 +20,7 @@ from tests.engine.test_batches import zipped
 def mesh(result):
     """The astronaut's face with a nose that no photo would give it, in inches, lying on its side."""
     mesh = trimesh.load_mesh(io.BytesIO(result.files()["face.glb"]), "glb", process=False)
-    tip = mesh.vertices[result.model.template.landmark_vertices[4]]
+    tip = mesh.vertices[result.model.topology.landmark_vertices[4]]
     mesh.vertices[:, 2] += 0.008 * np.exp(-((mesh.vertices - tip) ** 2).sum(1) / 0.015**2)
     mesh.vertices = (
         Rotation.from_euler("xyz", [100, 160, 40], degrees=True).apply(np.array(mesh.vertices)) * 39.37 + 500
@@ -35,7 +35,7 @@ def test_a_scan_in_any_unit_and_orientation_gives_its_own_shape(mesh, result, tm
     start = trimesh.registration.procrustes(vertices, mesh.vertices, reflection=False)[0]
     _, placed, _ = trimesh.registration.icp(vertices, mesh.vertices, start, 1e-9, 30, reflection=False)
     gaps_mm = 25.4 * KDTree(mesh.vertices).query(placed)[0]
-    assert gaps_mm[result.model.template.landmark_vertices[4]] < 1.5
+    assert gaps_mm[result.model.topology.landmark_vertices[4]] < 1.5
     assert np.median(gaps_mm) < CELL_MM
     assert psnr(on_grid(scanned), on_grid(result), result.observations[0].seen) > 22
     assert scanned.summary()["kind"] == "scan"

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from recovery_engine.errors import InputError
-from recovery_engine.evaluation.labels import read_labels
 from recovery_engine.io import sidecars
+from recovery_engine.research.evaluation.labels import read_labels
 
 POINTS = np.arange(136).reshape(68, 2) + 0.5
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from recovery_engine.evaluation.speed import gpu
-from recovery_engine.evaluation.speed.problems import synthetic
+from recovery_engine.research.benchmarks import gpu
+from recovery_engine.research.benchmarks.problems import synthetic
 from recovery_engine.solvers import Basis
 from recovery_engine.solvers.devices import device_of, to_host
 from recovery_engine.solvers.likeness import GREATEST_LIKENESS, unit_rows, unlike_any_face

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from frweb.accounts.models import User
 from frweb.files import services as files
 from frweb.operations.backup import making
-from frweb.operations.reading import snapshot
+from frweb.operations.table_scans import snapshot
 
 
 def stored(content):

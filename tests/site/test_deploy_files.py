@@ -18,7 +18,7 @@ import typer
 import yaml
 
 from frweb.cli.main import app
-from frweb.core.server import MAX_REQUEST_BYTES
+from frweb.server.web_server import MAX_REQUEST_BYTES
 from tests import services
 from tests.installs import CHECKOUT
 from tests.site.nginx import DEPLOY, Nginx

@@ -8,11 +8,11 @@ import sqlite3
 
 import pytest
 
-from benchmarks import analysts, annotating, reporting, runs
-from benchmarks.annotating import Sitting
-from benchmarks.browser import Browser, Exchange, Kind, RequestError, Traffic
-from benchmarks.installs import Database, installed
-from benchmarks.saves import Edit, find_lost, replay, spots
+from tests.benchmarks import analysts, annotating, reporting, runs
+from tests.benchmarks.annotating import Sitting
+from tests.benchmarks.browser import Browser, Exchange, Kind, RequestError, Traffic
+from tests.benchmarks.installs import Database, installed
+from tests.benchmarks.saves import Edit, find_lost, replay, spots
 from tests.services import LOOPBACK, free_port
 
 

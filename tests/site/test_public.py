@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from frweb.core import public
 from frweb.core.errors import RefusedError
+from frweb.server import public
 from tests.installs import Install
 from tests.web.running import FRWEB, PASSWORD, PATIENCE_SECONDS
 

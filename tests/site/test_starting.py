@@ -7,9 +7,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from frweb.core import connections
 from frweb.core.errors import RefusedError
-from frweb.core.server import THREADS
+from frweb.server import connections
+from frweb.server.web_server import THREADS
 from tests import services
 from tests.web.running import wait_for
 

@@ -12,7 +12,7 @@ for _name in list(os.environ):
 _scratch = tempfile.TemporaryDirectory(prefix="frweb-settings-", ignore_cleanup_errors=True)
 os.environ["FRWEB_DATA_DIR"] = _scratch.name
 
-from frweb.core import connections  # noqa: E402
+from frweb.server import connections  # noqa: E402
 from frweb.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed

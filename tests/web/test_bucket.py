@@ -34,7 +34,7 @@ def bucket(s3, settings, monkeypatch):
         for name, value in (environment := s3.new_bucket()).items():
             monkeypatch.setenv(name, value)
         settings.S3_BUCKET = name = environment["FRWEB_S3_BUCKET"]
-        storage = {"BACKEND": "frweb.core.bucket.BucketStorage", "OPTIONS": {"bucket_name": name}}
+        storage = {"BACKEND": "frweb.server.bucket.BucketStorage", "OPTIONS": {"bucket_name": name}}
         settings.STORAGES = settings.STORAGES | {"default": storage}
 
     use_new()
@@ -102,7 +102,7 @@ def test_an_upload_in_pieces_leaves_nothing_behind(owner, case, settings):
 
 
 def test_a_break_in_the_store_never_shortens_a_video(owner, case, work, break_reads, monkeypatch):
-    monkeypatch.setattr("frweb.core.bucket._BUFFER_BYTES", 512)
+    monkeypatch.setattr("frweb.server.bucket._BUFFER_BYTES", 512)
     monkeypatch.setattr(files, "verify", lambda stored: None)  # which would meet the break first
     added = add(owner, case, (clips.SAMPLES / "numbered.h264").read_bytes(), "door.h264")
     break_reads(10_000, after=2)

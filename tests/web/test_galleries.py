@@ -9,7 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from frweb.audit.models import SITE, Entry
-from frweb.galleries import looking, matrix, services
+from frweb.galleries import access_log, matrix, services
 from frweb.galleries.models import EMPTY_DIGEST, Access
 from frweb.jobs.celery import QUEUES, SEARCH_QUEUE
 from frweb.jobs.handlers import station
@@ -62,7 +62,7 @@ def test_looking_is_logged_by_number(gallery, log_in):
     Access.objects.create(gallery=gallery, user=searcher.user, role="searcher")
     assert "Zoë 2" not in searcher.get(f"{gallery.get_absolute_url()}?q=ZOE+1").text
     searcher.get(f"/api/gallery-photos/{first.id}/crop/")
-    assert [looking.has_seen(searcher.user, each.person) for each in (first, second, third)] == [
+    assert [access_log.has_seen(searcher.user, each.person) for each in (first, second, third)] == [
         True,
         False,
         True,

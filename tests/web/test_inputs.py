@@ -10,12 +10,12 @@ from PIL import Image
 
 from frweb.annotations.assistance import draw_scribbles
 from frweb.cases.services import create_case
-from frweb.core import wording
 from frweb.files.models import StoredFile
 from frweb.recoveries.models import MAX_INPUTS, Recovery
+from frweb.viewer import wording
 from recovery_engine.errors import ModelError
 from recovery_engine.io.sidecars import FACE, HIDDEN
-from recovery_engine.pipeline import MAX_VIEWS
+from recovery_engine.pipeline.stages import MAX_VIEWS
 from recovery_engine.settings import Settings, Solver
 from tests.web import photos
 

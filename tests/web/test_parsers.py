@@ -12,16 +12,16 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from rest_framework.exceptions import ParseError
 
-from frweb.core import public
 from frweb.core.errors import RefusedError
 from frweb.core.parsers import BoundedJSONParser
-from frweb.core.results import page_context, returns_in_words
 from frweb.reports.bundle.archive import Bundle
 from frweb.reports.bundle.log import check_log
 from frweb.reports.bundle.replaying import Verdict, replay_all
-from frweb.standalone import folders, keeping
-from recovery_engine import replay
+from frweb.server import public
+from frweb.standalone import bookmarks, folders
+from frweb.viewer.results import page_context, returns_in_words
 from recovery_engine.inputs import View
+from recovery_engine.pipeline import replay
 from recovery_engine.settings import Pose
 from tests.engine.limits.making import picture, zipped
 from tests.mutating import changed_documents, damaged
@@ -126,9 +126,9 @@ def test_a_result_folder_that_was_edited_is_shown_or_called_damaged(folder, data
     summary = data.draw(changed_documents(json.loads(viewing.result_files()["result.json"])))
     kept = data.draw(changed_documents({"notes": [viewing.NOTE], "views": [viewing.VIEW]}))
     (folder / "result.json").write_text(json.dumps(summary))
-    (folder / keeping.FILE).write_text(json.dumps(kept))
+    (folder / bookmarks.FILE).write_text(json.dumps(kept))
     with contextlib.suppress(RefusedError), folders.summary_of(folder) as summary:
         assert page_context(summary, "a", "/", "/")
         returns_in_words(summary)
     with contextlib.suppress(RefusedError):
-        assert keeping.read(folder).keys() == {"notes", "views"}
+        assert bookmarks.read(folder).keys() == {"notes", "views"}

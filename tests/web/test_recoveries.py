@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from django.utils.html import escape
 
-from frweb.core.results import RESULT_FILES
 from frweb.recoveries.models import STAGES
+from frweb.viewer.results import RESULT_FILES
 from recovery_engine.errors import ModelError
-from recovery_engine.pipeline import Stage
+from recovery_engine.pipeline.stages import Stage
 from tests.web import photos
 
 

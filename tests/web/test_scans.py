@@ -2,7 +2,7 @@ import io
 
 import trimesh
 
-from frweb.core.results import page_context
+from frweb.viewer.results import page_context
 from tests.web import photos
 
 

@@ -7,9 +7,9 @@ from django.core.cache import cache
 from redis import Redis
 
 from frweb.audit.services import record_once
-from frweb.core import connections, shared_cache
 from frweb.core.once import once_in
 from frweb.operations.monitoring import health, traffic
+from frweb.server import connections, shared_cache
 from tests import services
 from tests.web.evidence import logged
 from tests.web.running import PASSWORD
@@ -21,7 +21,7 @@ def redis(settings, monkeypatch):
     monkeypatch.setattr(traffic, "_own", type(traffic._own)())
     with services.Redis() as server:
         settings.SHARED_CACHE_URL = url = connections.shared_cache({"CELERY_BROKER_URL": server.url})
-        settings.CACHES = {"default": {"BACKEND": "frweb.core.shared_cache.SharedCache", "LOCATION": url}}
+        settings.CACHES = {"default": {"BACKEND": "frweb.server.shared_cache.SharedCache", "LOCATION": url}}
         yield server
 
 

@@ -19,11 +19,11 @@ from frweb.cases.models import Case, Membership
 from frweb.cases.services import change_case
 from frweb.evidence.models import Exhibit, Face
 from frweb.recoveries.models import Recovery
-from frweb.sharing import visiting
+from frweb.sharing import visits
 from frweb.sharing.models import Link, WrongPassword
 from tests.web import photos, viewing
 
-FILES = (visiting.MODEL, visiting.DOWNLOAD, "frontal.png")
+FILES = (visits.MODEL, visits.DOWNLOAD, "frontal.png")
 SECRETS = ("Harbour", "suspect-jones", "CameraOwner", "Inspector", "owner")
 
 
@@ -76,7 +76,7 @@ def test_a_link_shows_the_face_and_nothing_else(owner, recovery, share):
     model = contents[2]
     tree = json.loads(model[20:][: struct.unpack_from("<I", model, 12)[0]])
     assert (len(model) <= 3_000_000, len(tree["images"]), b"Exif\0" in model) == (True, 2, False)
-    for name in (visiting.DOWNLOAD, "restored.png", "result.json"):
+    for name in (visits.DOWNLOAD, "restored.png", "result.json"):
         assert visitor.get(name).status_code == 404
     assert Link.objects.get().expires_at - timezone.now() == pytest.approx(
         timedelta(days=7), abs=timedelta(hours=1)
@@ -87,7 +87,7 @@ def test_visits_and_downloads_are_logged_and_no_secret_is_kept(share):
     visitor = share(allows_download=True, password="a long secret")
     for address in ("192.0.2.1", "192.0.2.2"):
         visitor.open("a long secret", REMOTE_ADDR=address)
-    assert "attachment" in visitor.get(visiting.DOWNLOAD)["Content-Disposition"]
+    assert "attachment" in visitor.get(visits.DOWNLOAD)["Content-Disposition"]
     logged = Entry.objects.filter(action__startswith="share.").order_by("number")
     assert [(each.action, each.facts.get("address")) for each in logged] == [
         ("share.made", None),
@@ -108,7 +108,7 @@ def test_only_the_right_token_or_a_fresh_pass_of_this_link_opens_it(share, monke
     visitor.token = other.token
     assert visitor.open().status_code == 404
     assert other.get("face.glb").status_code == 200
-    monkeypatch.setattr(visiting, "PASS_LASTS", timedelta(seconds=-1))
+    monkeypatch.setattr(visits, "PASS_LASTS", timedelta(seconds=-1))
     assert other.get("face.glb").status_code == 404
 
 
@@ -128,7 +128,7 @@ def test_a_link_that_has_ended_serves_no_file_even_to_an_open_page(owner, case, 
     assert [visitor.get(name).status_code for name in FILES] == [200] * 3
     ENDINGS[ending](owner)
     for reply in (visitor.open(), *map(visitor.get, FILES)):
-        assert (reply.status_code, reply.json()) == (404, {"detail": visiting.DEAD})
+        assert (reply.status_code, reply.json()) == (404, {"detail": visits.DEAD})
     assert visitor.client.get(visitor.page).status_code == 404
     state = owner.get(f"/api/cases/{case.id}/share-links/").json()["results"][0]["state"]
     assert state == (ending if ending in ("expired", "revoked") else "suspended")
@@ -151,7 +151,7 @@ def test_the_limit_on_passwords_cannot_be_dodged(share):
             assert visitor.open("guess", REMOTE_ADDR=f"192.0.2.{number}").status_code == 403
             cache.clear()
         assert visitor.open("a long secret").status_code == (429 if round_number < 3 else 404)
-        WrongPassword.objects.update(created_at=F("created_at") - visiting.PAUSE)
+        WrongPassword.objects.update(created_at=F("created_at") - visits.PAUSE)
     assert visitor.get("face.glb").status_code == 404
     assert Entry.objects.filter(action="share.refused").first().text.endswith("which locked it")
 
@@ -163,14 +163,14 @@ def test_tries_at_the_same_moment_count_too(share, monkeypatch):
         replies.append(visitor.open("guess").status_code)
         return False
 
-    monkeypatch.setattr(visiting, "check_password", check_while_another_arrives)
+    monkeypatch.setattr(visits, "check_password", check_while_another_arrives)
     visitor.open("guess")
     assert replies == [429, 403, 403, 403, 403]
 
 
 def test_a_flood_of_visits_is_refused(share, monkeypatch):
-    monkeypatch.setattr(visiting, "REQUESTS_A_MINUTE", 2)
-    monkeypatch.setattr(visiting.rates, "WINDOW_SECONDS", 10**9)  # so that the minute cannot end here
+    monkeypatch.setattr(visits, "REQUESTS_A_MINUTE", 2)
+    monkeypatch.setattr(visits.rates, "WINDOW_SECONDS", 10**9)  # so that the minute cannot end here
     visitor = share()
     assert [visitor.open().status_code for _ in range(3)] == [200, 200, 429]
 

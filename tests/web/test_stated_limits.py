@@ -6,7 +6,7 @@ from pathlib import Path
 from frweb.annotations import checks, fields
 from frweb.cases.models import Case
 from frweb.cases.serializers import MAX_TAGS
-from frweb.core import parsers, server, viewing
+from frweb.core import parsers
 from frweb.evidence import uploads, videos
 from frweb.examinations.worksheet import MAX_MARKERS
 from frweb.galleries.intake import MAX_TABLE_BYTES
@@ -16,7 +16,9 @@ from frweb.reports.bundle import archive
 from frweb.reviews import assigning, comments, importing
 from frweb.reviews.models import Comment
 from frweb.searches import calibrations
-from frweb.sharing import visiting
+from frweb.server import web_server
+from frweb.sharing import visits
+from frweb.viewer import bookmarks
 from recovery_engine.io import archives, images, mesh_limits, scans, sidecars, tables, video, zips
 from recovery_engine.io.exchange import cvat, files
 from recovery_engine.model import face_model
@@ -55,13 +57,13 @@ def test_each_row_has_the_codes_numbers(settings):
         "Frames taken at once": [videos.MAX_FRAMES_AT_ONCE],
         "Faces in one assignment": [assigning.MOST_FACES, assigning.MOST_IN_A_ROUND],
         "Comments on a face": [comments.MOST_COMMENTS, Comment.text.field.max_length],
-        "Pinned notes on a result": [viewing.MOST_KEPT],
+        "Pinned notes on a result": [bookmarks.MOST_KEPT],
         "Markers in an examination": [MAX_MARKERS],
         "Photos in a calibration": [calibrations.FEWEST_PHOTOS, calibrations.MOST_PHOTOS],
         "A case": [MAX_TAGS, Case.notes.field.max_length],
         "A user's waiting jobs": [settings.MAX_WAITING_JOBS],
         "Attempts at a job whose worker dies": [MAX_CRASHES],
-        "A request": [server.MAX_REQUEST_BYTES, uploads.MAX_PIECES],
+        "A request": [web_server.MAX_REQUEST_BYTES, uploads.MAX_PIECES],
         "A body, without its files": [settings.DATA_UPLOAD_MAX_MEMORY_SIZE],
         "A form": [settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, settings.DATA_UPLOAD_MAX_NUMBER_FILES],
         "JSON": [parsers.MAX_VALUES, parsers.MAX_DEPTH],
@@ -69,6 +71,6 @@ def test_each_row_has_the_codes_numbers(settings):
         "Writing": [rates["writing"]],
         "Previews, aids, exports and log checks": [rates["heavy"]],
         "With no login": [rates["stranger"]],
-        "A shared link": [visiting.REQUESTS_A_MINUTE],
-        "Open connections": [server.MAX_CONNECTIONS],
+        "A shared link": [visits.REQUESTS_A_MINUTE],
+        "Open connections": [web_server.MAX_CONNECTIONS],
     }

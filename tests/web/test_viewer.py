@@ -18,15 +18,15 @@ from frweb.audit.models import Entry
 from frweb.cases.models import Membership
 from frweb.cases.services import create_case
 from frweb.core.errors import RefusedError
-from frweb.core.viewing import MOST_KEPT
 from frweb.evidence.faces import cut_face, save_face
 from frweb.evidence.models import Exhibit
 from frweb.evidence.persons import check_is_original
 from frweb.jobs.models import Job
-from frweb.recoveries import keeping
+from frweb.recoveries import bookmarks
 from frweb.recoveries.models import InstalledModel, PinnedNote, Recovery
 from frweb.sharing.models import Link
 from frweb.sharing.services import create_link
+from frweb.viewer.bookmarks import MOST_KEPT
 from recovery_engine.geometry.window import Window
 from tests.web import photos
 from tests.web.evidence import add, logged, post, read, refusal
@@ -209,8 +209,8 @@ def test_a_second_face_comes_from_the_same_case_with_its_doubts(owner, case, rec
 def test_the_pages_queries_do_not_grow_with_notes_views_or_faces(owner, case, recovery, new_face):
     def counts():
         finished(owner.user, new_face(case))
-        keeping.pin_note(owner.user, recovery, **NOTE)
-        keeping.save_view(owner.user, recovery, **VIEW)
+        bookmarks.pin_note(owner.user, recovery, **NOTE)
+        bookmarks.save_view(owner.user, recovery, **VIEW)
         page, api = recovery.get_absolute_url(), recovery.api_address
         with CaptureQueriesContext(connection) as queries:
             assert all(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frweb.core.wording import percentages
+from frweb.viewer.wording import percentages
 
 
 @given(st.lists(st.integers(1, 1000), min_size=1, max_size=6))

@@ -65,8 +65,8 @@ export class Server {
   }
 
   async open() {
-    const { revision, ...standing } = dataOf(await api.GET("/api/faces/{id}/annotation/", this.face));
-    return { ...standing, revision: revisionOf(revision) };
+    const { revision, ...rights } = dataOf(await api.GET("/api/faces/{id}/annotation/", this.face));
+    return { ...rights, revision: revisionOf(revision) };
   }
 
   async save(line: string | null, base: Revision, content: Content) {

@@ -9,7 +9,7 @@ import type { Viewer } from "./viewer";
 const SWITCHES = ["provenance", "head", "relight", "shadows"] as const;
 const box = (id: string) => byId<HTMLInputElement>(id);
 
-/** The panel of core/viewer_controls.html. Its look goes to every viewer, its pose to the one last moved. */
+/** The panel of viewer/viewer_controls.html. Its look goes to every viewer, its pose to the one last moved. */
 export class Controls {
   private current: Viewer;
   private shown = FIRST_LOOK;

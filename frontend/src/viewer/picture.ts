@@ -16,7 +16,7 @@ export interface Pin {
   y: number;
 }
 
-/** The button of core/save_picture.html saves the viewers side by side, as one PNG. */
+/** The button of viewer/save_picture.html saves the viewers side by side, as one PNG. */
 export function wireSaving(viewers: Viewer[], pins: () => Pin[] = () => []): void {
   const button = byId<HTMLButtonElement>("save-picture");
   const { name, label, statement } = button.dataset as Record<"name" | "label" | "statement", string>;

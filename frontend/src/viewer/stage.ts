@@ -4,7 +4,7 @@ import { within } from "../ui/elements";
 import type { Addresses } from "./face";
 import { Viewer } from "./viewer";
 
-/** Brings core/stage.html to life. If it cannot, the stage shows why, with its still pictures. */
+/** Brings viewer/stage.html to life. If it cannot, the stage shows why, with its still pictures. */
 export async function openStage(stage: HTMLElement): Promise<Viewer | null> {
   const canvas = within<HTMLCanvasElement>(stage, "canvas");
   const label = within(stage, ".viewer-label");

@@ -22,7 +22,8 @@ from frweb.evidence.journal import log, log_preview
 from frweb.evidence.models import Exhibit
 from frweb.evidence.serializers import ExhibitSerializer
 from frweb.files.api import FileView, send, send_upload
-from recovery_engine.io.correction import Correction
+from frweb.jobs.api import JobAction
+from recovery_engine.api.formats import Correction
 
 
 def checked(kind: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:
@@ -77,19 +78,14 @@ class ExhibitDetail(ExhibitView, generics.RetrieveAPIView):
         return self.show(exhibit)
 
 
-class ExhibitRetry(ExhibitView):
-    @extend_schema(summary="Search for faces, or index a video, again after a failure", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        exhibit = self.get_object()
-        services.retry_search(user_of(request), exhibit)
-        return self.show(exhibit)
+@extend_schema(summary="Search for faces, or index a video, again after a failure", request=None)
+class ExhibitRetry(JobAction, ExhibitView):
+    service = staticmethod(services.retry_search)
 
 
-class ExhibitCancel(ExhibitView):
-    @extend_schema(summary="Cancel the search for faces, or the indexing of a video", request=None)
-    def post(self, request: Request, pk: UUID) -> Response:
-        services.cancel_search(user_of(request), self.get_object())
-        return self.show(self.get_object())
+@extend_schema(summary="Cancel the search for faces, or the indexing of a video", request=None)
+class ExhibitCancel(JobAction, ExhibitView):
+    service = staticmethod(services.cancel_search)
 
 
 class Withdrawal(ExhibitView):

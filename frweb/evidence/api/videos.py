@@ -18,7 +18,8 @@ from frweb.evidence.journal import log_view
 from frweb.evidence.models import Exhibit, Track
 from frweb.evidence.serializers import ExhibitSerializer, PersonSerializer, TrackSerializer
 from frweb.files.api import FileView
-from recovery_engine.io.images import encode_preview
+from frweb.jobs.api import JobAction
+from recovery_engine.api.formats import encode_preview
 
 
 def video_or_404(request: Request, pk: UUID) -> Exhibit:
@@ -99,18 +100,14 @@ class TrackDetail(TrackView, generics.RetrieveAPIView):
     pass
 
 
-class TrackCancel(TrackView):
-    @extend_schema(summary="Cancel the following of a face", request=None, tags=["videos"])
-    def post(self, request: Request, pk: UUID) -> Response:
-        videos.cancel_track(user_of(request), self.get_object())
-        return Response(self.get_serializer(self.get_object()).data)
+@extend_schema(summary="Cancel the following of a face", request=None, tags=["videos"])
+class TrackCancel(JobAction, TrackView):
+    service = staticmethod(videos.cancel_track)
 
 
-class TrackRetry(TrackView):
-    @extend_schema(summary="Follow a face again after a failure", request=None, tags=["videos"])
-    def post(self, request: Request, pk: UUID) -> Response:
-        videos.retry_track(user_of(request), self.get_object())
-        return Response(self.get_serializer(self.get_object()).data)
+@extend_schema(summary="Follow a face again after a failure", request=None, tags=["videos"])
+class TrackRetry(JobAction, TrackView):
+    service = staticmethod(videos.retry_track)
 
 
 class TrackPerson(TrackView):

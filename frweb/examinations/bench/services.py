@@ -2,7 +2,7 @@
 
 import base64
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
@@ -21,16 +21,13 @@ from frweb.recoveries import face_models
 from frweb.recoveries.models import Recovery
 from frweb.recoveries.selectors import textured_face
 from frweb.recoveries.services import annotated_input, start_recovery
-from recovery_engine.errors import InputError
-from recovery_engine.export.pictures import encode_png, labelled
-from recovery_engine.io.mark import Colour
-from recovery_engine.model.face_model import FaceModel
-from recovery_engine.settings import Settings
-from recovery_engine.texturing.provenance import COLOURS
-
-if TYPE_CHECKING:
-    from recovery_engine.assisting import Crop
-    from recovery_engine.inputs import View
+from recovery_engine.api import matching
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.exports import COLOURS, encode_png, labelled
+from recovery_engine.api.faces import Crop, cropped
+from recovery_engine.api.formats import Colour
+from recovery_engine.api.recovery import FaceModel, View, recover
+from recovery_engine.api.settings import Settings
 
 # A larger face is reduced to this, which is about as fine as a recovery's texture.
 _FACE_PX = 800
@@ -51,16 +48,13 @@ def recover_reference(user: User, examination: Examination) -> Recovery:
 
 
 def repose(user: User, examination: Examination, recovery: Recovery) -> dict[str, Any]:
-    from recovery_engine import reposing
-    from recovery_engine.pipeline import recover
-
     with engine_turn():
         crop, view = _head_of(user, examination.questioned)
         try:
             questioned = recover(view, model=face_models.that_made(recovery))
         except InputError as error:
             raise RefusedError(f"The questioned photo's pose cannot be found. {error}") from error
-        drawn = reposing.repose(textured_face(recovery), questioned)
+        drawn = matching.repose(textured_face(recovery), questioned)
     zoom, camera = float(crop.zoom.mean()), drawn.camera
     found = {
         "yaw": round(camera.yaw, 1),
@@ -81,11 +75,9 @@ def repose(user: User, examination: Examination, recovery: Recovery) -> dict[str
 
 
 def explain(user: User, examination: Examination) -> dict[str, Any]:
-    from recovery_engine import deformation
-
     _check_usable(user, examination)
     with engine_turn():
-        found = deformation.explain(*_heads(user, examination), _model())
+        found = matching.explain(*_heads(user, examination), _model())
     _log(user, "explained", examination, "Had the differences explained")
     return {
         "grid": _address(found.grid_picture()),
@@ -103,13 +95,11 @@ def explain(user: User, examination: Examination) -> dict[str, Any]:
 
 
 def geodesic(user: User, examination: Examination) -> dict[str, Any]:
-    from recovery_engine import deformation
-
     if refusal := selectors.why_no_geodesic(user, examination):
         raise PermissionDenied(refusal)
     _check_usable(user, examination)
     with engine_turn():
-        path = deformation.geodesic(*_heads(user, examination), _model())
+        path = matching.geodesic(*_heads(user, examination), _model())
     _log(user, "geodesic_viewed", examination, "Viewed the morph from one face to the other")
     return {"frames": [_address(frame) for frame in path.frames]}
 
@@ -122,16 +112,14 @@ def _check_usable(user: User, examination: Examination) -> None:
         raise RefusedError("One of these photos was withdrawn, so nothing more is made from it.")
 
 
-def _head_of(user: User, face: Face) -> tuple["Crop", "View"]:
+def _head_of(user: User, face: Face) -> tuple[Crop, View]:
     """With the landmarks and hidden area that this user sees in the annotator."""
-    from recovery_engine.assisting import cropped
-
     picture, revision = picture_of(face.exhibit), head(user, face)
     view = annotated_view(face, picture, revision.content) if revision else bare_view(face, picture)
     return cropped(view, _FACE_PX)
 
 
-def _heads(user: User, examination: Examination) -> tuple["View", "View"]:
+def _heads(user: User, examination: Examination) -> tuple[View, View]:
     return _head_of(user, examination.questioned)[1], _head_of(user, examination.reference)[1]
 
 

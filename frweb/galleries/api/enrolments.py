@@ -17,7 +17,7 @@ from frweb.accounts.authentication import user_of
 from frweb.core.api import valid
 from frweb.core.spreadsheets import as_text
 from frweb.files.api import OPAQUE, FileView
-from frweb.galleries import intake, looking, selectors, serializers, services
+from frweb.galleries import access_log, intake, selectors, serializers, services
 from frweb.galleries.api.galleries import WithinGallery
 from frweb.galleries.api.people import preview_of
 from frweb.galleries.models import Enrolment, Item, Outcome
@@ -176,7 +176,7 @@ class ItemList(EnrolmentView, generics.ListAPIView):
 
     def get_queryset(self) -> QuerySet[Item]:
         filters = valid(serializers.ItemFilterSerializer, self.request.query_params)
-        looking.read_files_of(user_of(self.request), self.enrolment)
+        access_log.record_file_list(user_of(self.request), self.enrolment)
         return self.enrolment.items.filter(**filters)
 
 
@@ -186,7 +186,7 @@ class Rejects(FileView):
     @extend_schema(summary="Download its rejects and their causes as CSV")
     def get(self, request: Request, pk: UUID) -> HttpResponse:
         enrolment = managed_enrolment(request, pk)
-        looking.read_files_of(user_of(request), enrolment)
+        access_log.record_file_list(user_of(request), enrolment)
         services.log(
             user_of(request), "rejects.downloaded", enrolment.gallery, "Downloaded a list of rejects"
         )
@@ -238,5 +238,5 @@ class ItemPreview(FileView):
         item = _managed_item(request, pk)
         if item.file is None:
             raise Http404
-        looking.read_files_of(user_of(request), item.enrolment)
+        access_log.record_file_list(user_of(request), item.enrolment)
         return preview_of(item.file, None)

@@ -14,10 +14,10 @@ from frweb.core.api import valid
 from frweb.files import services as files
 from frweb.files.api import FileView, send, send_upload
 from frweb.files.models import StoredFile
-from frweb.galleries import looking, selectors, serializers, services
+from frweb.galleries import access_log, selectors, serializers, services
 from frweb.galleries.api.galleries import WithinGallery
 from frweb.galleries.models import Person, Photo
-from recovery_engine.io.images import decode_picture, encode_preview
+from recovery_engine.api.formats import decode_picture, encode_preview
 
 
 @extend_schema(summary="List or search a gallery's people", parameters=[serializers.PeopleFilterSerializer])
@@ -30,7 +30,7 @@ class PersonList(WithinGallery):
         filters = valid(serializers.PeopleFilterSerializer, request.query_params)
         rows = selectors.people_in(user_of(request), self.gallery, **filters)
         people = self.paginate_queryset(rows.prefetch_related("photos__added_by")) or []
-        looking.saw(user_of(request), people, "in the list")
+        access_log.record_view(user_of(request), people, "in the list")
         return self.get_paginated_response(self.get_serializer(people, many=True).data)
 
 
@@ -48,7 +48,7 @@ class PersonDetail(generics.DestroyAPIView):
     @extend_schema(summary="Read an enrolled person, with their photos")
     def get(self, request: Request, pk: UUID) -> Response:
         person = self.get_object()
-        looking.opened(user_of(request), person)
+        access_log.record_opening(user_of(request), person)
         return Response(self.get_serializer(person).data)
 
     @extend_schema(
@@ -99,7 +99,7 @@ class PhotoCrop(FileView):
     @extend_schema(summary="Get a JPEG of the enrolled head", tags=["galleries"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         photo = get_object_or_404(selectors.photos(user_of(request)), pk=pk)
-        looking.saw(user_of(request), [photo.person], "in a photo")
+        access_log.record_view(user_of(request), [photo.person], "in a photo")
         return send(photo.crop, "head.jpg")
 
 
@@ -109,7 +109,7 @@ class PhotoPreview(FileView):
     @extend_schema(summary="Get an upright JPEG of the whole photo", tags=["galleries"])
     def get(self, request: Request, pk: UUID) -> HttpResponse:
         photo = get_object_or_404(selectors.photos(user_of(request)), pk=pk)
-        looking.took(user_of(request), photo, is_original=False)
+        access_log.record_download(user_of(request), photo, is_original=False)
         return preview_of(photo.original, photo.page)
 
 
@@ -119,5 +119,5 @@ class PhotoOriginal(FileView):
     @extend_schema(summary="Download the photo, byte for byte", tags=["galleries"])
     def get(self, request: Request, pk: UUID) -> FileResponse:
         photo = get_object_or_404(selectors.photos(user_of(request)), pk=pk)
-        looking.took(user_of(request), photo, is_original=True)
+        access_log.record_download(user_of(request), photo, is_original=True)
         return send_upload(photo.original, photo.file_name)

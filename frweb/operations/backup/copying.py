@@ -18,7 +18,7 @@ from frweb.files import disk
 from frweb.files.models import StoredFile
 from frweb.operations.backup.folder import file_path, hash_at
 from frweb.operations.objects import in_parallel
-from frweb.operations.reading import pages
+from frweb.operations.table_scans import pages
 
 
 class Damage(NamedTuple):

@@ -45,10 +45,10 @@ from frweb.operations.backup.folder import (
     within,
 )
 from frweb.operations.objects import unnamed
-from frweb.operations.reading import broken_reference, snapshot
+from frweb.operations.table_scans import broken_reference, snapshot
 from frweb.operations.verifying.files import describe_damage
 from frweb.operations.wording import listing, shown
-from recovery_engine.version import VERSION
+from recovery_engine.api.settings import VERSION
 
 MOST_SNAPSHOTS = 10
 _LOCK = "frweb-backup.lock"

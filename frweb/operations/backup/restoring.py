@@ -21,7 +21,7 @@ from frweb.files.models import StoredFile
 from frweb.operations.backup import handover, tables
 from frweb.operations.backup.folder import Backup, Kept, Progress, file_path, newer, no_progress
 from frweb.operations.objects import in_parallel, sha256_of
-from frweb.operations.reading import lift_time_limits
+from frweb.operations.table_scans import lift_time_limits
 from frweb.operations.wording import MOST_LISTED, listing, shown
 
 # All that people put in hangs on an account. The other tables may hold what an idle server writes.

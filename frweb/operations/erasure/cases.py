@@ -13,7 +13,7 @@ from frweb.cases.retention import HELD, lock_for_erasure, lock_holds
 from frweb.cases.selectors import active_owners
 from frweb.cases.services import lock_case
 from frweb.core.errors import ConflictError, RefusedError
-from frweb.operations.erasure import crossing
+from frweb.operations.erasure import other_cases
 from frweb.operations.erasure.committing import erasing
 from frweb.operations.erasure.plans import OUTSIDE, Plan, Reason, lines, lines_of
 from frweb.operations.erasure.rows import Doomed
@@ -21,18 +21,18 @@ from frweb.operations.erasure.rows import Doomed
 
 def plan(case: Case) -> Plan:
     doomed = _everything_in(case)
-    foreign = crossing.comparisons_with(case)
+    foreign = other_cases.comparisons_with(case)
     n_entries = Entry.objects.filter(case_id=case.id).count()
     stays = [
         f"One entry in the site's log, which says who erased case {case.code}, when and why. "
         "It holds no title, reference, name or face.",
         "The chain of the case's log, without any of its text.",
         "People and photos in galleries, whose logs still say that they were searched.",
-        *crossing.what_stays(foreign),
+        *other_cases.what_stays(foreign),
         OUTSIDE,
     ]
     goes = lines_of(doomed) + lines((n_entries, "text of a log entry", "texts of log entries"))
-    return Plan(goes, stays, doomed.stored_bytes(), HELD if case.is_held else crossing.why_held(foreign))
+    return Plan(goes, stays, doomed.stored_bytes(), HELD if case.is_held else other_cases.why_held(foreign))
 
 
 @erasing
@@ -73,10 +73,10 @@ def delete_rows(case: Case) -> None:
 def _close(user: User, case: Case, reason: Reason) -> Entry:
     lock_holds()
     audit.hold_end(case.id)  # from here on no other case can compare with its faces
-    foreign = crossing.comparisons_with(case)
-    if cause := crossing.why_held(foreign):
+    foreign = other_cases.comparisons_with(case)
+    if cause := other_cases.why_held(foreign):
         raise ConflictError(cause)
-    crossing.release(foreign)
+    other_cases.release(foreign)
     Case.objects.filter(pk=case.pk).update(erased_at=timezone.now())
     case.memberships.all().delete()
     case.blindings.all().delete()

@@ -8,7 +8,7 @@ from django.db import IntegrityError, OperationalError, transaction
 
 from frweb.annotations import pictures
 from frweb.jobs import services as jobs
-from frweb.sharing import visiting
+from frweb.sharing import visits
 
 FINISH_ERASURE = "finish_erasure"
 _ATTEMPTS = 3
@@ -29,7 +29,7 @@ def erasing(erase: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         result = erase(*args, **kwargs)
         jobs.enqueue(FINISH_ERASURE)
         transaction.on_commit(pictures.forget)
-        transaction.on_commit(visiting.forget)
+        transaction.on_commit(visits.forget)
         return result
 
     @functools.wraps(erase)

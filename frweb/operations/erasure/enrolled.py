@@ -25,7 +25,7 @@ from frweb.examinations.models import Examination
 from frweb.galleries import contents
 from frweb.galleries.models import Item, Person, Photo
 from frweb.galleries.services import managing, remove_person, require_manager, why_held
-from frweb.operations.erasure import crossing, leftovers, persons
+from frweb.operations.erasure import leftovers, other_cases, persons
 from frweb.operations.erasure.committing import erasing
 from frweb.operations.erasure.plans import OUTSIDE, Plan, Reason, lines
 from frweb.operations.erasure.rows import Doomed
@@ -133,7 +133,7 @@ def _why_kept(doomed: Doomed, copies: QuerySet[Exhibit]) -> str:
         return HELD
     if doomed.ids(Examination):
         return EXAMINED
-    if crossing.why_held(crossing.comparisons_with_faces_of(doomed)):
+    if other_cases.why_held(other_cases.comparisons_with_faces_of(doomed)):
         return HELD_ELSEWHERE
     # A report leaves out only a present copy.
     is_printed = copies.exclude(original__in=_taken(doomed.case)).exists()

@@ -15,7 +15,7 @@ from frweb.evidence.models import Exhibit, Face, Person
 from frweb.examinations.models import Examination, Verification
 from frweb.jobs import services as jobs
 from frweb.jobs.models import State
-from frweb.operations.erasure import crossing
+from frweb.operations.erasure import other_cases
 from frweb.operations.erasure.cases import check_reference
 from frweb.operations.erasure.committing import erasing
 from frweb.operations.erasure.plans import OUTSIDE, Plan, Reason, lines_of, listed
@@ -106,7 +106,7 @@ def take_out(user: User, doomed: Doomed, reason: Reason, whom: str) -> None:
     """The caller has locked the case and the holds, and has found none."""
     case, goes = doomed.case, lines_of(doomed)
     doomed.cancel_jobs()
-    crossing.release(crossing.comparisons_with_faces_of(doomed))
+    other_cases.release(other_cases.comparisons_with_faces_of(doomed))
     for kind, number in doomed.highest_numbers().items():
         case.erased_numbers[kind] = max(number, case.erased_numbers.get(kind, 0))
     case.save(update_fields=["erased_numbers"])
@@ -125,13 +125,13 @@ def _doomed(face: Face, with_others: bool) -> Doomed:
 
 
 def _plan(doomed: Doomed, face: Face, with_others: bool) -> Plan:
-    foreign = crossing.comparisons_with_faces_of(doomed)
+    foreign = other_cases.comparisons_with_faces_of(doomed)
     stays = [
         "Their faces in this case that are not confirmed as this person, such as those of withdrawn photos. "
         "Erase each of those too.",
         "Whatever was typed about them elsewhere in the case, such as in its title or notes.",
         "One entry in the case's log, of how much was erased, by whom and why. Later reports quote it.",
-        *crossing.what_stays(foreign),
+        *other_cases.what_stays(foreign),
         OUTSIDE,
     ]
     if not with_others and (n := showing(face).with_others.filter(replaces=None).count()):
@@ -139,7 +139,7 @@ def _plan(doomed: Doomed, face: Face, with_others: bool) -> Plan:
         stays.insert(
             0, f"{kept} them and may show others. An original is never edited, so they stay visible."
         )
-    obstacle = HELD if doomed.case.is_held else crossing.why_held(foreign)
+    obstacle = HELD if doomed.case.is_held else other_cases.why_held(foreign)
     numbers = {"Examination": doomed.numbers(Examination), "Report": doomed.numbers(Report)}
     return Plan(lines_of(doomed), stays, doomed.stored_bytes(), obstacle, numbers)
 

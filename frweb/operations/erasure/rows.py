@@ -16,7 +16,7 @@ from frweb.files.models import StoredFile
 from frweb.jobs import services as jobs
 from frweb.jobs.models import Job, State
 from frweb.notifications.models import Notification
-from frweb.operations.reading import keys_to
+from frweb.operations.table_scans import keys_to
 from frweb.searches.models import Candidate, Comparison
 
 CANCELLED = "Cancelled by an erasure."

@@ -7,7 +7,7 @@ from django.utils import timezone
 from frweb.accounts.authentication import user_of
 from frweb.cases.selectors import is_blind
 from frweb.core.paging import filters_of, page_of
-from frweb.galleries import looking
+from frweb.galleries import access_log
 from frweb.galleries.selectors import gallery_or_404
 from frweb.operations.erasure import cases, enrolled, persons, selectors
 from frweb.operations.erasure.plans import Reason
@@ -44,7 +44,7 @@ def face_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def enrolled_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     person = selectors.managed_person(user := user_of(request), pk)
-    looking.opened(user, person)
+    access_log.record_opening(user, person)
     context = {
         "gallery": gallery_or_404(user, person.gallery_id),
         "person": person,

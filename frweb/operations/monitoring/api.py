@@ -13,9 +13,10 @@ from rest_framework.views import APIView
 
 from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
+from frweb.accounts.services import require_administrator
 from frweb.files.api import AnyAccept
 from frweb.jobs.models import Job
-from frweb.operations.monitoring import health, metrics, selectors, services
+from frweb.operations.monitoring import health, metrics, services
 
 
 class CheckSerializer(serializers.Serializer):
@@ -35,7 +36,7 @@ class ForAdministrators(APIView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        selectors.require_administrator(user_of(request))
+        require_administrator(user_of(request))
 
 
 class Health(ForAdministrators):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.db.models import Avg, Count, F, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
@@ -28,11 +27,6 @@ class Queue:
     @property
     def longest_wait(self) -> timedelta:
         return max(timezone.now() - self.oldest, timedelta()) if self.oldest else timedelta()
-
-
-def require_administrator(user: User) -> None:
-    if not user.is_superuser:
-        raise PermissionDenied("Only an administrator can see the workers and queues.")
 
 
 def queues(workers: list[WorkerStatus]) -> list[Queue]:

@@ -1,12 +1,12 @@
 from django.db import transaction
 
 from frweb.accounts.models import User
+from frweb.accounts.services import require_administrator
 from frweb.audit.services import record
 from frweb.core.errors import RefusedError
 from frweb.jobs import services as jobs
 from frweb.jobs.models import CANCELLED, Job
 from frweb.operations.monitoring import kinds
-from frweb.operations.monitoring.selectors import require_administrator
 
 
 @transaction.atomic

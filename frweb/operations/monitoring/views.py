@@ -2,14 +2,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from frweb.accounts.authentication import user_of
+from frweb.accounts.services import require_administrator
 from frweb.core.paging import page_of
 from frweb.jobs.selectors import workers
 from frweb.operations.monitoring import health, kinds, selectors
-from recovery_engine.version import VERSION
+from recovery_engine.api.settings import VERSION
 
 
 def workers_page(request: HttpRequest) -> HttpResponse:
-    selectors.require_administrator(user_of(request))
+    require_administrator(user_of(request))
     listed = workers()
     context = {
         "checks": health.check_all(),

@@ -7,7 +7,7 @@ from frweb.audit.checking import check
 from frweb.audit.models import SITE, Chain, Entry
 from frweb.cases.models import Case
 from frweb.galleries.models import Gallery
-from frweb.operations.reading import snapshot
+from frweb.operations.table_scans import snapshot
 
 
 def every_log() -> dict[UUID, str]:

@@ -14,7 +14,7 @@ from frweb.audit.models import Entry
 from frweb.evidence.models import Exhibit
 from frweb.examinations.models import Examination, Opinion, Verification
 from frweb.galleries.models import Photo
-from frweb.operations.reading import pages
+from frweb.operations.table_scans import pages
 from frweb.reports.models import Report
 
 

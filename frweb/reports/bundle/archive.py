@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from typing import IO, Any, BinaryIO
 
 from frweb.core.errors import RefusedError
-from recovery_engine.errors import InputError
-from recovery_engine.io import zips
+from recovery_engine.api.errors import InputError
+from recovery_engine.api.formats import DAMAGE, has_usual_method, open_zip
 
 FORMAT, FORMAT_VERSION = "frweb disclosure bundle", 1
 MANIFEST, LOG, REPLAYS = "manifest.json", "log.jsonl", "replay.json"
@@ -64,7 +64,7 @@ class Bundle:
     def __init__(self, source: BinaryIO, name: str) -> None:
         self._source, self.name = source, name
         try:
-            self._zip = zips.open_zip(source)
+            self._zip = open_zip(source)
         except InputError as error:
             raise RefusedError(f"{name}: {error}") from error
         self._refuse_hostile_entries()
@@ -111,7 +111,7 @@ class Bundle:
         for each in entries:
             if re.search(r"^/|^.:|\\|(^|/)\.\.(/|$)|[\x00-\x1f]", each.orig_filename):
                 raise RefusedError(f"{self.name} holds a file with an unsafe path: {each.orig_filename}")
-            if not zips.has_usual_method(each):
+            if not has_usual_method(each):
                 raise RefusedError(
                     f"{each.filename} in {self.name} is damaged, or packed by an unknown method."
                 )
@@ -133,7 +133,7 @@ class Bundle:
                 each.keys() >= {"sha256", "size"} for each in manifest["files"].values()
             ):
                 raise ValueError
-        except (*zips.DAMAGE, LookupError, TypeError, AttributeError) as error:
+        except (*DAMAGE, LookupError, TypeError, AttributeError) as error:
             raise RefusedError(f"{MANIFEST} in {self.name} was changed, or is not a bundle's.") from error
         return manifest
 
@@ -149,7 +149,7 @@ class Bundle:
         try:
             with self._zip.open(path) as member:
                 return _sha256(member, size) == listed["sha256"]
-        except zips.DAMAGE:
+        except DAMAGE:
             return False
 
 

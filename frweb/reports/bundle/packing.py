@@ -22,15 +22,14 @@ from frweb.recoveries.sources import source_of
 from frweb.reports.bundle.archive import LOG, REPLAYS, Writer
 from frweb.reports.dossier import Dossier
 from frweb.searches.models import Comparison, Search
-from recovery_engine.inputs import View
-from recovery_engine.io import folders, scans, video
-from recovery_engine.model.face_model import DEFAULT_MODEL_FILE
-from recovery_engine.replay import describe_view
-from recovery_engine.version import VERSION
+from recovery_engine.api.formats import PHOTO_SUFFIXES, SCAN_SUFFIXES
+from recovery_engine.api.recovery import DEFAULT_MODEL_FILE, View, describe_view
+from recovery_engine.api.settings import VERSION
+from recovery_engine.api.video import VIDEO_SUFFIXES
 
 README = Path(__file__).with_name("README.txt")
 # A file keeps no other suffix, so that nothing in a bundle opens as a program or a page.
-_SUFFIXES = {*folders.PHOTO_SUFFIXES, *scans.SCAN_SUFFIXES, *video.SUFFIXES, ".pts"}
+_SUFFIXES = {*PHOTO_SUFFIXES, *SCAN_SUFFIXES, *VIDEO_SUFFIXES, ".pts"}
 
 
 def pack(dossier: Dossier, pdf: bytes, target: BinaryIO) -> None:

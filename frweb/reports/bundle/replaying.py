@@ -16,17 +16,22 @@ import numpy as np
 
 from frweb.core.errors import RefusedError
 from frweb.reports.bundle.archive import REPLAYS, Bundle
-from recovery_engine import replay
-from recovery_engine.errors import EngineError
-from recovery_engine.io.correction import Correction
-from recovery_engine.io.images import decode_image
-from recovery_engine.io.scans import read_scan
-from recovery_engine.io.video import Video, index_video
-from recovery_engine.model.face_model import decode_model
-from recovery_engine.pipeline import recover
-from recovery_engine.result import Result
-from recovery_engine.settings import Settings
-from recovery_engine.version import VERSION
+from recovery_engine.api.errors import EngineError
+from recovery_engine.api.formats import Correction, decode_image, read_scan
+from recovery_engine.api.recovery import (
+    DECODING_LEVELS,
+    RECORDED,
+    TOLERANCE,
+    Result,
+    decode_model,
+    from_recorded_landmarks,
+    measure,
+    picture_gap,
+    recover,
+    restore_view,
+)
+from recovery_engine.api.settings import VERSION, Settings
+from recovery_engine.api.video import Video, index_video
 
 Step = dict[str, Any]
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, cv2.error)
@@ -91,20 +96,18 @@ class _Replayer:
             raise RefusedError(
                 "Its face model was the built-in one of another release, and is not in the bundle."
             )
-        recorded = {name: read(f"{step['result']}/{name}") for name in replay.RECORDED}
+        recorded = {name: read(f"{step['result']}/{name}") for name in RECORDED}
         recipe, model = json.loads(recorded["result.json"])["recipe"], self._model(step["model"])
         if "scan" in step:
             source: Any = read_scan(io.BytesIO(read(step["scan"])), step["scan"])
         else:
-            source = [
-                replay.restore_view(each, io.BytesIO(read(each["picture"])), read) for each in step["views"]
-            ]
+            source = [restore_view(each, io.BytesIO(read(each["picture"])), read) for each in step["views"]]
         result = recover(source, settings=Settings(**recipe["settings"]), model=model, allow_mismatch=True)
         return _judged(result, recipe, recorded)
 
     def _compared(self, picture: np.ndarray, path: str) -> tuple[bool, str]:
-        gap = replay.picture_gap(picture, decode_image(self._bundle.read(path)))
-        return gap <= replay.DECODING_LEVELS, f"picture {gap:.1f} levels" if gap else "the same pixels"
+        gap = picture_gap(picture, decode_image(self._bundle.read(path)))
+        return gap <= DECODING_LEVELS, f"picture {gap:.1f} levels" if gap else "the same pixels"
 
     def _video(self, path: str) -> Video:
         """It is counted from its first frame, since an index in the bundle could point anywhere."""
@@ -122,10 +125,10 @@ def _judged(result: Result, recipe: dict[str, Any], recorded: dict[str, bytes]) 
     now = result.recipe()
     if (now["model_sha256"], _input_hashes(now)) != (recipe["model_sha256"], _input_hashes(recipe)):
         return False, "Its result.json names other input files, or another face model, than the bundle gives."
-    if (gaps := replay.measure(result, recorded)).are_within(replay.TOLERANCE):
+    if (gaps := measure(result, recorded)).are_within(TOLERANCE):
         return True, str(gaps)
-    again = None if result.is_scan else replay.from_recorded_landmarks(result, recipe)
-    if again and (closer := replay.measure(again[0], recorded)).are_within(replay.TOLERANCE):
+    again = None if result.is_scan else from_recorded_landmarks(result, recipe)
+    if again and (closer := measure(again[0], recorded)).are_within(TOLERANCE):
         return (
             True,
             f"from its recorded landmarks, which are within {again[1]:.2f} px of this run's: {closer}",

@@ -30,7 +30,7 @@ from frweb.reports.document.pictures import Album
 from frweb.reports.document.recovered import recovered
 from frweb.reports.document.typesetting import typeset
 from frweb.reports.dossier import Dossier
-from frweb.reports.standing import Mark, mark_of
+from frweb.reports.verification_status import Mark, mark_of
 from frweb.searches.models import Outcome
 
 _FOOTER_LETTERS = 60

@@ -20,9 +20,7 @@ from frweb.reports.document.blocks import (
 from frweb.reports.dossier import Dossier
 from frweb.searches import wording
 from frweb.searches.models import Enquiry
-from recovery_engine.perception.store import SFACE
-from recovery_engine.settings import MatcherName
-from recovery_engine.version import VERSION
+from recovery_engine.api.settings import SFACE, VERSION, MatcherName
 
 _EXAMINING = (
     "An examiner compares two original photos, one component of the face after another, and gives an opinion "

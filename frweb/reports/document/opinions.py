@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from frweb.evidence.models import Face
-from frweb.examinations.models import Agreement, Examination, Opinion, Progress, Standing, State, Verification
+from frweb.examinations.models import (
+    Agreement,
+    Examination,
+    Opinion,
+    Progress,
+    State,
+    Verification,
+    VerificationStatus,
+)
 from frweb.reports.document import people, worksheets
 from frweb.reports.document.blocks import (
     Block,
@@ -79,9 +87,15 @@ def _name(examination: Examination) -> str:
 
 
 def _verification(examination: Examination) -> Text:
-    standing = examination.standing
-    label = "Not verified: still awaited" if standing == Standing.AWAITED else standing.label
-    words: list[Text] = [strong(label) if standing == Standing.VERIFIED else alarm(label)]
+    verification_status = examination.verification_status
+    label = (
+        "Not verified: still awaited"
+        if verification_status == VerificationStatus.AWAITED
+        else verification_status.label
+    )
+    words: list[Text] = [
+        strong(label) if verification_status == VerificationStatus.VERIFIED else alarm(label)
+    ]
     for each in examination.second_opinions:
         found = (
             "agrees"

@@ -12,7 +12,7 @@ from frweb.evidence.models import Exhibit, Face
 from frweb.files import services as files
 from frweb.files.models import StoredFile
 from frweb.reports.document.blocks import Block, Text
-from recovery_engine.io.images import decode_image, encode_preview
+from recovery_engine.api.formats import decode_image, encode_preview
 
 # Each is over 300 pixels to the inch at the size at which it is printed.
 _THUMBNAIL_PX, _HEAD_PX = 700, 1200

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from frweb.core import results, wording
 from frweb.recoveries.models import Input, Recovery
 from frweb.reports.document.blocks import (
     Block,
@@ -25,6 +24,7 @@ from frweb.reports.document.blocks import (
 )
 from frweb.reports.document.pictures import Album
 from frweb.reports.dossier import Dossier
+from frweb.viewer import results, wording
 
 _MEANING = (
     "Software estimated these faces from the originals, and filled in what they do not show. In a provenance "

@@ -11,8 +11,8 @@ from recovery_engine.io.exchange.marks import (
     EDGES,
     N_POINTS,
     POINT_NAMES,
+    AnnotatedPicture,
     Marks,
-    Picture,
     Reading,
     numbers,
     order_by_name,
@@ -49,9 +49,9 @@ def read_coco(document: dict[str, Any]) -> Reading:
     return Reading(faces, notes)
 
 
-def write_coco(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray]]) -> bytes:
+def write_coco(faces: Iterable[tuple[AnnotatedPicture, np.ndarray, np.ndarray]]) -> bytes:
     """Takes each face's picture, points and hidden flags. COCO has no place for what hides a face."""
-    image_ids: dict[Picture, int] = {}
+    image_ids: dict[AnnotatedPicture, int] = {}
     entries = [
         {
             "id": number,
@@ -87,10 +87,10 @@ def write_coco(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray]]) -> bytes
     return json.dumps(document).encode()
 
 
-def _picture(image: dict[str, Any]) -> Picture:
+def _picture(image: dict[str, Any]) -> AnnotatedPicture:
     stated = image.get("width") and image.get("height")
     size = (int(image["width"]), int(image["height"])) if stated else None
-    return Picture.stated(str(image["file_name"]), size, image.get("sha256"))
+    return AnnotatedPicture.stated(str(image["file_name"]), size, image.get("sha256"))
 
 
 def _keypoints(entry: dict[str, Any], names: list[object]) -> np.ndarray | None:

@@ -15,8 +15,8 @@ from recovery_engine.io.exchange.marks import (
     EDGES,
     N_POINTS,
     POINT_NAMES,
+    AnnotatedPicture,
     Marks,
-    Picture,
     Reading,
     numbers,
     order_by_name,
@@ -54,14 +54,14 @@ def read_cvat(content: bytes) -> Reading:
     )
 
 
-def write_cvat(faces: Iterable[tuple[Picture, np.ndarray, np.ndarray, np.ndarray]]) -> bytes:
+def write_cvat(faces: Iterable[tuple[AnnotatedPicture, np.ndarray, np.ndarray, np.ndarray]]) -> bytes:
     """Takes each face's picture, points, hidden flags and mask. A face's shapes form one group."""
     root = Element("annotations")
     SubElement(root, "version").text = "1.1"
     task = SubElement(SubElement(root, "meta"), "task")
     SubElement(task, "mode").text = "annotation"
     labels = SubElement(task, "labels")
-    images: dict[Picture, Element] = {}
+    images: dict[AnnotatedPicture, Element] = {}
     for group, (picture, points, hidden, mask) in enumerate(faces, 1):
         if group == 1:
             _declare_labels(labels, points)
@@ -91,7 +91,7 @@ def _means_hidden(label: str | None) -> bool:
 
 def _faces_in(image: Element, has_label: bool, others: Counter[str]) -> list[Marks]:
     size = int(image.attrib["width"]), int(image.attrib["height"])
-    picture, found, areas = Picture.stated(image.attrib["name"], size, image.get("sha256")), [], []
+    picture, found, areas = AnnotatedPicture.stated(image.attrib["name"], size, image.get("sha256")), [], []
     for shape in image:
         if shape.tag in ("mask", "polygon") and _means_hidden(shape.get("label")):
             areas.append(shape)

@@ -34,7 +34,7 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Picture:
+class AnnotatedPicture:
     name: str
     size: tuple[int, int] | None
     """Width and height, where the file states them."""
@@ -46,7 +46,7 @@ class Picture:
         return {"sha256": self.sha256} if self.sha256 else {}
 
     @classmethod
-    def stated(cls, name: str, size: tuple[int, int] | None, sha256: object = None) -> "Picture":
+    def stated(cls, name: str, size: tuple[int, int] | None, sha256: object = None) -> "AnnotatedPicture":
         """As a file gives it. Its name is stored, and a mask of its size may be made."""
         if len(name) > _LONGEST_NAME or _NOT_TEXT.search(name):
             raise ValueError(f"a picture's name is not text of at most {_LONGEST_NAME:,} characters")
@@ -65,7 +65,7 @@ class Marks:
     """(68,) bool, and true for each point that has no position."""
     mask: Callable[[], np.ndarray] | None = None
     """Makes the (h, w) mask, so that a file of many faces never has all its masks in memory."""
-    picture: Picture | None = None
+    picture: AnnotatedPicture | None = None
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def test_a_turn_is_put_down_to_pose(photograph, against_a_stranger):
 
 def test_an_open_jaw_is_put_down_to_expression(model, result, photograph):
     jaw = model.shape.surface.expression[model.shape.expression_names.index("jawOpen")]
-    mesh = result.recovery.vertices + 0.4 * jaw, model.template.triangles, model.template.uv
+    mesh = result.recovery.vertices + 0.4 * jaw, model.topology.triangles, model.topology.uv
     opened = explain(
         photograph(), render(*mesh, result.surface.atlas, Camera(0, 0, 0, 1.4, 200, 200, 1 / 1500), 400)
     )

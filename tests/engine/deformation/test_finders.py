@@ -3,7 +3,6 @@ import itertools
 import numpy as np
 import pytest
 
-from recovery_engine.assisting import refit, start_from_marks
 from recovery_engine.fitting.active_appearance import learn_appearance
 from recovery_engine.fitting.finders import appearance_model, structure
 from recovery_engine.fitting.framing import THREE_POINTS, framed
@@ -12,6 +11,7 @@ from recovery_engine.geometry.fields import blur, sample
 from recovery_engine.geometry.spline import Spline
 from recovery_engine.inputs import View
 from recovery_engine.model import schemes
+from recovery_engine.pipeline.annotation_aids import refit_landmarks, start_from_marks
 
 CLICKED = np.isin(np.arange(68), THREE_POINTS)
 
@@ -88,9 +88,9 @@ def test_the_appearance_model_steps_in_only_where_the_network_is_lost(model, hea
         )
 
     assert np.array_equal(
-        refit(clicked(head_shot), model), start_from_marks(clicked(head_shot), model).points
+        refit_landmarks(clicked(head_shot), model), start_from_marks(clicked(head_shot), model).points
     )
     noise = blur(np.random.default_rng(0).normal(0, 400, head_shot.shape), 1)
     noisy = clicked((head_shot + noise).clip(0, 255).astype(np.uint8))
     assert (start := start_from_marks(noisy, model)).is_lost
-    assert error(refit(noisy, model), truth) < 0.85 * error(start.points, truth)
+    assert error(refit_landmarks(noisy, model), truth) < 0.85 * error(start.points, truth)

@@ -11,8 +11,8 @@ from recovery_engine.inputs import View
 from recovery_engine.matching.baselines import BASELINES, aligned_patch, baseline
 from recovery_engine.matching.matchers import load_matcher
 from recovery_engine.matching.reading import sight
+from recovery_engine.research.training.relighting import relit
 from recovery_engine.settings import MatcherName
-from recovery_engine.training.relighting import relit
 
 
 @pytest.fixture(scope="module")

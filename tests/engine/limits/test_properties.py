@@ -16,22 +16,22 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 from recovery_engine.errors import EngineError
-from recovery_engine.evaluation.labels import read_labels
 from recovery_engine.io import archives, roster
 from recovery_engine.io.correction import flagged_in_photo
 from recovery_engine.io.exchange import coco, cvat, files, ljson
-from recovery_engine.io.exchange.marks import Picture
+from recovery_engine.io.exchange.marks import AnnotatedPicture
 from recovery_engine.io.images import decode_image
 from recovery_engine.io.names import LONGEST, read_names
 from recovery_engine.io.pairs import read_pairs
 from recovery_engine.io.scans import read_scan
 from recovery_engine.matching import calibration
 from recovery_engine.model.face_model import decode_model
+from recovery_engine.research.evaluation.labels import read_labels
 from tests.engine.limits import making
 from tests.mutating import changed_documents, damaged
 
 POINTS, NONE_HIDDEN = np.arange(136.0).reshape(68, 2) / 7, np.zeros(68, bool)
-FACE = Picture("a.jpg", (30, 20)), POINTS, NONE_HIDDEN
+FACE = AnnotatedPicture("a.jpg", (30, 20)), POINTS, NONE_HIDDEN
 CVAT = cvat.write_cvat([(*FACE, np.eye(20, 30, dtype=bool))])
 words = st.text(st.characters(categories=["L", "N", "P", "S"]) | st.sampled_from(' ,;"\u2028'), min_size=1)
 cells = words.map(lambda text: unicodedata.normalize("NFC", text).strip()[:50].strip()).filter(bool)
@@ -85,7 +85,7 @@ def annotations(content, name):
     cells.filter(str.isprintable),
 )
 def test_each_annotation_format_brings_back_all_that_it_can_hold(points, hidden, mask, name):
-    picture, placed = Picture(name, mask.shape[::-1]), np.where(hidden[:, None], np.nan, points)
+    picture, placed = AnnotatedPicture(name, mask.shape[::-1]), np.where(hidden[:, None], np.nan, points)
     written = {
         "a.pts": (files.write_points(points), points, None, None),
         "a.ljson": (ljson.write_ljson(points, hidden), placed, hidden, None),

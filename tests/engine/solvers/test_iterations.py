@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from recovery_engine.evaluation.speed.problems import synthetic
+from recovery_engine.research.benchmarks.problems import synthetic
 from recovery_engine.solvers import Basis, lasso_from_gram, ridge_from_gram
 from recovery_engine.solvers.weighted import WeightedBatch
 from recovery_engine.solvers.wgha import Subspace, hebbian_step

@@ -3,7 +3,7 @@ import pytest
 from scipy.linalg import subspace_angles
 
 from recovery_engine.errors import InputError
-from recovery_engine.evaluation.low_rank import evaluate_low_rank
+from recovery_engine.research.evaluation.low_rank import evaluate_low_rank
 from recovery_engine.solvers.variable_projection import polish, weighted_rms
 from recovery_engine.solvers.wgha import Subspace, hebbian_step
 
@@ -38,7 +38,7 @@ def test_the_polish_recovers_a_planted_subspace_though_some_rows_are_hardly_seen
 
 
 def test_the_evaluation_reaches_the_noise_in_a_planted_matrix(tmp_path, monkeypatch):
-    monkeypatch.setattr("recovery_engine.evaluation.low_rank._HEBBIAN_STEPS", 150)
+    monkeypatch.setattr("recovery_engine.research.evaluation.low_rank._HEBBIAN_STEPS", 150)
     rng = np.random.default_rng(3)
     noise, w = 0.1 * rng.standard_normal((10, 40)), rng.random((10, 40)) < 0.7
     m = rng.standard_normal((10, 2)) @ rng.standard_normal((2, 40)) + noise

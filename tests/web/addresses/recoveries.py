@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from frweb.evidence.models import Person
 from frweb.files import services as files
 from frweb.jobs.models import Job
-from frweb.recoveries import keeping, services
+from frweb.recoveries import bookmarks, services
 from frweb.recoveries.models import Input, InstalledModel, Output
 from recovery_engine.settings import Settings
 from tests.web import photos, viewing
@@ -40,12 +40,12 @@ def viewable_recovery(rows):
 
 @row
 def pinned_note(rows):
-    return keeping.pin_note(rows.owner, rows.viewable_recovery, **viewing.NOTE)
+    return bookmarks.pin_note(rows.owner, rows.viewable_recovery, **viewing.NOTE)
 
 
 @row
 def saved_view(rows):
-    return keeping.save_view(rows.owner, rows.viewable_recovery, **viewing.VIEW)
+    return bookmarks.save_view(rows.owner, rows.viewable_recovery, **viewing.VIEW)
 
 
 def hand_to_caller(rows):

@@ -5,7 +5,7 @@ from frweb.jobs.models import Job
 from frweb.reviews import assigning, comments, services
 from frweb.reviews.models import Import, Task
 from recovery_engine.io.exchange.coco import write_coco
-from recovery_engine.io.exchange.marks import Picture
+from recovery_engine.io.exchange.marks import AnnotatedPicture
 from tests.landmarks import portrait_face
 from tests.web.team.working import add_photo, stored
 from tests.web.walking import ANNOTATOR, ANY_USER, EXAMINER, VIEWER, Address, row
@@ -55,7 +55,9 @@ def assignment(rows):
 
 
 def upload(rows):
-    content = write_coco([(Picture("reviewed.png", None), portrait_face()[1] + 1, np.zeros(68, bool))])
+    content = write_coco(
+        [(AnnotatedPicture("reviewed.png", None), portrait_face()[1] + 1, np.zeros(68, bool))]
+    )
     return {"file": SimpleUploadedFile("faces.json", content)}
 
 

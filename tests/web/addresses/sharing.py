@@ -1,4 +1,4 @@
-from frweb.sharing import services, visiting
+from frweb.sharing import services, visits
 from tests.web.walking import ANYONE, EXAMINER, VIEWER, Address, row
 
 
@@ -10,7 +10,7 @@ def share_link(rows):
 
 
 def bearer(rows):
-    return {"Authorization": f"Bearer {visiting.admit(rows.share_link.id, rows.share_link.token, '', {})[1]}"}
+    return {"Authorization": f"Bearer {visits.admit(rows.share_link.id, rows.share_link.token, '', {})[1]}"}
 
 
 OF_A_VISIT = "It takes the pass of a visit, which was logged"
@@ -22,6 +22,6 @@ ADDRESSES = [
     Address("shared", "GET", ANYONE, ["share_link"]),
     Address("api-shared", "POST", ANYONE, ["share_link"], lambda rows: {"token": rows.share_link.token}),
     Address(
-        "api-shared-file", "GET", ANYONE, ["share_link", visiting.MODEL], headers=bearer, unlogged=OF_A_VISIT
+        "api-shared-file", "GET", ANYONE, ["share_link", visits.MODEL], headers=bearer, unlogged=OF_A_VISIT
     ),
 ]

@@ -19,7 +19,7 @@ from frweb.examinations import verifying
 from frweb.galleries.models import Enrolment, Item
 from frweb.jobs import services as jobs
 from frweb.jobs.models import Job
-from frweb.recoveries import keeping
+from frweb.recoveries import bookmarks
 from frweb.recoveries import services as recoveries
 from frweb.recoveries.models import Input, Output
 from frweb.reports import services as reports
@@ -158,8 +158,8 @@ def _recover(owner, face, word):
     }
     recovery.save()
     Output.objects.create(recovery=recovery, name="face.glb", file=unique())
-    keeping.pin_note(owner, recovery, viewing.NOTE["point"], word)
-    keeping.save_view(owner, recovery, **viewing.VIEW | {"name": word})
+    bookmarks.pin_note(owner, recovery, viewing.NOTE["point"], word)
+    bookmarks.save_view(owner, recovery, **viewing.VIEW | {"name": word})
     link, path = sharing.create_link(owner, recovery, recipient=word)
     link.token = path.partition("#")[2]
     WrongPassword.objects.create(link=link)

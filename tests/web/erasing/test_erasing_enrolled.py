@@ -8,7 +8,7 @@ from frweb.audit import checking
 from frweb.cases import retention
 from frweb.evidence import services as evidence
 from frweb.examinations.models import Naming
-from frweb.galleries import contents, looking, matrix
+from frweb.galleries import access_log, contents, matrix
 from frweb.galleries.models import Access, Enrolment, Item
 from frweb.operations.erasure import leftovers
 from frweb.reports.models import Annex
@@ -58,7 +58,7 @@ def erase(manager, post, work):
 def test_a_person_who_was_never_a_candidate_leaves_only_ids_in_the_log(owner, gallery, photo, erase):
     before = scan()
     own = enrolled(gallery, PLANTED)
-    looking.took(owner.user, own, is_original=True)
+    access_log.record_download(owner.user, own, is_original=True)
     batch = Enrolment.objects.latest("created_at")
     Item.objects.create(
         enrolment=batch, path="b.jpg", reference=f"{PLANTED}-1", outcome="held", file=unique()

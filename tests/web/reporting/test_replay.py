@@ -14,8 +14,8 @@ from frweb.recoveries import face_models
 from frweb.recoveries.models import InstalledModel
 from frweb.recoveries.services import add_sidecar
 from frweb.reports.bundle.archive import Writer
-from recovery_engine import pipeline
 from recovery_engine.io.exchange.files import write_points
+from recovery_engine.pipeline import stages
 from tests import clips
 from tests.web import photos
 from tests.web.evidence import add, post, read
@@ -118,6 +118,8 @@ def test_a_result_that_does_not_follow_from_its_inputs_fails_the_replay_alone(
     for pixels, verdict in ((2, "agrees (from its recorded landmarks"), (5, "DIFFERS")):
         shift = np.outer(np.ones(468), [0, pixels])
         monkeypatch.setattr(
-            pipeline, "second_look", lambda _, own, __, shift=shift: replace(own, points=own.points + shift)
+            stages,
+            "redetect_landmarks",
+            lambda _, own, __, shift=shift: replace(own, points=own.points + shift),
         )
         assert verdicts(verify(tmp_path, bundle))["Recovery 1"].startswith(verdict)

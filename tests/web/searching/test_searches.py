@@ -13,7 +13,7 @@ from PIL import Image
 from frweb.annotations.services import mark_returned
 from frweb.audit.models import Entry
 from frweb.evidence.models import Exhibit, Face
-from frweb.galleries import contents, looking
+from frweb.galleries import access_log, contents
 from frweb.galleries.models import Photo
 from frweb.jobs.celery import GENERAL_QUEUE, SEARCH_QUEUE
 from frweb.jobs.models import Job
@@ -105,7 +105,7 @@ def test_the_nearest_people_stay_unseen_until_an_examiner_says_why(owner, collea
     assert entry("search.finished").facts["candidates"] == []
     nearest = Candidate.objects.first()
     assert not re.search(r"Name \d", owner.get(found["page"]).text)
-    assert not looking.has_seen(colleague.user, nearest.person)
+    assert not access_log.has_seen(colleague.user, nearest.person)
     assert post(owner, f"/api/candidates/{nearest.id}/reference/").status_code == 404
 
     address = f"/api/searches/{found['id']}/showing/"

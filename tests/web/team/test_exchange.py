@@ -19,11 +19,11 @@ from frweb.files.services import read_verified
 from recovery_engine.inputs import View, prepare
 from recovery_engine.io.exchange.coco import write_coco
 from recovery_engine.io.exchange.files import write_mask, write_points
-from recovery_engine.io.exchange.marks import Picture
+from recovery_engine.io.exchange.marks import AnnotatedPicture
 from recovery_engine.io.folders import find_inputs
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import default_model
-from recovery_engine.training import samples
+from recovery_engine.research.training import samples
 from tests.landmarks import portrait_face
 from tests.web import photos
 from tests.web.examining import add_face
@@ -52,7 +52,7 @@ def into_face(client, face, content, name, **options):
 def coco(*entries):
     """From the name, size and shift of the portrait's points for each face."""
     points, none = portrait_face()[1], np.zeros(68, bool)
-    return write_coco((Picture(name, size), points + shift, none) for name, size, shift in entries)
+    return write_coco((AnnotatedPicture(name, size), points + shift, none) for name, size, shift in entries)
 
 
 @pytest.fixture
@@ -255,7 +255,7 @@ def test_the_export_of_a_face_in_a_loosely_drawn_box_comes_back(team):
 
 
 def test_keypoints_that_are_all_flagged_1_are_taken_as_seen_and_that_is_said(team):
-    content = write_coco([(Picture("a.png", None), portrait_face()[1] + 1, np.ones(68, bool))])
+    content = write_coco([(AnnotatedPicture("a.png", None), portrait_face()[1] + 1, np.ones(68, bool))])
     content = content.replace(b"from frweb", b"from another tool")
     assert "v=1" in into_face(team.ann, team.face, content, "a.json").json()["notes"][0]
     assert not head_of(team.face, None).hidden.any()

@@ -9,8 +9,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from frweb.jobs import process
 from frweb.jobs.celery import QUEUES
 from frweb.jobs.handlers import station
-from recovery_engine.settings import DeviceChoice
-from recovery_engine.solvers.devices import find_device
+from recovery_engine.api.settings import DeviceChoice, find_device
 
 
 class Command(BaseCommand):

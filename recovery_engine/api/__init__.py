@@ -1,0 +1,1 @@
+"""All of the engine that the Django apps may import, by subject."""

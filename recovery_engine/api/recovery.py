@@ -1,0 +1,39 @@
+"""Recovering a face, face models, and replaying a recorded recovery."""
+
+from recovery_engine.inputs import Source, View
+from recovery_engine.model.face_model import DEFAULT_MODEL_FILE, FaceModel, decode_model, default_model
+from recovery_engine.pipeline.replay import (
+    DECODING_LEVELS,
+    RECORDED,
+    TOLERANCE,
+    describe_view,
+    from_recorded_landmarks,
+    measure,
+    picture_gap,
+    restore_view,
+)
+from recovery_engine.pipeline.result import Result
+from recovery_engine.pipeline.stages import recover
+from recovery_engine.pipeline.warnings import OBSERVED_FLOOR
+from recovery_engine.representation.scan import observe_scan
+
+__all__ = [
+    "DECODING_LEVELS",
+    "DEFAULT_MODEL_FILE",
+    "OBSERVED_FLOOR",
+    "RECORDED",
+    "TOLERANCE",
+    "FaceModel",
+    "Result",
+    "Source",
+    "View",
+    "decode_model",
+    "default_model",
+    "describe_view",
+    "from_recorded_landmarks",
+    "measure",
+    "observe_scan",
+    "picture_gap",
+    "recover",
+    "restore_view",
+]

@@ -1,0 +1,21 @@
+"""Choices, devices, the release, and where pretrained networks are kept."""
+
+from recovery_engine.perception.store import SFACE, data_dir
+from recovery_engine.settings import POSE_LIMITS, DeviceChoice, MatcherName, Pose, Settings, Solver
+from recovery_engine.solvers.devices import HOST, Device, find_device
+from recovery_engine.version import VERSION
+
+__all__ = [
+    "HOST",
+    "POSE_LIMITS",
+    "SFACE",
+    "VERSION",
+    "Device",
+    "DeviceChoice",
+    "MatcherName",
+    "Pose",
+    "Settings",
+    "Solver",
+    "data_dir",
+    "find_device",
+]

@@ -1,0 +1,121 @@
+"""Fits one identity, and a camera and an expression for each view, by Gauss-Newton on the `terms`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from recovery_engine.errors import InputError
+from recovery_engine.fitting.bounded import bounded_solve
+from recovery_engine.fitting.state import N_CAMERA, Fit, Term, ViewFit
+from recovery_engine.fitting.terms.landmarks import LandmarkTerm
+from recovery_engine.fitting.terms.outline import match_outline
+from recovery_engine.fitting.terms.pixels import pixel_term
+from recovery_engine.fitting.terms.priors import USUAL_INVERSE_DISTANCE, PriorTerm
+from recovery_engine.geometry.camera import Camera
+from recovery_engine.geometry.fields import ramp
+from recovery_engine.geometry.mesh import vertex_normals
+from recovery_engine.model.face_model import FaceModel
+from recovery_engine.model.shape import ShapeModel
+from recovery_engine.perception.annotation import Annotation
+from recovery_engine.rendering.visibility import Visibility
+
+FEWEST_LANDMARKS = 30
+
+_ROUNDS, _STEPS, _PIXEL_STEPS = 5, 2, 6
+# Selfies are taken from no less than 0.25 m.
+_LARGEST_INVERSE_DISTANCE = 1 / 250
+
+
+def fit(annotations: Sequence[Annotation], model: ShapeModel) -> Fit:
+    """To landmarks and outline. Between rounds, what the face hides of itself is found again."""
+    identity = np.zeros(len(model.landmarks.identity))
+    current = Fit(identity, tuple(_first_guess(annotation, model) for annotation in annotations))
+    for _ in range(_ROUNDS):
+        views = zip(current.views, annotations, strict=True)
+        current = Fit(current.identity, tuple(_prepared(current, *pair, model) for pair in views))
+        for _ in range(_STEPS):
+            current = step(current)
+    settled = (
+        replace(view, offsets=LandmarkTerm(annotation, model).offsets(current.identity, view))
+        for view, annotation in zip(current.views, annotations, strict=True)
+    )
+    return Fit(current.identity, tuple(settled))
+
+
+def refine(
+    current: Fit, images: Sequence[np.ndarray], annotations: Sequence[Annotation], model: FaceModel
+) -> Fit:
+    """Adds the photos' pixels. The other terms stay, so the pixels move the fit only where they are clear."""
+    views = (
+        replace(view, terms=(*view.terms, pixel_term(current.identity, view, image, annotation, model)))
+        for view, image, annotation in zip(current.views, images, annotations, strict=True)
+    )
+    current = Fit(current.identity, tuple(views))
+    for _ in range(_PIXEL_STEPS):
+        current = step(current)
+    return current
+
+
+def step(current: Fit) -> Fit:
+    """One Gauss-Newton step on all unknowns at once, within the bounds of distance and expression."""
+    n_identity, n_expression = len(current.identity), len(current.views[0].expression)
+    n_own = N_CAMERA + n_expression
+    values = np.concatenate(
+        [current.identity, *(np.r_[view.camera.parameters, view.expression] for view in current.views)]
+    )
+    normal, gradient = np.zeros((len(values),) * 2), np.zeros(len(values))
+    for index, view in enumerate(current.views):
+        columns = np.r_[:n_identity, n_identity + index * n_own + np.arange(n_own)]
+        linearised = [term(current.identity, view) for term in view.terms]
+        normal[np.ix_(columns, columns)] += sum(each.jacobian @ each.jacobian.T for each in linearised)
+        gradient[columns] += sum(each.jacobian @ each.residuals for each in linearised)
+
+    def room(free: float, inverse_distance: float, expression: float) -> np.ndarray:
+        own = np.r_[[free] * (N_CAMERA - 1), inverse_distance, [expression] * n_expression]
+        return np.r_[[free] * n_identity, np.tile(own, len(current.views))] - values
+
+    values += bounded_solve(normal, gradient, room(-np.inf, 0, 0), room(np.inf, _LARGEST_INVERSE_DISTANCE, 1))
+    views = (
+        replace(view, camera=Camera(*own[:N_CAMERA].tolist()), expression=own[N_CAMERA:])
+        for own, view in zip(values[n_identity:].reshape(-1, n_own), current.views, strict=True)
+    )
+    return Fit(values[:n_identity], tuple(views))
+
+
+def _first_guess(annotation: Annotation, model: ShapeModel) -> ViewFit:
+    """The affine camera that best takes the mean face to the points, made rigid."""
+    own = model.topology.landmark_set.source
+    seen = annotation.visible[own]
+    if seen.sum() < FEWEST_LANDMARKS:
+        raise InputError(
+            "Too little of the face is visible: nearly all of it is hidden or beyond the frame. "
+            "If it is not, give the hidden area yourself, in the annotator or as a mask file."
+        )
+    design = np.column_stack([model.landmarks.mean[seen], np.ones(seen.sum())])
+    affine = np.linalg.lstsq(design, annotation.points[own][seen] * [1, -1])[0]
+    left, scales, right = np.linalg.svd(affine[:3].T, full_matrices=False)
+    rows = left @ right
+    roll, nod, yaw = Rotation.from_matrix([*rows, np.cross(*rows)]).as_euler("ZXY", degrees=True)
+    camera = Camera(yaw, -nod, roll, scales.mean(), affine[3, 0], -affine[3, 1], USUAL_INVERSE_DISTANCE)
+    camera = replace(camera, **annotation.pose.fixed)
+    return ViewFit(
+        camera, np.zeros(len(model.expression_names)), seen.astype(float), np.zeros((len(seen), 2))
+    )
+
+
+def _prepared(current: Fit, view: ViewFit, annotation: Annotation, model: ShapeModel) -> ViewFit:
+    """The view with its weights and terms for the next round."""
+    camera, topology, marked = view.camera, model.topology, model.topology.landmark_vertices
+    surface = model.surface.points(current.identity, view.expression)
+    projected = camera.project(surface)
+    sight = Visibility(projected, topology.triangles, camera.scale, topology.near_mouth)
+    normals = topology.smooth_normals(vertex_normals(surface, topology.triangles))
+    facing = sight.unblocked[marked] * ramp(camera.incidence(surface[marked], normals[marked]), 105, 90)
+    own = topology.landmark_set.source
+    variance = model.drift.at(camera.yaw, camera.pitch)[1] ** 2 + (annotation.sigma[own] / camera.scale) ** 2
+    terms: list[Term] = [PriorTerm(annotation.pose, len(current.views)), LandmarkTerm(annotation, model)]
+    if outline := match_outline(projected[:, :2], sight, camera, annotation, model):
+        terms.append(outline)
+    return replace(view, weight=annotation.visible[own] * facing / variance, terms=tuple(terms))

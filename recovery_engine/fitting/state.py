@@ -1,0 +1,68 @@
+"""The unknowns of a fit, and how points in the picture move with them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from recovery_engine.geometry.camera import Camera
+from recovery_engine.model.shape import Modes, ShapeModel
+
+N_CAMERA = len(Camera().parameters)
+
+
+class Linearised(NamedTuple):
+    residuals: np.ndarray
+    """(n,) what is wanted less what the fit gives, in standard deviations."""
+    jacobian: np.ndarray
+    """(unknowns, n) of what the fit gives. The unknowns are identity, camera and expression."""
+
+
+class Term(Protocol):
+    """One part of what is minimised for a view."""
+
+    def __call__(self, identity: np.ndarray, view: "ViewFit") -> Linearised: ...
+
+
+@dataclass(frozen=True)
+class ViewFit:
+    camera: Camera
+    expression: np.ndarray
+    weight: np.ndarray
+    """(m,) 1 / the variance, in square millimetres, of each landmark's error. 0 where it is hidden."""
+    offsets: np.ndarray
+    """(m, 2) pixels from the fitted landmarks to the annotated ones; 0 where they are hidden."""
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fit:
+    identity: np.ndarray
+    views: tuple[ViewFit, ...]
+
+
+def expected_points(landmarks: np.ndarray, camera: Camera, model: ShapeModel) -> np.ndarray:
+    """(m, 2) pixels at which the network would report these 3D landmarks."""
+    drift = model.drift.at(camera.yaw, camera.pitch)[0] @ [1, -1j] * np.exp(-1j * np.radians(camera.roll))
+    return camera.project(landmarks)[:, :2] + camera.scale * np.column_stack([drift.real, drift.imag])
+
+
+def to_pixels(points: np.ndarray, camera: Camera) -> np.ndarray:
+    return camera.project(points)[:, :2]
+
+
+def jacobian(
+    identity: np.ndarray,
+    view: ViewFit,
+    modes: Modes,
+    place: Callable[[np.ndarray, Camera], np.ndarray] = to_pixels,
+) -> np.ndarray:
+    """(unknowns, n, 2) millimetres in the picture for a unit change of identity, camera and expression."""
+    camera, points = view.camera, modes.points(identity, view.expression)
+    # By differences, since the drift table moves with the pose too.
+    steps = np.diag([0.1, 0.1, 0.1, 1e-3 * camera.scale, 1, 1, 1e-6])
+    moved = np.array([place(points, Camera(*(camera.parameters + change))) for change in steps])
+    by_camera = (moved - place(points, camera)) / steps.diagonal()[:, None, None]
+    by_identity, by_expression = (camera.displacements(points, m) for m in (modes.identity, modes.expression))
+    return np.concatenate([by_identity, by_camera, by_expression]) / camera.scale

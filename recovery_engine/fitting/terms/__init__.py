@@ -1,0 +1,1 @@
+"""What a fit minimises: a file for each `state.Term`."""

@@ -1,0 +1,1 @@
+"""The stages of a recovery in order, their result and warnings, batches and replay."""

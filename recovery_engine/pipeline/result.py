@@ -1,0 +1,204 @@
+"""A finished recovery: its pictures, its summary and its files."""
+
+import hashlib
+import io
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from recovery_engine.export.face import TexturedFace
+from recovery_engine.export.glb import encode_glb
+from recovery_engine.export.pictures import encode_mask, encode_png, labelled
+from recovery_engine.fitting.state import Fit, expected_points
+from recovery_engine.inputs import Photo
+from recovery_engine.io.images import encode_preview
+from recovery_engine.model import schemes
+from recovery_engine.model.face_model import FaceModel
+from recovery_engine.occlusion.network import weights_sha256
+from recovery_engine.perception import networks
+from recovery_engine.perception.identity import IdentityCheck
+from recovery_engine.pipeline.warnings import unchecked_in_words, warnings_for
+from recovery_engine.rendering import views
+from recovery_engine.representation.light import even_light
+from recovery_engine.representation.observation import Observation
+from recovery_engine.representation.recovery import Recovery, solve
+from recovery_engine.settings import Settings
+from recovery_engine.texturing import provenance
+from recovery_engine.texturing.atlas import Surface, texture
+from recovery_engine.texturing.restoration import enlargement, restore
+from recovery_engine.version import VERSION
+
+PICTURE_SIDE = 512
+
+
+@dataclass(frozen=True)
+class Result:
+    """What concerns one photo, such as the pose and the restored picture, is of the first."""
+
+    photos: tuple[Photo, ...]
+    fit: Fit
+    observations: tuple[Observation, ...]
+    recovery: Recovery
+    surface: Surface
+    settings: Settings
+    model: FaceModel
+    is_scan: bool = False
+    identity: IdentityCheck = field(default_factory=IdentityCheck)
+
+    @cached_property
+    def face(self) -> TexturedFace:
+        """What the functions of `recovery_engine.export` take."""
+        topology = self.model.topology
+        flat_map = topology.to_picture(self.surface.provenance.colours).round().astype(np.uint8)
+        return TexturedFace(
+            self.recovery.vertices, topology.triangles, topology.uv, self.surface.atlas, flat_map
+        )
+
+    def landmarks(self, index: int = 0) -> np.ndarray:
+        """The model's landmarks in photo pixels: as annotated, but from the fit where they are hidden."""
+        view, shape, annotation = self.fit.views[index], self.model.shape, self.photos[index].annotation
+        fitted = expected_points(
+            shape.landmarks.points(self.fit.identity, view.expression), view.camera, shape
+        )
+        own = shape.topology.landmark_set.source
+        return np.where((annotation.visible | annotation.given)[own, None], annotation.points[own], fitted)
+
+    def render(
+        self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0, side: int = PICTURE_SIDE
+    ) -> np.ndarray:
+        """The textured face at any pose, as a (side, side, 3) uint8 picture."""
+        return self._portrait(side, yaw, pitch, roll).painted(self.surface.atlas)
+
+    def render_provenance(self, yaw: float = 0.0, side: int = PICTURE_SIDE) -> np.ndarray:
+        """The face in pale grey, tinted where it is mirrored or inferred."""
+        return self._portrait(side, yaw).painted(self.face.tinted_atlas)
+
+    def restored(self) -> np.ndarray:
+        """The whole photo, with the face drawn over its hidden area, and enlarged if the face is small."""
+        photo, view, atlas = self.photos[0], self.observations[0], self.surface.atlas
+        if photo.annotation.mask is None and enlargement(photo.image.shape, view.sight.resolution) == 1:
+            return photo.image.copy()
+        if len(self.observations) == 1:
+            # The model knows how light falls on a face, and carries it into the hidden area best itself.
+            view = replace(view, light=even_light(len(view.seen)), seen=view.sight.seen)
+            as_lit = solve([view], self.model, self.settings.solver)
+            atlas = texture([photo.concealed], [view], as_lit, self.model).atlas
+        return restore(photo.image, photo.annotation.mask, view, atlas, self.model.topology)
+
+    def summary(self) -> dict[str, Any]:
+        """The content of result.json."""
+        photo, per_view = self.photos[0], [self._view_summary(index) for index in range(len(self.photos))]
+        return {
+            "kind": "scan" if self.is_scan else "photo",
+            **{
+                f"{kind}_fraction": round(share, 4)
+                for kind, share in self.surface.provenance.fractions.items()
+            },
+            "restored_scale": enlargement(photo.image.shape, self.observations[0].sight.resolution),
+            "notes": self.notes(),
+            "identity_check": asdict(self.identity),
+            **per_view[0],
+            "other_views": per_view[1:],
+            "recipe": self.recipe(),
+        }
+
+    def recipe(self) -> dict[str, Any]:
+        """What made this result."""
+        inputs = [
+            {
+                "sha256": photo.sha256,
+                "face_number": photo.face_number,
+                "mask_sha256": None
+                if mask is None
+                else hashlib.sha256(np.packbits(mask).tobytes()).hexdigest(),
+                "annotation": photo.annotation.to_json(),
+            }
+            for photo in self.photos
+            for mask in [photo.annotation.mask]
+        ]
+        return {
+            "version": VERSION,
+            "device": self.model.texture.device.name,
+            "settings": asdict(self.settings),
+            "model_sha256": self.model.sha256,
+            "networks": networks.hashes() | {"occlusion": weights_sha256()},
+            "inputs": inputs,
+        }
+
+    def warnings(self) -> list[str]:
+        """What an analyst must know about this result in particular."""
+        observed = self.surface.provenance.fractions["observed"]
+        return warnings_for(self.photos, self.fit, self.observations, observed, self.is_scan, self.identity)
+
+    def notes(self) -> list[str]:
+        depth = "Depth is the scan's own" if self.is_scan else "Depth is an estimate"
+        neutral = ["The expression at rest is an estimate, and creases may remain."] * self.settings.neutral
+        size = f"{depth}, and size assumes the mean eye distance of 63 mm."
+        return [*self.warnings(), *unchecked_in_words(self.identity), *neutral, size]
+
+    def files(self) -> dict[str, bytes]:
+        # For a large photo the restored picture takes as long as all the rest.
+        with ThreadPoolExecutor(1) as beside:
+            front = self._portrait(PICTURE_SIDE)
+            tinted = labelled(front.painted(self.face.tinted_atlas), provenance.COLOURS)
+            restored = beside.submit(lambda: encode_png(labelled(self.restored()), tinted))
+            return self._files_of_the_face(front, tinted) | {"restored.png": restored.result()}
+
+    def save(self, folder: Path | str) -> None:
+        save_files(self.files(), Path(folder))
+
+    def _files_of_the_face(self, front: views.Portrait, tinted: np.ndarray) -> dict[str, bytes]:
+        coefficients = io.BytesIO()
+        np.save(coefficients, self.recovery.coefficients)
+        masks = {
+            "mask.png" if number == 1 else f"mask-{number}.png": encode_mask(photo.annotation.mask)
+            for number, photo in enumerate(self.photos, 1)
+            if photo.annotation.mask is not None
+        }
+        return masks | {
+            "face.glb": encode_glb(self.face),
+            "frontal.png": encode_png(labelled(front.painted(self.face.atlas)), tinted),
+            "provenance.png": encode_png(tinted),
+            "photo.jpg": encode_preview(self.photos[0].image),
+            "coefficients.npy": coefficients.getvalue(),
+            "result.json": json.dumps(self.summary()).encode(),
+        }
+
+    def _view_summary(self, index: int) -> dict[str, Any]:
+        photo, camera, view = self.photos[index], self.fit.views[index].camera, self.observations[index]
+        landmarks, landmark_set = self.landmarks(index), self.model.topology.landmark_set
+        return {
+            "yaw": round(camera.yaw, 2),
+            "pitch": round(camera.pitch, 2),
+            "roll": round((camera.roll + 180) % 360 - 180, 2),
+            "camera_distance_m": round(1e-3 / max(camera.inverse_distance, 1e-5), 2),
+            "eye_distance_px": round(schemes.eye_distance(landmarks, landmark_set), 2),
+            "pyramid_level": view.level,
+            "mask_source": photo.mask_source,
+            "hidden_fraction": round(view.sight.hidden_fraction, 4),
+            "light": view.light.harmonics.round(3).tolist(),
+            "cast_shadow": view.light.has_cast_shadow,
+            "image_size": list(photo.image.shape[1::-1]),
+            "face": asdict(photo.face),
+            "faces_found": photo.faces_found,
+            "landmarks": landmarks[landmark_set.ibug].round(2).tolist(),
+        }
+
+    def _portrait(self, side: int, *pose: float) -> views.Portrait:
+        return self.face.seen_by(views.portrait_camera(side, *pose), side)
+
+
+def save_files(files: dict[str, bytes], folder: Path) -> None:
+    """Write a result's files, over those of an earlier run if the folder has one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for earlier in folder.glob("mask*.png"):
+        if re.fullmatch(r"mask(-\d+)?", earlier.stem) and (folder / "result.json").exists():
+            earlier.unlink()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)

@@ -1,0 +1,1 @@
+"""Training, evaluation and benchmarks. Only the commands import these."""
