@@ -15,7 +15,9 @@ from tests.installs import Installs
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NETWORKS = user_cache_path("frweb-tests", False) / "networks"
-SLOWEST_FIRST = ("packaging", "site", "browser", "web")
+SLOW_FOLDERS = ("packaging", "site", "browser")
+SLOWEST_FIRST = (*SLOW_FOLDERS, "web")
+QUICK_JOURNEY = "test_from_first_login_to_a_face_that_turns"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -32,15 +34,18 @@ def pytest_configure(config):
     gc.set_threshold(20_000)  # at the default, collecting takes a third of a migration's time
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """xdist hands the files out in this order, so that the run ends on short ones."""
+    def folder_of(item):
+        return item.path.relative_to(Path(__file__).parent).parts[0]
 
-    def place(item):
-        folder = item.path.relative_to(Path(__file__).parent).parts[0]
-        return SLOWEST_FIRST.index(folder) if folder in SLOWEST_FIRST else len(SLOWEST_FIRST)
-
-    items.sort(key=place)
+    for item in items:
+        if folder_of(item) in SLOW_FOLDERS and item.name != QUICK_JOURNEY:
+            item.add_marker("slow")
+    yield
+    # xdist hands the files out in this order, so that the run ends on short ones.
+    places = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(folder_of(item), len(places)))
 
 
 @pytest.fixture(scope="session", autouse=True)

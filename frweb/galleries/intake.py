@@ -6,6 +6,7 @@ import io
 import shutil
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import timedelta
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
@@ -148,10 +149,7 @@ def preview(user: User, enrolment: Enrolment) -> dict[str, Any]:
         "n_photos": len(places),
         "has_table": enrolment.table is not None,
         "cautions": list(filter(None, cautions)),
-        "people": [
-            {"name": each.name, "reference": each.reference, "n_photos": counts[each.group]}
-            for each in shown[:PEOPLE_PREVIEWED]
-        ],
+        "people": [asdict(each) | {"n_photos": counts[each.group]} for each in shown[:PEOPLE_PREVIEWED]],
     }
 
 

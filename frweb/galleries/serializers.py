@@ -155,6 +155,9 @@ class EnrolmentSerializer(serializers.ModelSerializer):
 
 
 class PreviewedPersonSerializer(serializers.Serializer):
+    default_name = serializers.CharField(
+        help_text="From the folder or the file, as it would be with no table."
+    )
     name = serializers.CharField()
     reference = serializers.CharField()
     n_photos = serializers.IntegerField()

@@ -96,7 +96,7 @@ def enrolment_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         "held": [(item, _heads(item)) for item in held.select_related("person")],
         "noted": noted,
         "left_out": left_out.order_by("-n", "path")[:NOTES_LISTED],
-        "page": page_of(enrolment.items.filter(outcome=Outcome.REJECTED), request),
+        "page": page_of(enrolment.items.filter(outcome=Outcome.REJECTED).select_related("person"), request),
     }
     return _tab(request, "enrolment", gallery, context)
 

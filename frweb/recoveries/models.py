@@ -17,6 +17,7 @@ from recovery_engine.api.settings import Settings
 
 RECOVER = "recover"
 BUILT_IN = "Built-in"
+_MIXED = "This may be a blend of different people: its photos failed the same-person check."
 
 # A test holds these two to the engine's pipeline.
 MAX_INPUTS = 16
@@ -135,11 +136,16 @@ class Recovery(JobOwner):
     @property
     def doubts(self) -> list[str]:
         inputs = list(self.inputs.all())
-        return doubts_about([each.face for each in inputs]) + [
-            f"This was made from an annotation of {each} that {each.returned_by} returned in review."
-            for each in inputs
-            if each.returned_by
-        ]
+        mixed = [_MIXED] * (self.is_mismatch and self.summary is not None)
+        return (
+            mixed
+            + doubts_about([each.face for each in inputs])
+            + [
+                f"This was made from an annotation of {each} that {each.returned_by} returned in review."
+                for each in inputs
+                if each.returned_by
+            ]
+        )
 
     @property
     def awaits_decision(self) -> bool:

@@ -51,5 +51,5 @@ JOB_ADDRESSES = {
     *("api-calibrations", "api-reports"),
     *(f"api-{work}-retry" for work in ("exhibit", "recovery", "search", "comparison", "report")),
     *(f"api-{work}-retry" for work in ("track", "import", "calibration")),
-    *(f"api-enrolment-{step}" for step in ("start", "resume", "central-faces", "item-face")),
+    *(f"api-enrolment-{step}" for step in ("start", "resume", "central-faces", "item-face", "item-file")),
 }

@@ -38,7 +38,15 @@ def read(folder: Path) -> dict[str, list[Row]]:
             kind: [dict(form(row).data) | valid(form, row) for row in kept[kind]]
             for kind, form in KINDS.items()
         }
-    except (ValidationError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except (
+        ValidationError,
+        AttributeError,
+        LookupError,
+        OverflowError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise RefusedError(
             f"{folder / FILE} is damaged. Mend it, or move it away to start afresh."
         ) from error

@@ -9,6 +9,8 @@ import pytest
 from recovery_engine.research.benchmarks import learning, matching, photos, problems, recovery, suite
 from recovery_engine.solvers import Basis
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _small(monkeypatch):

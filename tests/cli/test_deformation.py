@@ -2,6 +2,8 @@ import csv
 import shutil
 from pathlib import Path
 
+import pytest
+
 from recovery_engine.deformation.virtual_views import Prototype
 from recovery_engine.io.records import read_record
 from recovery_engine.research.benchmarks import explanations, suite
@@ -78,6 +80,7 @@ def test_an_explanation_is_timed_against_a_recovery(frweb, monkeypatch):
     assert [row["work"] for row in table("out/explanation.csv")] == ["recovery", "explanation", "geodesic"]
 
 
+@pytest.mark.slow
 def test_what_ships_can_be_learnt_again(frweb, shared, monkeypatch):
     copy_london(shared, "people", 4, ["neutral_front.jpg", "smiling_front.jpg"])
     Path("portraits").mkdir()

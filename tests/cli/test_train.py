@@ -11,6 +11,8 @@ from recovery_engine.model.face_model import default_model, load_model
 from recovery_engine.research.training import cohort, matching, matching_samples, samples
 from recovery_engine.settings import MatcherName
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def photos(save, head):

@@ -14,6 +14,8 @@ from recovery_engine.inputs import View, prepare
 from recovery_engine.model import schemes
 from recovery_engine.pipeline.warnings import OBSERVED_FLOOR
 
+pytestmark = pytest.mark.slow
+
 SAME_PERSON = 0.363
 FULL = bool(os.environ.get("FRWEB_FULL_BENCHMARK"))
 

@@ -61,4 +61,4 @@ def test_a_damaged_model_is_refused(tmp_path, changes):
 
 def test_a_later_format_asks_for_an_upgrade(model, tmp_path):
     with pytest.raises(ModelError, match="later version"):
-        load_model(rewritten(tmp_path, manifest=json.dumps(model.manifest | {"format_version": 2})))
+        load_model(rewritten(tmp_path, manifest=json.dumps(model.manifest | {"format_version": 99})))

@@ -94,6 +94,7 @@ def test_a_recovery_on_another_mesh_and_landmark_set_finds_the_same_face(
     angles = ["yaw", "roll"] + ["pitch"] * (not is_masked)
     assert [found[angle] for angle in angles] == pytest.approx([expected[angle] for angle in angles], abs=4)
     gaps = np.linalg.norm(np.subtract(found["landmarks"], expected["landmarks"]), axis=1)
-    assert gaps.mean() < 0.03 * expected["eye_distance_px"]
+    upper_face = np.r_[17:27, 36:48]  # hidden points are each model's own guess
+    assert (gaps[upper_face] if is_masked else gaps).mean() < 0.03 * expected["eye_distance_px"]
     pictures = [each.render(side=128)[32:96, 40:88].ravel() for each in (usual, tiny)]
     assert np.corrcoef(pictures)[0, 1] > 0.9

@@ -83,7 +83,7 @@ def test_cookies_and_links_are_for_the_public_address(admin):
         "frweb_csrf": True,
         "frweb_session": True,
     }
-    reply = submit(admin, "/users/", username="ben")
+    reply = admin.get(submit(admin, "/users/", username="ben").headers["Location"])
     assert f"{PUBLIC_URL}/accounts/password/" in reply.text
     assert "max-age=31536000" in reply.headers["Strict-Transport-Security"]
     assert submit(admin, "/users/", "https://faces.example", username="eve").status_code == 403
@@ -133,7 +133,7 @@ def test_writers_at_once_leave_one_whole_chain(admin):
 def test_reset_password_rescues_an_administrator(server, folder, admin):
     link = re.search(
         r"https://\S+/accounts/password/\S+/(?=<)",
-        submit(admin, "/users/", username="ada", is_superuser="on").text,
+        admin.get(submit(admin, "/users/", username="ada", is_superuser="on").headers["Location"]).text,
     )[0]
     with browser(server) as ada:
         submit(ada, ada.get(link).headers["Location"], new_password1=PASSWORD, new_password2=PASSWORD)

@@ -38,6 +38,7 @@ def test_every_address_and_method_is_in_a_table():
 
 @pytest.mark.parametrize("app", TABLES)
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_each_caller_gets_what_the_table_says(walk, app):
     for address in TABLES[app]:
         check_anonymous(walk, address)

@@ -91,6 +91,14 @@ def test_tiles_hold_the_upright_pixels_and_nothing_else(owner, case):
     assert Entry.objects.filter(action="bench.viewed", subject_id=face.exhibit_id).count() == 1
 
 
+@pytest.mark.parametrize(
+    ("correction", "label"), [({}, "Original"), ({"turn": 90}, "Corrected"), ({"mirror": True}, "Mirrored")]
+)
+def test_only_an_uncorrected_photo_is_called_the_original(case, correction, label):
+    (face := add_face(case)).exhibit.correction = correction
+    assert page.for_verification(case.id, face, face)["pictures"]["questioned"]["label"] == label
+
+
 def test_faces_open_by_their_eyes_where_those_were_measured(case):
     frontal, turned, doubtful = faces = [add_face(case) for _ in range(3)]
     frontal.quality = {"eye_distance_px": 100, "yaw": 0, "is_uncertain": False}

@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+import pytest
+
 from frweb.accounts.models import User
 from frweb.audit.services import record
 from frweb.cases.models import Blinding, Case, Membership
@@ -81,6 +83,7 @@ def leaks(walk, secrets):
     return found
 
 
+@pytest.mark.slow
 def test_a_verifier_learns_nothing_through_any_address(walk):
     rows = walk.rows
     secrets = plant_secrets(rows)

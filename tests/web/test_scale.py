@@ -3,6 +3,7 @@
 import itertools
 import uuid
 
+import pytest
 from django.db import connection
 from django.utils import timezone
 
@@ -102,6 +103,7 @@ def grow(user, case, n_cases, n_photos, n_worked):
     add_work(user, case, add_photos(user, [case] * (n_photos // 2))[-n_worked:])
 
 
+@pytest.mark.slow
 def test_lists_are_paged_and_their_query_counts_do_not_grow(walk, owner, case):
     def replies():
         return [walk.reply(ADMINISTRATOR if each.least == ADMINISTRATOR else OWNER, each) for each in LISTS]

@@ -3,9 +3,13 @@
 import os
 from collections import Counter
 
+import pytest
+
 from frweb.cases import services
 from tests.web.fuzzing import Fuzzer
 from tests.web.walking import tables
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES, SEED = int(os.environ.get("FRWEB_FUZZ_EXAMPLES", 2)), int(os.environ.get("FRWEB_FUZZ_SEED", 0))
 ADDRESSES = [

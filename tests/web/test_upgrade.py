@@ -13,6 +13,7 @@ STROKES = [{"kind": "hidden", "width": 4, "points": [[205, 145], [245, 147]]}]
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_what_the_first_release_stored_opens_whole(client, owner, case, examine, finish, work, portrait):
     covered = portrait[:256, :384].copy()
     covered[122:178, 184:264] = (70, 130, 200)

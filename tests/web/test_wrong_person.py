@@ -86,3 +86,4 @@ def test_two_people_as_one_stop_the_recovery_until_an_examiner_says_to_go_on(
     done = finish(post(owner, f"recoveries/{asked['id']}/retry", allow_mismatch=True))
     assert done["summary"]["identity_check"] == {"groups": [[1], [2]], "unchecked": [], "allowed_by": "owner"}
     assert "seem to show different people" in owner.get(asked["page"]).text
+    assert "blend of different people" in done["doubts"][0]

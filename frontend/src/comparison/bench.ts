@@ -253,7 +253,7 @@ export class ComparisonBench implements Bench {
     part(pane.element, "lost").hidden = !original.hasFailed;
     const { photo, quarters } = original.framing;
     const turn = quarters ? `turned ${quarters * 90}°, ` : "";
-    const own = `${blend ? "Blended" : "Original"}, ${turn}${photo.width} × ${photo.height} px`;
+    const own = `${blend ? "Blended" : original.record.label}, ${turn}${photo.width} × ${photo.height} px`;
     setText(part(pane.element, "nature"), !isWhole ? "Loading…" : isDrawn ? "Reconstruction, re-posed" : own);
   }
 }

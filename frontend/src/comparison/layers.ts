@@ -3,6 +3,8 @@ import type { Box, FaceBox, Framing, Size } from "./framing";
 /** An original, as the server describes it. */
 export interface PictureRecord extends Size {
   face: FaceBox;
+  /** "Original", or how it was corrected. */
+  label: string;
   /** The address under which its tiles lie, and their side in pixels. */
   tiles: string;
   tile: number;
@@ -41,7 +43,7 @@ export class Original implements Layer {
 
   constructor(
     readonly framing: Framing,
-    private readonly record: PictureRecord,
+    readonly record: PictureRecord,
     private readonly onLoad: () => void,
   ) {}
 

@@ -1,4 +1,4 @@
-import { isRefusal, messageOf } from "../model/failures";
+import { SaveQueue } from "../model/save-queue";
 import { merge, same, type Clash, type Opinion } from "./opinion";
 
 export interface Saved {
@@ -12,36 +12,25 @@ export interface Store {
   write(version: number, content: Opinion): Promise<Saved | null>;
 }
 
-const PAUSE_MS = 700;
-const RETRY_MS = 3000;
-
-/** Keeps an opinion in step with the server. One exchange runs at a time, so replies cannot cross. */
-export class Saver {
+/** Keeps an opinion in step with the server. */
+export class Saver extends SaveQueue<Opinion> {
   content: Opinion;
-  /** Why the last save failed. Empty if it did not. */
-  failure = "";
   clashes: Clash[] = [];
-  /** Sent, with no reply yet. It may have been saved, so it is sent again before anything newer. */
-  unanswered: Opinion | null = null;
-  private timer: ReturnType<typeof setTimeout> | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     public saved: Saved,
     private readonly store: Store,
-    private readonly onChange: () => void,
+    onChange: () => void,
   ) {
+    super();
+    this.onChange(onChange);
     this.content = saved.content;
-  }
-
-  get hasUnsent(): boolean {
-    return this.unanswered !== null || !same(this.content, this.saved.content);
   }
 
   edit(change: (content: Opinion) => void): void {
     this.content = structuredClone(this.content);
     change(this.content);
-    this.saveIn(PAUSE_MS);
+    this.saveSoon();
   }
 
   /** Takes in work that another page began from `base` and could not save. */
@@ -57,21 +46,19 @@ export class Saver {
     });
   }
 
-  private async save(): Promise<void> {
-    try {
-      while (this.hasUnsent) {
-        const sent = (this.unanswered ??= this.content);
-        const saved = await this.store.write(this.saved.version, sent);
-        this.failure = "";
-        if (saved) this.adopt(sent, saved);
-        else await this.pull();
-      }
-    } catch (error) {
-      this.failure = messageOf(error);
-      if (isRefusal(error)) this.unanswered = null;
-      this.saveIn(RETRY_MS);
-      throw error;
-    }
+  protected get outgoing(): Opinion {
+    return this.content;
+  }
+
+  protected get isSaved(): boolean {
+    return same(this.content, this.saved.content);
+  }
+
+  protected async exchange(sent: Opinion): Promise<void> {
+    const saved = await this.store.write(this.saved.version, sent);
+    this.failure = "";
+    if (saved) this.adopt(sent, saved);
+    else await this.pull();
   }
 
   private async pull(): Promise<void> {
@@ -88,21 +75,6 @@ export class Saver {
     const { merged, clashes } = merge(base, mine, theirs);
     this.content = merged;
     this.clashes.push(...clashes);
-    this.saveIn(PAUSE_MS);
-  }
-
-  private saveIn(delay: number): void {
-    clearTimeout(this.timer);
-    // A failure is shown through `failure`.
-    if (this.hasUnsent)
-      this.timer = setTimeout(() => void this.inTurn(() => this.save()).catch(() => {}), delay);
-    else this.failure = "";
-    this.onChange();
-  }
-
-  private inTurn(exchange: () => Promise<void>): Promise<void> {
-    const turn = this.queue.then(exchange);
-    this.queue = turn.catch(() => {});
-    return turn;
+    this.saveSoon();
   }
 }

@@ -13,8 +13,12 @@ export async function areNamesRight(preview: Preview): Promise<boolean> {
   const table = make(
     "table",
     { className: "dense" },
-    make("thead", {}, row("th", "Name", "Reference", "Photos")),
-    make("tbody", {}, ...people.map((each) => row("td", each.name, each.reference, String(each.n_photos)))),
+    make("thead", {}, row("th", "Folder or file", "Name", "Reference", "Photos")),
+    make(
+      "tbody",
+      {},
+      ...people.map((each) => row("td", each.default_name, each.name, each.reference, String(each.n_photos))),
+    ),
   );
   const sentences = [
     `${counted(n_photos, "photo", "photos")} of ${counted(n_people, "person", "people")}.`,

@@ -1,6 +1,7 @@
 import { sameContent, withPoints, type Content } from "./annotation";
 import type { Editing } from "./editing";
-import { isRefusal, LOGGED_OUT, messageOf, UNREACHABLE } from "./failures";
+import { LOGGED_OUT, UNREACHABLE } from "./failures";
+import { SaveQueue } from "./save-queue";
 
 export interface Revision extends Content {
   id: string;
@@ -15,26 +16,17 @@ export type Save = (base: Revision, content: Content) => Promise<{ revision: Rev
 
 export type SaveState = "saved" | "saving" | "conflict" | "offline" | "logged-out" | "refused";
 
-const PAUSE_MS = 800;
-const RETRY_MS = 3000;
 const UNSETTLED = "A colleague changed some of the same points. Choose which to keep first.";
 
-/** Keeps an Editing in step with the server. One exchange runs at a time, so replies cannot cross. */
-export class Autosave {
-  /** Why the last save failed. Empty if it did not. */
-  failure = "";
-  /** Sent, with no reply yet. It may have been saved, so it is sent again before anything newer. */
-  unanswered: Content | null = null;
-  private timer: ReturnType<typeof setTimeout> | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
-  private readonly listeners: (() => void)[] = [];
-
+/** Keeps an Editing in step with the server. */
+export class Autosave extends SaveQueue<Content> {
   constructor(
     readonly editing: Editing,
     public base: Revision,
     private readonly send: Save,
   ) {
-    editing.onChange(() => this.saveIn(PAUSE_MS));
+    super();
+    editing.onChange(() => this.saveSoon());
   }
 
   get state(): SaveState {
@@ -42,11 +34,6 @@ export class Autosave {
     if (this.failure === LOGGED_OUT) return "logged-out";
     if (this.failure === UNREACHABLE) return "offline";
     return this.failure ? "refused" : "saving";
-  }
-
-  /** Called after each exchange, and each edit. */
-  onChange(listener: () => void): void {
-    this.listeners.push(listener);
   }
 
   /** Saves now. Throws a message fit to show unless all that is on screen is then saved. */
@@ -66,46 +53,22 @@ export class Autosave {
     });
   }
 
-  private get outgoing(): Content {
+  protected get outgoing(): Content {
     return withPoints(this.editing.content, this.editing.conflicts, (_, index) => this.base.points[index]!);
   }
 
-  private get hasUnsent(): boolean {
-    return this.unanswered !== null || !sameContent(this.outgoing, this.base);
+  protected get isSaved(): boolean {
+    return sameContent(this.outgoing, this.base);
   }
 
-  private async save(): Promise<void> {
-    try {
-      while (this.hasUnsent) {
-        const sent = (this.unanswered ??= this.outgoing);
-        const { revision, conflicts } = await this.send(this.base, sent);
-        [this.failure, this.unanswered] = ["", null];
-        this.adopt(conflicts ? this.base : sent, revision);
-      }
-    } catch (error) {
-      this.failure = messageOf(error);
-      if (isRefusal(error)) this.unanswered = null;
-      this.saveIn(RETRY_MS);
-      throw error;
-    }
+  protected async exchange(sent: Content): Promise<void> {
+    const { revision, conflicts } = await this.send(this.base, sent);
+    [this.failure, this.unanswered] = ["", null];
+    this.adopt(conflicts ? this.base : sent, revision);
   }
 
   private adopt(commonAncestor: Content, revision: Revision): void {
     this.base = revision;
     this.editing.rebase(commonAncestor, revision);
-  }
-
-  private saveIn(delay: number): void {
-    clearTimeout(this.timer);
-    // A failure is shown through `state`.
-    if (this.hasUnsent) this.timer = setTimeout(() => void this.flush().catch(() => {}), delay);
-    else this.failure = "";
-    for (const listener of this.listeners) listener();
-  }
-
-  private inTurn(exchange: () => Promise<void>): Promise<void> {
-    const turn = this.queue.then(exchange);
-    this.queue = turn.catch(() => {});
-    return turn;
   }
 }

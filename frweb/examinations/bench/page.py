@@ -7,7 +7,7 @@ from uuid import UUID
 from django.urls import reverse
 
 from frweb.annotations.pictures import TILE_PX
-from frweb.evidence.models import Face
+from frweb.evidence.models import Exhibit, Face
 from frweb.recoveries.models import STAGES
 
 # A detector's box is about so many times the distance between the eyes.
@@ -29,12 +29,20 @@ def for_verification(verification_id: UUID, questioned: Face, reference: Face) -
 
 def _picture(pair_id: UUID, side: str, face: Face) -> dict[str, Any]:
     return {
+        "label": _label(face.exhibit),
         "width": face.exhibit.width,
         "height": face.exhibit.height,
         "face": {"x": face.x, "y": face.y, "size": _size(face), "roll": face.roll},
         "tiles": reverse("api-bench-tile", args=[pair_id, side, 0, 0, 0]).removesuffix("0/0/0/"),
         "tile": TILE_PX,
     }
+
+
+def _label(exhibit: Exhibit) -> str:
+    """A mirror moves every mark to the other cheek, so it is named where the examiner looks."""
+    if exhibit.applied_correction.mirror:
+        return "Mirrored"
+    return "Corrected" if exhibit.applied_correction.steps else "Original"
 
 
 def _size(face: Face) -> float:

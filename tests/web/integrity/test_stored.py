@@ -25,6 +25,8 @@ from tests.web.galleries import enrol, make_gallery
 from tests.web.integrity.tampering import changed, deleted, forged, overwritten, signed_again
 from tests.web.photos import no_face
 
+pytestmark = pytest.mark.slow
+
 _upgraded = {}
 
 

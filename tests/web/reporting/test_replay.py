@@ -40,6 +40,7 @@ def verdicts(result):
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, make, tmp_path):
     video = add(owner, case, (clips.SAMPLES / "interlaced.mp4").read_bytes(), "door.mp4", status="questioned")
     work()

@@ -41,6 +41,7 @@ def everything_about(client, ids, names=None):
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_no_address_shows_another_s_points_while_the_round_is_open(team):
     face = team.face
     chin = head_of(face, None).points68[8]
