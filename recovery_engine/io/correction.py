@@ -60,10 +60,10 @@ class Correction:
         if self.field:
             image = _one_field(image, FIELDS.index(self.field))
         if self.pixel_aspect != 1:
-            width, height = np.round(np.multiply(image.shape[1::-1], self._stretch)).astype(int).tolist()
+            width, height = image.shape[1] * self._stretch[0], image.shape[0] * self._stretch[1]
             if width * height > MAX_PIXELS:
                 raise InputError(f"With square pixels the image is over {MAX_PIXELS // 10**6} megapixels.")
-            image = cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
+            image = cv2.resize(image, (round(width), round(height)), interpolation=cv2.INTER_CUBIC)
         return np.ascontiguousarray(np.rot90(image, -self.turn // 90)[:, :: -1 if self.mirror else 1])
 
     def with_stated_aspect(self, width: float, height: float) -> "Correction":

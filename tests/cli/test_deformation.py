@@ -38,6 +38,7 @@ def test_a_gallery_is_ranked_with_no_decision(frweb, shared):
     assert "far weaker" in run.output
 
 
+@pytest.mark.slow
 def test_one_table_has_every_matcher(frweb, shared, sface):
     copy_london(shared, "set", 2, ["neutral_front.jpg"])
     shutil.copy(shared / "data/london/train/001/smiling_front.jpg", "set/001")

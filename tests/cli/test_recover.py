@@ -86,6 +86,7 @@ def test_options_reach_the_engine(frweb, save, head):
     assert (result["yaw"], len(result["other_views"])) == (-12, 1)
 
 
+@pytest.mark.slow
 def test_several_processes_give_what_one_gives_and_in_order(frweb, save, head):
     photos = save("a/x.png", head), "absent.jpg", save("b/x.png", head[:, ::-1])
     one, two = (frweb("recover", *photos, "--out", f"out/{jobs}", "--jobs", jobs) for jobs in (1, 2))

@@ -88,6 +88,7 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_a_result_that_does_not_follow_from_its_inputs_fails_the_replay_alone(
     owner, examine, finish, make, tmp_path, monkeypatch
 ):

@@ -237,6 +237,7 @@ def test_next_and_previous_go_round_the_queue_and_skip_what_is_done(team):
     assert around(team.ann, faces[0]) == [3, 1]
 
 
+@pytest.mark.slow
 def test_lists_are_paged_and_their_queries_do_not_grow(team):
     tab = f"/cases/{team.case.id}/"
     pages = ["/", "/tasks/", "/api/tasks/", "/notifications/", "/api/notifications/", tab, f"{tab}tasks/"]
