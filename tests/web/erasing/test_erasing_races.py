@@ -12,6 +12,7 @@ from frweb.cases import retention
 from frweb.cases.services import create_case
 from frweb.core.errors import ConflictError
 from frweb.examinations.models import Naming
+from frweb.galleries.models import Person
 from frweb.galleries.services import remove_person
 from frweb.operations.erasure import cases, enrolled, persons
 from frweb.operations.erasure.plans import Reason
@@ -52,7 +53,7 @@ def test_a_hold_that_is_being_placed_stops_every_erasure(owner, case):
     ended(searches.start_comparison(user, face, add_face(other), "A link"))
     first, second = (candidate_for(user, face, name) for name in ("Ada Quill", "Bo Reed"))
     conclude(user, start(user, case, face, second.reference))
-    *refused, from_gallery, removal = behind(
+    refused = behind(
         lambda: retention.place_hold(user, case, "An appeal"),
         lambda: cases.erase(user, case, Reason.ORDER, case.reference),
         lambda: cases.erase(user, other, Reason.ORDER, other.reference),
@@ -61,9 +62,8 @@ def test_a_hold_that_is_being_placed_stops_every_erasure(owner, case):
         lambda: enrolled.erase(user, first.person, Reason.ORDER, 1),
         lambda: remove_person(user, second.person),
     )
-    assert [type(each.exception()) for each in refused] == [ConflictError] * 4
-    assert "legal hold" in from_gallery.result().stays[0]
-    assert (removal.result(), Naming.objects.get().name, case.exhibits.count()) == (None, "Bo Reed", 3)
+    assert [type(each.exception()) for each in refused] == [ConflictError] * 6
+    assert (Person.objects.count(), Naming.objects.get().name, case.exhibits.count()) == (2, "Bo Reed", 3)
 
 
 def test_nothing_is_added_to_a_case_that_is_being_erased(owner, case):
