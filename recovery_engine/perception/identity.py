@@ -14,8 +14,8 @@ from recovery_engine.perception.face_network import FaceNetwork
 from recovery_engine.perception.landmarks import find_landmarks
 
 # SFace's cosines on London's training people. In clear photos 97% of strangers score under the first. In
-# small, turned or partly hidden ones 85% score under the second, and about 1% of true pairs. For a
-# profile, or under 10 pixels between the eyes, no score tells them apart.
+# small or partly hidden ones 85% score under the second, and about 1% of true pairs. Turned faces take the
+# second too. For a profile, or under 10 pixels between the eyes, no score tells them apart.
 _CLEAR_THRESHOLD, _POOR_THRESHOLD = 0.30, 0.18
 _CLEAR_EYE_PX, _FEWEST_EYE_PX = 20, 10
 _CLEAR_HIDDEN, _MOST_HIDDEN = 0.1, 0.35
