@@ -24,7 +24,7 @@ from recovery_engine.research.training.chart import Chart
 from recovery_engine.research.training.head import PICTURE_SIDE, Head
 
 # With the lips parted, a point of one lip cannot be taken for a point of the other.
-_JAW_OPEN = 0.25
+JAW_OPEN = 0.25
 _N_RENDERS = 24
 _STEEPEST_RAY = 55.0
 _RIM_REACH_CELLS = 9.0
@@ -58,7 +58,7 @@ class Skin:
 
 
 def outer_skin(head: Head) -> Skin:
-    vertices = head.modes.mean + head.modes.movement(head.expression(jawOpen=_JAW_OPEN))
+    vertices = head.modes.mean + head.modes.movement(head.expression(jawOpen=JAW_OPEN))
     seen = np.zeros(len(head.triangles), bool)
     for yaw, pitch in ((0, 0), (0, 25), (35, 10), (-35, 10), (70, 0), (-70, 0)):
         camera = Camera(yaw, pitch, scale=5, x=750, y=750)
