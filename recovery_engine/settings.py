@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from recovery_engine.errors import InputError
 
+MAX_VIEWS = 16
 POSE_LIMITS = {"yaw": 90.0, "pitch": 60.0, "roll": 180.0}
 
 

@@ -3,7 +3,7 @@ from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -20,9 +20,10 @@ from frweb.annotations import assistance, checks, pictures, presence, selectors,
 from frweb.annotations.content import Content
 from frweb.annotations.hand_marking import mark_face
 from frweb.annotations.models import Revision
+from frweb.audit.services import record
 from frweb.cases.services import require_annotator
 from frweb.evidence.models import Face
-from frweb.files.api import FileView
+from frweb.files.api import FileView, send_upload
 
 
 @extend_schema(tags=["annotations"])
@@ -153,6 +154,21 @@ class RevisionView(generics.GenericAPIView):
 @extend_schema(summary="Read a revision")
 class RevisionDetail(RevisionView, generics.RetrieveAPIView):
     pass
+
+
+@extend_schema(tags=["annotations"])
+class RevisionSource(FileView):
+    token_scopes = scopes.CASES
+
+    @extend_schema(summary="Download the file that a revision was made from, where one is kept")
+    def get(self, request: Request, pk: UUID) -> FileResponse:
+        revision = get_object_or_404(selectors.revisions(user := user_of(request)), pk=pk)
+        if revision.source is None:
+            raise NotFound("No file is kept with this revision.")
+        record(
+            user, "annotation.downloaded", revision.face.exhibit.case_id, pk, f"Downloaded {revision.note}"
+        )
+        return send_upload(revision.source, revision.note)
 
 
 class RevisionRestore(RevisionView):

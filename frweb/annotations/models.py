@@ -7,6 +7,7 @@ from frweb.accounts.models import User
 from frweb.annotations.content import Content, Point, mask_of
 from frweb.core.models import Record
 from frweb.evidence.models import Face
+from frweb.files.models import StoredFile
 
 
 class Line(Record):
@@ -59,6 +60,13 @@ class Revision(Record):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     origin = models.CharField(max_length=20, choices=Origin)
     note = models.CharField(max_length=255, blank=True)
+    source = models.OneToOneField(
+        StoredFile,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="The file that `note` names, if kept.",
+    )
     points = models.JSONField()
     mask = models.ForeignKey(Mask, models.PROTECT, related_name="+")
     checked_by = models.ForeignKey(

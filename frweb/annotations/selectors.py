@@ -37,7 +37,7 @@ def revisions(user: User) -> QuerySet[Revision]:
     common = (Q(line=None) | Q(line__is_open=False)) & ~is_blind
     own = Q(line__user=user, line__is_open=True)
     visible = Revision.objects.filter(common | own | Q(origin=Origin.AUTOMATIC), among("face", faces(user)))
-    return visible.select_related("author", "checked_by", "returned_by")
+    return visible.select_related("author", "checked_by", "returned_by", "source")
 
 
 def working_line(user: User, face: Face) -> Line | None:

@@ -60,11 +60,16 @@ class RevisionSummarySerializer(serializers.ModelSerializer):
     checked_by = serializers.CharField(allow_null=True)
     returned_by = serializers.CharField(allow_null=True, help_text="Who rejected it, until it is approved.")
     changed_points = serializers.ListField(child=serializers.IntegerField(), help_text="Indices, from 0.")
+    source_sha256 = serializers.CharField(
+        source="source.sha256",
+        allow_null=True,
+        help_text="Of the file that it was made from, if that is kept.",
+    )
 
     class Meta:
         model = Revision
         read_only_fields = ("id", "face", "line", "number", "created_at", "origin", "note", "changed_mask")
-        fields = (*read_only_fields, "author", "checked_by", "returned_by", "changed_points")
+        fields = (*read_only_fields, "author", "checked_by", "returned_by", "changed_points", "source_sha256")
 
 
 class RevisionSerializer(RevisionSummarySerializer):

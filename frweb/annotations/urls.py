@@ -11,6 +11,7 @@ urlpatterns = [
     path("api/faces/<uuid:pk>/presence/<uuid:page>/", api.PagePresence.as_view(), name="api-presence"),
     path("api/faces/<uuid:pk>/revisions/", api.RevisionList.as_view(), name="api-revisions"),
     path("api/revisions/<uuid:pk>/", api.RevisionDetail.as_view(), name="api-revision"),
+    path("api/revisions/<uuid:pk>/source/", api.RevisionSource.as_view(), name="api-revision-source"),
     path("api/revisions/<uuid:pk>/restore/", api.RevisionRestore.as_view(), name="api-revision-restore"),
     path("api/revisions/<uuid:pk>/check/", api.RevisionCheck.as_view(), name="api-revision-check"),
     path("api/exhibits/<uuid:pk>/marked-faces/", api.MarkedFaces.as_view(), name="api-marked-faces"),

@@ -5,8 +5,7 @@ from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, status
-from rest_framework.exceptions import NotFound, ParseError
-from rest_framework.parsers import MultiPartParser
+from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,23 +13,21 @@ from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
 from frweb.annotations.api import FaceView
 from frweb.annotations.serializers import ContentSerializer
-from frweb.audit.services import record
 from frweb.cases.api import WithinCase
 from frweb.cases.selectors import note_visit
 from frweb.cases.services import require_examiner
 from frweb.core.api import valid
 from frweb.evidence.selectors import faces, persons
-from frweb.files.api import FileView, send, send_upload
+from frweb.files.api import FileView, send
 from frweb.jobs.api import JobAction
 from frweb.recoveries import selectors, services
-from frweb.recoveries.models import Recovery, Sidecar
+from frweb.recoveries.models import Recovery
 from frweb.recoveries.preview import preview
 from frweb.recoveries.serializers import (
     MismatchSerializer,
     NewRecoverySerializer,
     PreviewSerializer,
     RecoverySerializer,
-    SidecarSerializer,
 )
 from frweb.viewer.exports import download_name
 from recovery_engine.api.settings import Settings
@@ -157,54 +154,3 @@ class RecoveryFile(FileView):
             user_of(request), "recovery.downloaded", output.recovery, text, sha256=output.file.sha256
         )
         return send(output.file, download_name(output.recovery.file_stem, output.name))
-
-
-@extend_schema(tags=["sidecars"])
-class SidecarView(generics.GenericAPIView):
-    token_scopes = scopes.CASES
-    serializer_class = SidecarSerializer
-
-    def get_queryset(self) -> QuerySet[Sidecar]:
-        return selectors.sidecars(user_of(self.request))
-
-
-class SidecarUpload(SidecarView):
-    parser_classes = (MultiPartParser,)
-
-    @extend_schema(summary="Add a mask or a .pts file for a face", responses={201: SidecarSerializer})
-    def post(self, request: Request, pk: UUID) -> Response:
-        user = user_of(request)
-        face = get_object_or_404(faces(user), pk=pk)
-        require_examiner(user, face.exhibit.case)
-        form = self.get_serializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        kind, upload = form.validated_data["kind"], form.validated_data["file"]
-        sidecar = services.add_sidecar(user, face, kind, upload.name, upload.file)
-        return Response(self.get_serializer(sidecar).data, status.HTTP_201_CREATED)
-
-
-@extend_schema(summary="Read the record of a mask or a .pts file")
-class SidecarDetail(SidecarView, generics.RetrieveAPIView):
-    pass
-
-
-class SidecarOriginal(FileView):
-    token_scopes = scopes.CASES
-
-    @extend_schema(summary="Download a mask or a .pts file, byte for byte")
-    def get(self, request: Request, pk: UUID) -> FileResponse:
-        sidecar = get_object_or_404(selectors.sidecars(user_of(request)), pk=pk)
-        case_id = sidecar.face.exhibit.case_id
-        record(user_of(request), "sidecar.downloaded", case_id, sidecar.id, f"Downloaded {sidecar}")
-        return send_upload(sidecar.file, sidecar.name)
-
-
-class SidecarPreview(FileView):
-    token_scopes = scopes.CASES
-
-    @extend_schema(summary="Get a mask as it was read, in black and white")
-    def get(self, request: Request, pk: UUID) -> FileResponse:
-        sidecar = get_object_or_404(selectors.sidecars(user_of(request)), pk=pk)
-        if sidecar.preview is None:
-            raise NotFound("Only a mask has a preview.")
-        return send(sidecar.preview, "mask.png")

@@ -19,8 +19,7 @@ RECOVER = "recover"
 BUILT_IN = "Built-in"
 _MIXED = "This may be a blend of different people: its photos failed the same-person check."
 
-# A test holds these two to the engine's pipeline.
-MAX_INPUTS = 16
+# A test holds these to the engine's pipeline.
 STAGES = {
     "annotate": "Placing landmarks",
     "fit": "Fitting pose and shape",
@@ -59,27 +58,6 @@ class BuiltInModel(Record):
 
     def __str__(self) -> str:
         return f"the built-in face model {self.sha256[:12]}"
-
-
-class SidecarKind(models.TextChoices):
-    MASK = "mask"
-    LANDMARKS = "landmarks"
-
-
-class Sidecar(Record):
-    """A mask or landmark file that an analyst gave for one face. Any recovery of that face may use it."""
-
-    face = models.ForeignKey(Face, models.PROTECT, related_name="sidecars")
-    kind = models.CharField(max_length=20, choices=SidecarKind)
-    name = models.CharField(max_length=255, help_text="The file's name, as given.")
-    file = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
-    # A browser would read an uploaded mask in its own way, or not at all.
-    preview = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
-    points = models.JSONField(default=list, help_text="The landmarks as (x, y) image points.")
-    uploaded_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class Recovery(JobOwner):
@@ -170,9 +148,6 @@ class Input(Record):
     revision = models.ForeignKey(
         Revision, models.PROTECT, null=True, related_name="+", help_text="Null if the face had none."
     )
-    mask = models.ForeignKey(Sidecar, models.PROTECT, null=True, related_name="+")
-    landmarks = models.ForeignKey(Sidecar, models.PROTECT, null=True, related_name="+")
-    scribbles = models.JSONField(default=list)
     pose = models.JSONField(default=dict)
 
     class Meta:
@@ -184,25 +159,19 @@ class Input(Record):
 
     @property
     def marks(self) -> tuple[object, ...]:
-        return self.revision_id, self.mask_id, self.landmarks_id, self.scribbles, self.pose
-
-    @property
-    def has_own_marks(self) -> bool:
-        """Files or strokes that were given to this recovery alone, and that outrank the annotation."""
-        return bool(self.mask_id or self.landmarks_id or self.scribbles)
+        return self.revision_id, self.pose
 
     @property
     def uses_annotated_mask(self) -> bool:
-        """The model's own hidden area gives way to scribbles, and to turning its search off."""
-        if self.revision is None or self.mask_id:
+        """The model's own hidden area gives way to turning its search off."""
+        if self.revision is None:
             return False
-        is_drawn = self.revision.mask.drawn_by_id is not None
-        return is_drawn or (self.recovery.settings["find_occlusion"] and not self.scribbles)
+        return self.revision.mask.drawn_by_id is not None or self.recovery.settings["find_occlusion"]
 
     @property
     def whole_revision(self) -> Revision | None:
         """The revision, if all of it and nothing else was used. Only then does a check of it count."""
-        if self.revision is None or self.has_own_marks:
+        if self.revision is None:
             return None
         return self.revision if self.uses_annotated_mask or not self.revision.mask.runs else None
 
@@ -218,6 +187,8 @@ class Input(Record):
     def has_changed(self) -> bool:
         """Whether the face's shared annotation now differs. Needs `selectors.recoveries_in_full`."""
         for newest in self.face.newest_revision:  # type: ignore[attr-defined]
+            if self.revision and self.revision.line_id:
+                return newest.author_id is not None and newest.created_at > self.created_at
             if self.revision:
                 return not newest.content.says_the_same(self.revision.content)
             return newest.mask.drawn_by_id is not None or newest.placed.any() or newest.hidden.any()

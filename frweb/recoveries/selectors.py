@@ -10,18 +10,15 @@ from frweb.cases.selectors import cases
 from frweb.core.errors import RefusedError
 from frweb.core.visibility import among
 from frweb.evidence.models import Exhibit
-from frweb.evidence.selectors import faces_on_record
 from frweb.files import services as files
 from frweb.jobs.models import State
-from frweb.recoveries.models import Input, Output, Recovery, Sidecar
+from frweb.recoveries.models import Input, Output, Recovery
 from recovery_engine.api.exports import TexturedFace, decode_glb
 from recovery_engine.api.settings import Settings
 
 
 def recoveries(user: User) -> QuerySet[Recovery]:
-    inputs = Prefetch(
-        "inputs", Input.objects.select_related("face__exhibit", "face__person", "mask", "landmarks")
-    )
+    inputs = Prefetch("inputs", Input.objects.select_related("face__exhibit", "face__person"))
     # A result holds its landmarks, which someone who annotates that face independently must not see.
     telling = Input.objects.filter(
         revision__author__isnull=False, face__lines__user=user, face__lines__is_open=True
@@ -77,7 +74,3 @@ def content_of(recovery: Recovery, name: str) -> bytes:
     if (output := recovery.outputs.filter(name=name).first()) is None:
         raise RefusedError(f"{recovery} has not finished.")
     return files.read_verified(output.file).getvalue()
-
-
-def sidecars(user: User) -> QuerySet[Sidecar]:
-    return Sidecar.objects.filter(among("face", faces_on_record(user))).select_related("file", "uploaded_by")

@@ -1,16 +1,15 @@
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from frweb.annotations.fields import MAX_STROKES, StrokeSerializer, VisibleRow
+from frweb.annotations.fields import VisibleRow
 from frweb.annotations.selectors import revisions
-from frweb.core.fields import CappedList, Strict
+from frweb.core.fields import Strict
 from frweb.evidence.selectors import faces
 from frweb.jobs.serializers import JobSerializer
-from frweb.recoveries.models import MAX_INPUTS, Output, Recovery, Sidecar
-from frweb.recoveries.selectors import sidecars
+from frweb.recoveries.models import Output, Recovery
 from frweb.viewer.wording import SWITCHES
 from recovery_engine.api.exports import FORMATS
-from recovery_engine.api.settings import POSE_LIMITS, Settings, Solver
+from recovery_engine.api.settings import MAX_VIEWS, POSE_LIMITS, Settings, Solver
 
 DEFAULTS = Settings()
 
@@ -40,11 +39,8 @@ class InputSerializer(Strict):
         revisions,
         required=False,
         allow_null=True,
-        help_text="Of the face's shared annotation. Left out, it is the newest. Null is the automatic one.",
+        help_text="Left out, it is the face's newest shared one. Null is the automatic one.",
     )
-    mask = VisibleRow(sidecars, required=False, allow_null=True, help_text="A sidecar of this face.")
-    landmarks = VisibleRow(sidecars, required=False, allow_null=True, help_text="A sidecar of this face.")
-    scribbles = CappedList(child=StrokeSerializer(), required=False, max_length=MAX_STROKES)
     pose = PoseSerializer(required=False)
 
 
@@ -57,7 +53,7 @@ class MismatchSerializer(Strict):
 class NewRecoverySerializer(MismatchSerializer):
     inputs = InputSerializer(
         many=True,
-        max_length=MAX_INPUTS,  # type: ignore[call-arg]
+        max_length=MAX_VIEWS,  # type: ignore[call-arg]
         error_messages={"max_length": "One recovery takes from 1 to {max_length} faces."},
         help_text="The first gives the expression and the restored photo.",
     )
@@ -69,23 +65,6 @@ class NewRecoverySerializer(MismatchSerializer):
         required=False,
         help_text="Confirms, of several files of unstated status, that they do not mix known and questioned.",
     )
-
-
-class SidecarSerializer(serializers.ModelSerializer):
-    # The engine, not DRF, says what is wrong with an empty file.
-    file = serializers.FileField(write_only=True, allow_empty_file=True, max_length=255)
-    sha256 = serializers.CharField(source="file.sha256", read_only=True)
-    uploaded_by = serializers.CharField(read_only=True)
-    points = serializers.ListField(
-        child=serializers.ListField(child=serializers.FloatField()),
-        read_only=True,
-        help_text="The landmarks as (x, y) image points. Empty for a mask.",
-    )
-
-    class Meta:
-        model = Sidecar
-        read_only_fields = ("id", "face", "name", "created_at")
-        fields = (*read_only_fields, "kind", "file", "sha256", "uploaded_by", "points")
 
 
 class OutputSerializer(serializers.ModelSerializer):

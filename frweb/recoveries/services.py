@@ -1,7 +1,7 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any, BinaryIO
+from typing import Any
 
 from django.db import transaction
 
@@ -15,16 +15,12 @@ from frweb.core.errors import RefusedError
 from frweb.evidence import persons
 from frweb.evidence.models import Face, Person
 from frweb.evidence.selectors import faces
-from frweb.files import services as files
 from frweb.jobs import services as jobs
 from frweb.jobs.celery import GPU_QUEUE
 from frweb.jobs.models import State
 from frweb.recoveries import checks, face_models, selectors
-from frweb.recoveries.models import MAX_INPUTS, RECOVER, Input, Recovery, Sidecar, SidecarKind
-from recovery_engine.api.errors import InputError
-from recovery_engine.api.exports import encode_mask
-from recovery_engine.api.formats import read_mask, read_points
-from recovery_engine.api.settings import Settings
+from frweb.recoveries.models import RECOVER, Input, Recovery
+from recovery_engine.api.settings import MAX_VIEWS, Settings
 
 
 @transaction.atomic
@@ -97,7 +93,7 @@ def recover_person(user: User, person: Person) -> Recovery:
     one_a_photo: dict[str, Face] = {}
     for face in ranked:
         one_a_photo.setdefault(face.exhibit.original.sha256, face)
-    inputs = [annotated_input(face) for face in list(one_a_photo.values())[:MAX_INPUTS]]
+    inputs = [annotated_input(face) for face in list(one_a_photo.values())[:MAX_VIEWS]]
     return start_recovery(user, person.case, inputs, Settings())
 
 
@@ -106,8 +102,7 @@ def recover_counterpart(user: User, recovery: Recovery) -> Recovery:
     require_examiner(user, recovery.case)
     if (existing := selectors.counterpart(user, recovery)) and existing.job.state != State.FAILED:
         return existing
-    marks = ("face", "revision", "mask", "landmarks", "scribbles", "pose")
-    inputs = [Input(**{name: getattr(each, name) for name in marks}) for each in recovery.inputs.all()]
+    inputs = [Input(face=each.face, revision=each.revision, pose=each.pose) for each in recovery.inputs.all()]
     # Whoever asked for the first has confirmed what these faces needed.
     return start_recovery(user, recovery.case, inputs, recovery.settings_of_counterpart, True, True, recovery)
 
@@ -133,35 +128,6 @@ def cancel_recovery(user: User, recovery: Recovery) -> None:
     require_examiner(user, recovery.case)
     jobs.cancel_for(user, recovery)
     log(user, "recovery.cancelled", recovery, f"Cancelled {recovery}")
-
-
-def add_sidecar(user: User, face: Face, kind: str, name: str, source: BinaryIO) -> Sidecar:
-    """Keep a mask or landmark file as it is. Bad input stores nothing."""
-    require_examiner(user, face.exhibit.case)
-    persons.check_is_original(face.exhibit)
-    sidecar = Sidecar(face=face, kind=kind, name=name, uploaded_by=user)
-    try:
-        if face.exhibit.is_scan:
-            raise RefusedError("A scan takes no mask or landmarks.")
-        if kind == SidecarKind.MASK:
-            checks.check_mask(mask := read_mask(source), face)
-            sidecar.preview = files.write(encode_mask(mask))
-        else:
-            checks.check_landmarks(points := read_points(source), face)
-            sidecar.points = points.tolist()
-    except (RefusedError, InputError) as error:
-        raise RefusedError(f"{name} cannot be used. {error}") from error
-    source.seek(0)
-    sidecar.file = files.write(source.read())
-    with transaction.atomic():
-        require_examiner(user, face.exhibit.case)  # again, since the role or the case may have changed
-        sidecar.file.save()
-        if sidecar.preview:
-            sidecar.preview.save()
-        sidecar.save()
-        text = f"Added {name} as the {kind} of {face.exhibit}, face {face.number}"
-        record(user, "sidecar.added", face.exhibit.case_id, sidecar.id, text, sha256=sidecar.file.sha256)
-    return sidecar
 
 
 def _check(case: Case, inputs: Sequence[Input], same_person: bool, known_kept_apart: bool) -> None:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from frweb.annotations.assistance import annotated_view, bare_view, draw_scribbles
+from frweb.annotations.assistance import annotated_view, bare_view
 from frweb.files import services as files
 from frweb.recoveries.models import Input
-from recovery_engine.api.formats import Scan, read_mask, read_points, read_scan
+from recovery_engine.api.formats import Scan, read_scan
 from recovery_engine.api.recovery import View
 from recovery_engine.api.settings import Pose
 
@@ -25,9 +25,5 @@ def _view(given: Input) -> View:
         is_vouched_for = revision.mask.drawn_by_id or revision.checked_by_id
         view = replace(view, mask_source="annotated" if is_vouched_for else "found")
     else:
-        view = replace(view, mask=read_mask(files.read_verified(given.mask.file)) if given.mask else None)
-    if given.landmarks:
-        points = read_points(files.read_verified(given.landmarks.file))
-        view = replace(view, points68=points, placed=None, hidden=None, sigma=None)
-    scribbles = draw_scribbles(given.scribbles, *face.exhibit.pixel_size) if given.scribbles else None
-    return replace(view, scribbles=scribbles, pose=Pose(**given.pose))
+        view = replace(view, mask=None)
+    return replace(view, pose=Pose(**given.pose))

@@ -20,14 +20,13 @@ from frweb.evidence.models import Face, Status
 from frweb.evidence.persons import check_is_original, is_one_person
 from frweb.evidence.selectors import faces, photo_faces
 from frweb.recoveries import checks, face_models, selectors
-from frweb.recoveries.models import BUILT_IN, MAX_INPUTS, STAGES, Input, Recovery
-from frweb.recoveries.serializers import InputSerializer
+from frweb.recoveries.models import BUILT_IN, STAGES, Input, Recovery
 from frweb.reviews.selectors import approval_of
 from frweb.viewer import wording
 from frweb.viewer.bookmarks import PinnedNoteSerializer, SavedViewSerializer, kept_context
 from frweb.viewer.results import Picture, check_in_words, page_context, sources_of
 from recovery_engine.api.formats import MAX_FILE_BYTES
-from recovery_engine.api.settings import POSE_LIMITS, Settings
+from recovery_engine.api.settings import MAX_VIEWS, POSE_LIMITS, Settings
 
 FACES_PER_PAGE = 42
 
@@ -123,7 +122,7 @@ def combine_page(request: HttpRequest, pk: UUID, problem: str = "") -> HttpRespo
         "page": page,
         "faces": [*(face for face in chosen if face not in page and face.exhibit.is_workable), *page],
         "chosen": chosen,
-        "most": MAX_INPUTS,
+        "most": MAX_VIEWS,
         "problem": problem,
     }
     return render(request, "recoveries/combine.html", context, status=400 if problem else 200)
@@ -171,7 +170,6 @@ def _form(request: HttpRequest, case: Case, inputs: list[Input], earlier: Recove
 
 def _form_source(user: User, given: Input, result: dict[str, Any], number: int) -> dict[str, Any]:
     """`result` is what an earlier recovery made of this input, if one did."""
-    own_marks = {key: InputSerializer(given).data[key] for key in ("mask", "landmarks", "scribbles")}
     return {
         "number": number,
         "face": given.face,
@@ -182,7 +180,7 @@ def _form_source(user: User, given: Input, result: dict[str, Any], number: int) 
             (name, int(limit), given.pose.get(name), result.get(name)) for name, limit in POSE_LIMITS.items()
         ],
         "revision": revisions(user).filter(face=given.face, line=None).first(),
-        "own_marks": own_marks if given.has_own_marks else None,
+        "independent": given.revision if given.revision and given.revision.line_id else None,
     }
 
 

@@ -22,8 +22,8 @@ from frweb.evidence.selectors import exhibits_on_record
 from frweb.examinations.models import Examination, Naming, Opinion
 from frweb.examinations.selectors import examinations, namings
 from frweb.galleries.models import Gallery, Photo
-from frweb.recoveries.models import Recovery, Sidecar
-from frweb.recoveries.selectors import recoveries_in_full, sidecars
+from frweb.recoveries.models import Recovery
+from frweb.recoveries.selectors import recoveries_in_full
 from frweb.reports.models import Report
 from frweb.searches import selectors as searching
 from frweb.searches.models import Candidate, Comparison, Search
@@ -49,7 +49,6 @@ class Dossier:
     exhibits: list[Exhibit]
     revisions: dict[UUID, list[Revision]]
     """By face."""
-    sidecars: dict[UUID, list[Sidecar]]
     recoveries: list[Recovery]
     searches: list[Search]
     candidates: dict[UUID, list[Candidate]]
@@ -167,7 +166,6 @@ def gather(report: Report) -> Dossier:
         log=log,
         exhibits=sorted(exhibits_on_record(user).filter(case=case), key=_place),
         revisions=_grouped(_revisions(case), "face_id"),
-        sidecars=_grouped(sidecars(user).filter(face__exhibit__case=case).order_by("created_at"), "face_id"),
         recoveries=list(outputs.order_by("number")),
         searches=list(searching.searches(user).filter(case=case).order_by("number")),
         candidates=_grouped(candidates, "search_id"),

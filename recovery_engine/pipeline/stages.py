@@ -30,10 +30,8 @@ from recovery_engine.representation.observation import (
 )
 from recovery_engine.representation.recovery import solve
 from recovery_engine.representation.scan import observe_scan
-from recovery_engine.settings import Settings
+from recovery_engine.settings import MAX_VIEWS, Settings
 from recovery_engine.texturing.atlas import texture
-
-MAX_VIEWS = 16
 
 
 class Stage(StrEnum):

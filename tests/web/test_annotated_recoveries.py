@@ -79,10 +79,6 @@ def test_a_recovery_uses_the_annotation_and_says_what_became_of_it(owner, face, 
     owner.post(f"/api/revisions/{revision['id']}/check/")
     page = owner.get(edited["page"]).text
     assert ("owner checked the landmarks" in page, "has changed since" in page) == (True, False)
-    overridden = ask(scribbles=[{"kind": "hidden", "width": 4, "points": [[225, 146]]}]).json()
-    assert overridden["annotations"] == [
-        {"number": 2, "checked_by": None, "returned_by": None, "has_changed": False}
-    ]
 
     owner.post(f"/api/faces/{face}/approve/", {"revision": revision["id"]}, format="json")
     owner.post(f"/api/faces/{face}/return/", {"reason": "The brow is high"}, format="json")

@@ -5,28 +5,21 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from frweb.annotations.assistance import draw_scribbles
+from frweb.annotations.services import save_whole
 from frweb.cases.services import create_case
-from frweb.files.models import StoredFile
-from frweb.recoveries.models import MAX_INPUTS, Recovery
+from frweb.evidence.models import Face
+from frweb.recoveries.models import Recovery
 from frweb.viewer import wording
 from recovery_engine.errors import ModelError
 from recovery_engine.io.sidecars import FACE, HIDDEN
-from recovery_engine.pipeline.stages import MAX_VIEWS
 from recovery_engine.settings import Settings, Solver
 from tests.web import photos
 
 CONFIRMED = {"same_person": True, "known_kept_apart": True}
 OVER_MOUTH = {"kind": "hidden", "width": 4, "points": [[205, 145], [245, 147]]}
-ON_SKIN = {"kind": "face", "width": 4, "points": [[195, 120], [225, 118], [255, 125], [245, 80], [205, 75]]}
-
-
-def pts(points):
-    rows = "\n".join(f"{x + 1} {y + 1}" for x, y in points)
-    return f"version: 1\nn_points: {len(points)}\n{{\n{rows}\n}}".encode()
 
 
 def mouth_mask():
@@ -55,19 +48,16 @@ def ask(owner, case):
 
 
 @pytest.fixture
-def attach(owner, face):
-    def attach(kind, content, to=face):
-        return owner.post(
-            f"/api/faces/{to}/sidecars/", {"kind": kind, "file": SimpleUploadedFile("<b>x", content)}
-        )
+def annotate(owner, face):
+    def annotate(**content):
+        return save_whole(owner.user, Face.objects.get(pk=face), "import", **content).id
 
-    return attach
+    return annotate
 
 
 def test_the_web_knows_every_choice_of_the_engine():
     assert {"solver", *wording.SWITCHES} == set(asdict(Settings()))
     assert set(wording.SOLVERS) == set(Solver)
-    assert MAX_INPUTS == MAX_VIEWS
 
 
 def test_settings_default_to_the_engines_and_only_a_twin_is_merged(owner, ask, face):
@@ -79,7 +69,9 @@ def test_settings_default_to_the_engines_and_only_a_twin_is_merged(owner, ask, f
     assert owner.post(f"/api/faces/{face}/recoveries/", {"neutral": True}, format="json").status_code == 400
 
 
-def test_every_input_reaches_the_engine_even_on_a_retry(owner, ask, attach, face, finish, monkeypatch, work):
+def test_every_input_reaches_the_engine_even_on_a_retry(
+    owner, ask, annotate, face, finish, monkeypatch, work
+):
     def fail(*arguments, **options):
         raise ModelError("Not now.")
 
@@ -87,10 +79,7 @@ def test_every_input_reaches_the_engine_even_on_a_retry(owner, ask, attach, face
     points = np.array(first["summary"]["landmarks"]) + 0.5
     given = {
         "face": face,
-        "mask": attach("mask", photos.encode(mouth_mask(), "PNG")).json()["id"],
-        "landmarks": attach("landmarks", pts(points)).json()["id"],
-        "revision": None,
-        "scribbles": [],
+        "revision": str(annotate(points68=points, mask=mouth_mask())),
         "pose": {"yaw": 12.5},
     }
     settings = {
@@ -108,7 +97,7 @@ def test_every_input_reaches_the_engine_even_on_a_retry(owner, ask, attach, face
 
     summary = second["summary"]
     assert (second["inputs"], summary["recipe"]["settings"]) == ([given], settings)
-    assert (summary["yaw"], summary["mask_source"]) == (pytest.approx(12.5, abs=0.1), "given")
+    assert (summary["yaw"], summary["mask_source"]) == (pytest.approx(12.5, abs=0.1), "annotated")
     assert np.array(summary["landmarks"]) == pytest.approx(points, abs=0.01)
     assert (picture(owner, second, "mask.png") == mouth_mask()).all()
     page = owner.get(second["page"]).text
@@ -117,49 +106,31 @@ def test_every_input_reaches_the_engine_even_on_a_retry(owner, ask, attach, face
         "Light as photographed",
         "made neutral",
         "Yaw, fixed",
-        "from a mask file",
-        "From a file",
+        "68 by hand",
     ]
     assert [each for each in words if each not in page] == []
-    assert "<b>x" not in page + owner.get(second["page"] + "adjust/").text
-    assert owner.get(f"/api/recoveries/{first['id']}/").json() == first
+    assert owner.get(f"/api/recoveries/{first['id']}/").json()["files"] == first["files"]
 
 
-@pytest.mark.parametrize(
-    ("kind", "content", "cause"),
-    [
-        ("mask", b"", "empty"),
-        (
-            "mask",
-            photos.encode(mouth_mask()[:400], "PNG"),
-            "512 x 400 pixels, but the upright photo is 512 x 512",
-        ),
-        ("mask", photos.encode(np.ones((512, 512), bool), "PNG"), "hides the whole face"),
-        ("landmarks", pts([(1, 2)] * 5), "holds 5"),
-        ("landmarks", pts(np.linspace((400, 400), (500, 500), 68)), "do not outline this face"),
-    ],
-    ids=["empty", "size", "inverted", "few", "elsewhere"],
-)
-def test_a_bad_file_is_refused_at_once(attach, kind, content, cause):
-    before = StoredFile.objects.count()
-    reply = attach(kind, content)
-    assert (reply.status_code, StoredFile.objects.count()) == (400, before)
-    assert cause in reply.json()["detail"]
+def test_a_bad_request_is_refused_at_once(owner, ask, face):
+    points = owner.get(f"/api/faces/{face}/annotation/").json()["revision"]["points"]
 
+    def grow(stroke):
+        return owner.post(
+            f"/api/faces/{face}/segment/", {"points": points, "strokes": [stroke]}, format="json"
+        )
 
-def test_a_bad_request_is_refused_at_once(ask, attach, face):
-    mask = attach("mask", photos.encode(mouth_mask(), "PNG")).json()["id"]
     replies = {
         "between -90 and 90": ask({"face": face, "pose": {"yaw": 91}}),
         "valid choice": ask({"face": face}, settings={"solver": "l3"}),
         "Unknown": ask({"face": face}, settings={"nuetral": True}),
         "not 0": ask(),
         "valid UUID": ask({"face": "one"}),
-        "not added as the landmarks": ask({"face": face, "landmarks": mask}),
-        "leaves the photo": ask({"face": face, "scribbles": [OVER_MOUTH | {"points": [[600, 10]]}]}),
-        "pixels wide": ask({"face": face, "scribbles": [OVER_MOUTH | {"width": 5000}]}),
-        "need a “hidden” stroke": ask({"face": face, "scribbles": [OVER_MOUTH | {"kind": "face"}]}),
-        "what hides this face": ask({"face": face, "scribbles": [OVER_MOUTH | {"points": [[500, 500]]}]}),
+        "mask": ask({"face": face, "mask": face}),
+        "leaves the photo": grow(OVER_MOUTH | {"points": [[600, 10]]}),
+        "pixels wide": grow(OVER_MOUTH | {"width": 5000}),
+        "need a “hidden” stroke": grow(OVER_MOUTH | {"kind": "face"}),
+        "what hides this face": grow(OVER_MOUTH | {"points": [[500, 500]]}),
     }
     for cause, reply in replies.items():
         assert (reply.status_code, cause in reply.text) == (400, True), (cause, reply.text)
@@ -172,20 +143,20 @@ def test_strokes_are_drawn_in_image_pixels_and_in_order():
     assert drawn.tolist() == [[0] * 8, [0, 0, HIDDEN, HIDDEN, FACE, HIDDEN, HIDDEN, 0], [0] * 8]
 
 
-def test_several_photos_make_one_face_once_confirmed(owner, case, ask, face, examine, finish):
+def test_several_photos_make_one_face_once_confirmed(owner, case, ask, annotate, face, examine, finish):
     pair = examine(photos.two_faces(), "pair.jpg")
     hopper, collins = ({"face": each["id"]} for each in pair["faces"])
     assert "confirm" in ask(collins, {"face": face}, same_person=True).json()["detail"]
     assert "confirm" in ask(collins, {"face": face}, known_kept_apart=True).json()["detail"]
     assert "from one photo" in ask(collins, hopper, **CONFIRMED).json()["detail"]
 
-    scribbled = {"face": face, "scribbles": [OVER_MOUTH, ON_SKIN]}
-    recovery = finish(ask(collins, scribbled, settings={"refine": False}, **CONFIRMED))
+    masked = {"face": face, "revision": annotate(mask=mouth_mask())}
+    recovery = finish(ask(collins, masked, settings={"refine": False}, **CONFIRMED))
     summary = recovery["summary"]
     assert (summary["image_size"], summary["other_views"][0]["image_size"]) == ([1024, 512], [512, 512])
     assert picture(owner, recovery, "mask-2.png")[146, 225]
     page = owner.get(recovery["page"]).text
-    assert all(f"/api/faces/{each['face']}/crop/" in page for each in (collins, scribbled))
+    assert all(f"/api/faces/{each['face']}/crop/" in page for each in (collins, masked))
     assert "Confirmed as one person by owner" in page
     assert owner.get(case.get_absolute_url()).text.count("Recovery 1 (2 photos)") == 2
 
@@ -198,7 +169,7 @@ def test_a_face_stays_ticked_on_other_pages_of_the_choice(owner, case, face, exa
     assert (face in second, newer in second, second.count("checked")) == (True, True, 1)
 
 
-def test_no_face_or_file_crosses_cases(owner, log_in, case, ask, attach, face, work):
+def test_no_face_or_revision_crosses_cases(owner, log_in, case, ask, face, work):
     def face_in(client, other_case):
         address = f"/api/cases/{other_case.id}/exhibits/"
         client.post(address, {"file": io.BytesIO(photos.one_face())})
@@ -207,9 +178,9 @@ def test_no_face_or_file_crosses_cases(owner, log_in, case, ask, attach, face, w
 
     stranger = log_in("stranger")
     own, foreign = (face_in(client, create_case(client.user, "Other")) for client in (owner, stranger))
-    mask = attach("mask", photos.encode(mouth_mask(), "PNG"), to=own).json()["id"]
+    revision = owner.get(f"/api/faces/{own}/annotation/").json()["revision"]["id"]
     assert "from this case" in ask({"face": face}, {"face": own}, **CONFIRMED).text
-    assert "not added as the mask of this face" in ask({"face": face, "mask": mask}).text
+    assert "must be of this face" in ask({"face": face, "revision": revision}).text
     assert ask({"face": foreign}).json() == ask({"face": str(case.id)}).json()
     for other in (own, foreign, "junk"):
         assert owner.get(f"/cases/{case.id}/recover/?face={face}&face={other}").status_code == 404

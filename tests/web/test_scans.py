@@ -1,5 +1,3 @@
-import io
-
 import trimesh
 
 from frweb.viewer.results import page_context
@@ -20,10 +18,6 @@ def test_a_scan_is_kept_rendered_and_recovered(owner, case, examine, finish):
     assert (
         "takes no"
         in owner.post(address, {"inputs": [{"face": face, "pose": {"yaw": 0}}]}, format="json").text
-    )
-    assert (
-        "takes no"
-        in owner.post(f"/api/faces/{face}/sidecars/", {"kind": "mask", "file": io.BytesIO(glb)}).text
     )
 
     recovery = finish(owner.post(f"/api/faces/{face}/recoveries/"))

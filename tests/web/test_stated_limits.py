@@ -11,7 +11,6 @@ from frweb.evidence import uploads, videos
 from frweb.examinations.worksheet import MAX_MARKERS
 from frweb.galleries.intake import MAX_TABLE_BYTES
 from frweb.jobs.services import MAX_CRASHES
-from frweb.recoveries.models import MAX_INPUTS
 from frweb.reports.bundle import archive
 from frweb.reviews import assigning, comments, importing
 from frweb.reviews.models import Comment
@@ -22,6 +21,7 @@ from frweb.viewer import bookmarks
 from recovery_engine.io import archives, images, mesh_limits, scans, sidecars, tables, video, zips
 from recovery_engine.io.exchange import cvat, files
 from recovery_engine.model import face_model
+from recovery_engine.settings import MAX_VIEWS
 
 UNITS = {"MB": 10**6, "megapixels": 10**6, "million": 10**6, "GB": 10**9, "GiB": 2**30}
 
@@ -52,7 +52,7 @@ def test_each_row_has_the_codes_numbers(settings):
         "Faces in an import": [importing.MOST_FACES, cvat.MAX_SHAPES],
         "A face model": [file, face_model.MAX_UNPACKED_BYTES],
         "A bundle that is verified": [archive.MAX_UNPACKING, archive.MAX_READ_BYTES],
-        "One recovery": [MAX_INPUTS, fields.MAX_STROKES, fields.MAX_STROKE_POINTS],
+        "One recovery": [MAX_VIEWS, fields.MAX_STROKES, fields.MAX_STROKE_POINTS],
         "A hidden area": [checks.MAX_RUNS],
         "Frames taken at once": [videos.MAX_FRAMES_AT_ONCE],
         "Faces in one assignment": [assigning.MOST_FACES, assigning.MOST_IN_A_ROUND],

@@ -1,9 +1,16 @@
 """Rows as version 0.1 stored them, after the migrations. It is one test, since migrating back is slow."""
 
+import io
+import json
+
+import numpy as np
 import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from frweb.annotations.content import mask_of
+from frweb.files import services as files
+from recovery_engine.io.sidecars import read_mask
 from tests.web import photos
 from tests.web.evidence import post, read
 from tests.web.running import PASSWORD
@@ -18,8 +25,9 @@ def test_what_the_first_release_stored_opens_whole(client, owner, case, examine,
     covered = portrait[:256, :384].copy()
     covered[122:178, 184:264] = (70, 130, 200)
     exhibit = examine(photos.encode(covered))
-    inputs = [{"face": exhibit["faces"][0]["id"], "scribbles": STROKES}]
-    recovery = finish(post(owner, f"cases/{case.id}/recoveries", inputs=inputs))
+    face = exhibit["faces"][0]["id"]
+    recovery = finish(post(owner, f"faces/{face}/recoveries"))
+    points = (np.array(recovery["summary"]["landmarks"]) + 1).tolist()
     exhibit = read(owner, exhibit)
 
     executor = MigrationExecutor(connection)
@@ -27,15 +35,44 @@ def test_what_the_first_release_stored_opens_whole(client, owner, case, examine,
         executor.migrate([*FIRST, ("audit", None)])
         old = executor.loader.project_state(FIRST).apps
         old.get_model("cases.Case").objects.update(title="Café")
+        file = old.get_model("files.StoredFile").objects.create(**stored(b"as uploaded"))
+        sidecar = old.get_model("recoveries.Sidecar").objects.create(
+            face_id=face,
+            kind="landmarks",
+            name="a.pts",
+            file=file,
+            points=points,
+            uploaded_by_id=owner.user.id,
+        )
+        old.get_model("recoveries.Input").objects.update(scribbles=STROKES, landmarks=sidecar)
     finally:
         MigrationExecutor(connection).migrate(executor.loader.graph.leaf_nodes())
 
     client.post("/accounts/login/", {"login": "owner", "password": PASSWORD})
     check_the_case_has_a_reference_and_a_log(client, case)
     check_the_photo_has_no_status_guessed(owner, case, exhibit, work)
-    assert owner.get(f"/api/recoveries/{recovery['id']}/").json() == recovery
-    assert "grown from scribbles" in owner.get(recovery["page"]).text
-    assert "Use the files and scribbles of recovery 1" in owner.get(recovery["page"] + "adjust/").text
+    assert owner.get(f"/api/revisions/{sidecar.id}/source/").getvalue() == b"as uploaded"
+    check_the_marks_are_a_revision(owner, recovery, points)
+
+
+def stored(content):
+    file = files.write(content)
+    return {"id": file.id, "sha256": file.sha256, "size": file.size}
+
+
+def check_the_marks_are_a_revision(owner, recovery, points):
+    now = owner.get(f"/api/recoveries/{recovery['id']}/").json()
+    assert (now["summary"], now["files"]) == (recovery["summary"], recovery["files"])
+    (given,) = now["inputs"]
+    revision = owner.get(f"/api/revisions/{given['revision']}/").json()
+    assert [[each["x"], each["y"]] for each in revision["points"] if each["placed"]] == points
+    used = read_mask(io.BytesIO(owner.get(f"/api/recoveries/{now['id']}/files/mask.png").getvalue()))
+    assert used.any()
+    assert (mask_of(revision["mask"], 384, 256) == used).all()
+    assert json.loads(owner.get(f"/api/revisions/{given['revision']}/source/").getvalue()) == STROKES
+    assert owner.get(f"/api/faces/{given['face']}/annotation/").json()["revision"]["origin"] == "automatic"
+    assert "Use the annotation of recovery 1" in owner.get(recovery["page"] + "adjust/").text
+    assert post(owner, f"recoveries/{now['id']}/counterpart").json()["inputs"] == now["inputs"]
 
 
 def check_the_case_has_a_reference_and_a_log(client, case):

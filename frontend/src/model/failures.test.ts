@@ -4,7 +4,7 @@ import { describeFailure, LOGGED_OUT } from "./failures";
 test("a refusal is shown in the server's words", () => {
   expect(describeFailure(400, '{"detail": "The file is empty."}')).toBe("The file is empty.");
   expect(describeFailure(400, '{"title": ["Too long.", "No nulls."]}')).toBe("Too long. No nulls.");
-  expect(describeFailure(400, '{"inputs": [{}, {"scribbles": ["Too many."]}]}')).toBe("Too many.");
+  expect(describeFailure(400, '{"inputs": [{}, {"pose": ["Too many."]}]}')).toBe("Too many.");
 });
 
 test("an error page is never shown as a message", () => {

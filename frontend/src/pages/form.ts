@@ -13,9 +13,9 @@ const isTicked = (id: string) => form.querySelector<HTMLInputElement>(`#${id}`)?
 
 function readInput(part: HTMLElement): Input {
   const angles = [...part.querySelectorAll<HTMLInputElement>("[data-angle]")].filter((box) => box.value);
-  const ownMarks = part.querySelector(".own-marks:checked") ? within(part, "script").textContent : "{}";
+  const earlier = part.querySelector<HTMLInputElement>(".earlier-revision:checked");
   return {
-    ...(JSON.parse(ownMarks) as Partial<Input>),
+    ...(earlier && { revision: earlier.value }),
     face: part.dataset.face!,
     pose: Object.fromEntries(angles.map((box) => [box.dataset.angle!, box.valueAsNumber])),
   };

@@ -82,11 +82,10 @@ class _Packer:
             within = f"{folder}/face-{face.number}"
             for revision in self.dossier.revisions[face.id]:
                 line = f"-independent-{revision.line_id.hex[:8]}" if revision.line_id else ""
-                self.out.add_json(
-                    f"{within}/annotation{line}-{revision.number}.json", _annotation(exhibit, revision)
-                )
-            for number, each in enumerate(self.dossier.sidecars[face.id], 1):
-                self._file(each.file, f"{within}/{each.kind}-{number}{_suffix(each.name)}", exhibit)
+                stem = f"{within}/annotation{line}-{revision.number}"
+                self.out.add_json(f"{stem}.json", _annotation(exhibit, revision))
+                if revision.source:
+                    self._file(revision.source, f"{stem}-source{_suffix(revision.note)}", exhibit)
 
     def derivations(self, exhibit: Exhibit) -> Iterator[dict[str, Any]]:
         item, original = self.dossier.item(exhibit), self._paths[exhibit.original_id]

@@ -130,9 +130,6 @@ def _face_steps(dossier: Dossier, face: Face) -> Iterator[list[Text]]:
     for revision in dossier.revisions[face.id]:
         step = f"Face {face.number}, {_revision(revision)}"
         yield [step, own(revision.author or "frweb"), time(revision.created_at)]
-    for sidecar in dossier.sidecars[face.id]:
-        step = f"Face {face.number}: its {sidecar.kind} given as the file {own(sidecar.name)}."
-        yield [step, own(sidecar.uploaded_by), time(sidecar.created_at)]
     fed = [
         each for each in dossier.recoveries if any(given.face_id == face.id for given in each.inputs.all())
     ]
@@ -152,6 +149,8 @@ def _revision(revision: Revision) -> str:
     }
     kind = "independent annotation" if revision.line else "annotation"
     words = f"{kind} {revision.number}: {_ORIGINS[Origin(revision.origin)]}"
+    if revision.source_id:
+        words += f" ({own(revision.note)})"
     if parts := listed(part for part, holds in made.items() if holds):
         words += f"; {parts}"
     for deed, user in (("Checked", revision.checked_by), ("Returned in review", revision.returned_by)):

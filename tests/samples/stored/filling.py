@@ -147,9 +147,7 @@ def sign(signer, opinion):
 
 def recover(admin, case, face, model):
     admin("models/in-use/", "put", model=admin.upload("models/", model.name, model.read_bytes())["id"])
-    mask = photos.encode(np.zeros((170, 170), bool), "PNG")
-    sidecar = admin.upload(f"faces/{face}/sidecars/", "door.mask.png", mask, kind="mask")["id"]
-    recovery = f"recoveries/{admin(f'{case}recoveries/', inputs=[{'face': face, 'mask': sidecar}])['id']}/"
+    recovery = f"recoveries/{admin(f'{case}recoveries/', inputs=[{'face': face}])['id']}/"
     admin(f"{recovery}notes/", **viewing.NOTE)
     admin(f"{recovery}views/", **viewing.VIEW)
     link = admin(f"{recovery}share-links/", recipient="A court", password=PASSWORD)
@@ -173,7 +171,6 @@ def addresses(admin, case, gallery):
         recovery = admin.get(address := f"recoveries/{each['id']}/")
         yield from (f"{address}notes/", f"{address}views/")
         yield from (f"{address}files/{file['name']}" for file in recovery["files"])
-        yield f"sidecars/{recovery['inputs'][0]['mask']}/original/"
     for report in listed(f"{case}reports/"):
         for file in filter(
             None, (report["pdf"], report["bundle"], *(each["pdf"] for each in report["annexes"]))

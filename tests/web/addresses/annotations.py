@@ -1,6 +1,7 @@
 import uuid
 
 from frweb.annotations import services
+from frweb.files import services as files
 from tests.web.walking import ANNOTATOR, VIEWER, Address, row
 
 NOTHING_STORED = "It stores nothing"
@@ -18,6 +19,15 @@ def edited_revision(rows):
     earlier = services.save_whole(rows.owner, rows.face, "import", points + 1)
     services.save_whole(rows.owner, rows.face, "import", points)
     return earlier
+
+
+@row
+def revision_of_a_file(rows):
+    revision = rows.edited_revision
+    revision.source, revision.note = files.write(b"points"), "a.pts"
+    revision.source.save()
+    revision.save()
+    return revision
 
 
 def content(rows):
@@ -47,6 +57,7 @@ ADDRESSES = [
     Address("api-presence", "DELETE", VIEWER, ON_PAGE, unlogged="Opening the page is logged"),
     Address("api-revisions", "GET", VIEWER, ["face"]),
     Address("api-revision", "GET", VIEWER, ["automatic_revision"]),
+    Address("api-revision-source", "GET", VIEWER, ["revision_of_a_file"]),
     Address("api-revision-restore", "POST", ANNOTATOR, ["edited_revision"]),
     Address("api-revision-check", "POST", ANNOTATOR, ["automatic_revision"]),
     Address("api-marked-faces", "POST", ANNOTATOR, ["exhibit"], BOX),

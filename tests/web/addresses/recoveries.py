@@ -1,6 +1,3 @@
-import io
-
-import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from frweb.evidence.models import Person
@@ -9,12 +6,11 @@ from frweb.jobs.models import Job
 from frweb.recoveries import bookmarks, services
 from frweb.recoveries.models import Input, InstalledModel, Output
 from recovery_engine.settings import Settings
-from tests.web import photos, viewing
+from tests.web import viewing
 from tests.web.addresses.annotations import NOTHING_STORED, content
 from tests.web.face_models import another_model
 from tests.web.walking import ADMINISTRATOR, ANNOTATOR, EXAMINER, VIEWER, Address, row
 
-MASK = photos.encode(np.zeros((512, 512), bool), "PNG")
 NOTE = ["viewable_recovery", "pinned_note"]
 
 
@@ -54,11 +50,6 @@ def hand_to_caller(rows):
 
 
 @row
-def sidecar(rows):
-    return services.add_sidecar(rows.owner, rows.face, "mask", "mask.png", io.BytesIO(MASK))
-
-
-@row
 def face_model(rows):
     return InstalledModel.objects.create(
         name="a.npz", file=stored(b"a"), manifest={}, installed_by=rows.owner
@@ -72,10 +63,6 @@ def person_to_recover(rows):
     return rows.face.person
 
 
-def mask_upload(rows):
-    return {"kind": "mask", "file": SimpleUploadedFile("mask.png", MASK)}
-
-
 def model_upload(rows):
     return {"file": SimpleUploadedFile("another.npz", another_model())}
 
@@ -84,10 +71,6 @@ ADDRESSES = [
     Address("api-recover", "POST", EXAMINER, ["face"]),
     Address("api-recover-person", "POST", EXAMINER, ["person_to_recover"]),
     Address("api-recovery-preview", "POST", VIEWER, ["face"], content, unlogged=NOTHING_STORED),
-    Address("api-sidecars", "POST", EXAMINER, ["face"], mask_upload, "multipart"),
-    Address("api-sidecar", "GET", VIEWER, ["sidecar"]),
-    Address("api-sidecar-original", "GET", VIEWER, ["sidecar"]),
-    Address("api-sidecar-preview", "GET", VIEWER, ["sidecar"], unlogged="It shows no part of a photo"),
     Address("combine", "GET", EXAMINER, ["case"]),
     Address("new-recovery", "GET", EXAMINER, ["case"], lambda rows: {"face": rows.face.id}),
     Address("adjust", "GET", EXAMINER, ["recovery"]),

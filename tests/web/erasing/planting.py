@@ -5,7 +5,6 @@ import uuid
 from types import SimpleNamespace
 
 import numpy as np
-from django.core.files.base import ContentFile
 from PIL import Image
 
 from frweb.accounts.models import User
@@ -148,8 +147,8 @@ def _review(owner, face, other, word):
 
 
 def _recover(owner, face, word):
-    mask = recoveries.add_sidecar(owner, face, "mask", f"{word}.png", ContentFile(picture()))
-    recovery = recoveries.start_recovery(owner, face.exhibit.case, [Input(face=face, mask=mask)], Settings())
+    face.revisions.filter(number=1).update(source=unique(), note=f"{word}.png")
+    recovery = recoveries.start_recovery(owner, face.exhibit.case, [Input(face=face)], Settings())
     jobs.retry(ended(recovery, "failed", f"{word}.png cannot be used."))
     ended(recovery).summary = {"name": word, "warnings": []} | {
         "observed_fraction": 0.5,

@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from frweb.annotations.services import save_whole
 from frweb.evidence.models import Face
 from frweb.recoveries import face_models
 from frweb.recoveries.models import InstalledModel
-from frweb.recoveries.services import add_sidecar
 from frweb.reports.bundle.archive import Writer
-from recovery_engine.io.exchange.files import write_points
 from recovery_engine.pipeline import stages
 from tests import clips
 from tests.web import photos
@@ -57,15 +56,9 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
     first = finish(
         post(owner, f"cases/{case.id}/recoveries", inputs=both, settings={"solver": "l1"}, **confirmed)
     )
-    strokes = [{"kind": "hidden", "width": 6, "points": [[215, 145], [235, 147]]}]
-    strokes.append({"kind": "face", "width": 8, "points": [[195, 125], [225, 120], [255, 125], [225, 80]]})
-    with_files = {"face": by_hand.id, "scribbles": strokes}
-    for kind, name, content in (
-        ("mask", "a.png", photos.encode(np.roll(mask, -80, 0) & (np.arange(512) > 240), "PNG")),
-        ("landmarks", "a.pts", write_points(by_hand.revisions.first().points68 + 0.3)),
-    ):
-        with_files[kind] = add_sidecar(owner.user, by_hand, kind, name, io.BytesIO(content)).id
-    finish(post(owner, f"cases/{case.id}/recoveries", inputs=[with_files]))
+    higher = np.roll(mask, -80, 0) & (np.arange(512) > 240)
+    save_whole(owner.user, by_hand, "import", by_hand.revisions.first().points68 + 0.3, mask=higher)
+    finish(post(owner, f"cases/{case.id}/recoveries", inputs=[{"face": by_hand.id}]))
     glb = owner.get(f"/api/recoveries/{first['id']}/files/face.glb").getvalue()
     scan = examine(photos.as_scan(glb), "head.GLB")
     finish(owner.post(f"/api/faces/{scan['faces'][0]['id']}/recoveries/"))

@@ -28,7 +28,9 @@ class Crop(NamedTuple):
     trust: np.ndarray
 
 
-def crop_of(example: Example, backdrops: Sequence[np.ndarray], mirror: np.ndarray, rng: np.random.Generator) -> Crop:
+def crop_of(
+    example: Example, backdrops: Sequence[np.ndarray], mirror: np.ndarray, rng: np.random.Generator
+) -> Crop:
     # Most crops are framed by an earlier look, and some only by the detector.
     roughness = 1.0 if rng.random() < 0.4 else 0.35
     size = np.exp(rng.uniform(*np.log(_CROP_MM))) * PX_PER_MM
@@ -36,7 +38,9 @@ def crop_of(example: Example, backdrops: Sequence[np.ndarray], mirror: np.ndarra
     matrix = cv2.getRotationMatrix2D(centre.tolist(), rng.normal(0, 19 * roughness), CROP / size)
     matrix[:, 2] += (CROP - 1) / 2 - centre
     layers = cv2.warpAffine(example.picture, matrix, (CROP, CROP), borderMode=cv2.BORDER_REPLICATE)
-    points, landmarks = (each @ matrix[:, :2].T + matrix[:, 2] for each in (example.points, example.landmarks))
+    points, landmarks = (
+        each @ matrix[:, :2].T + matrix[:, 2] for each in (example.points, example.landmarks)
+    )
     visible, trust, backdrop = example.visible, example.trust, _backdrop(backdrops, rng)
     picture = layers[..., :3] + (1 - layers[..., 3:] / np.float32(255)) * backdrop
     if rng.random() < _SHARE_WITHOUT_FACE:
@@ -66,7 +70,11 @@ def _backdrop(backdrops: Sequence[np.ndarray], rng: np.random.Generator) -> np.n
     kind, level = rng.random(), rng.uniform(0, 255)
     if kind < 0.3:
         cells = rng.integers(1, 9)
-        blotches = level + rng.normal(0, rng.uniform(0, 50), (cells, cells, 1)) + rng.normal(0, 12, (cells, cells, 3))
+        blotches = (
+            level
+            + rng.normal(0, rng.uniform(0, 50), (cells, cells, 1))
+            + rng.normal(0, 12, (cells, cells, 3))
+        )
         return resize(blotches.clip(0, 255).astype(np.float32), CROP, CROP)
     photo = np.rot90(backdrops[rng.integers(len(backdrops))], rng.integers(4))
     return resize(np.ascontiguousarray(photo), CROP, CROP).astype(np.float32)

@@ -46,7 +46,9 @@ class Puppet:
         self.modes, self.ears = rig.head.modes.at(used), rig.ears[used]
         self.mirror = KDTree(self.modes.mean).query(self.modes.mean * [-1, 1, 1])[1]
         self.to_keypoints, self.to_landmarks = rig.to_keypoints[:, used], rig.attachment[:, used]
-        self.parts = {name: (part.start <= used) & (used < part.stop) for name, part in rig.head.parts.items()}
+        self.parts = {
+            name: (part.start <= used) & (used < part.stop) for name, part in rig.head.parts.items()
+        }
 
     @cached_property
     def fitted_modes(self) -> Modes:

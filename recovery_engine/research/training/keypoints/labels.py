@@ -38,7 +38,9 @@ class Skin:
 class Labeller:
     def __init__(self, puppet: Puppet) -> None:
         self.puppet, mean = puppet, puppet.modes.mean
-        self._reach = np.exp(-cdist(mean, puppet.to_landmarks @ mean, "sqeuclidean") / 2 / _OFFSET_REACH_MM**2)
+        self._reach = np.exp(
+            -cdist(mean, puppet.to_landmarks @ mean, "sqeuclidean") / 2 / _OFFSET_REACH_MM**2
+        )
         self._reach = self._reach.astype(np.float32)
         self._is_of_face = np.arange(puppet.to_keypoints.shape[0]) < len(puppet.rig.face_landmarks)
 

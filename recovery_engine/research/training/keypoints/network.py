@@ -87,12 +87,21 @@ class KeypointNetwork(nn.Module):
         advance = progress("Learning keypoints", n_steps)
         optimiser = torch.optim.AdamW(self.parameters(), weight_decay=0.03, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
-            optimiser, rate, total_steps=n_steps, pct_start=0.04, anneal_strategy="linear", cycle_momentum=False
+            optimiser,
+            rate,
+            total_steps=n_steps,
+            pct_start=0.04,
+            anneal_strategy="linear",
+            cycle_momentum=False,
         )
         for _, batch in zip(range(n_steps), batches, strict=False):
-            pictures, points, visible, trust = (torch.from_numpy(np.stack(each)) for each in zip(*batch, strict=True))
+            pictures, points, visible, trust = (
+                torch.from_numpy(np.stack(each)) for each in zip(*batch, strict=True)
+            )
             optimiser.zero_grad()
-            _loss(self(pictures.permute(0, 3, 1, 2) / 64 - 2), points.float(), visible.float(), trust.float()).backward()
+            _loss(
+                self(pictures.permute(0, 3, 1, 2) / 64 - 2), points.float(), visible.float(), trust.float()
+            ).backward()
             nn.utils.clip_grad_norm_(self.parameters(), 5.0)
             optimiser.step()
             schedule.step()
@@ -113,7 +122,9 @@ class KeypointNetwork(nn.Module):
         onnx.save(model, out)
 
 
-def _loss(output: torch.Tensor, points: torch.Tensor, visible: torch.Tensor, trust: torch.Tensor) -> torch.Tensor:
+def _loss(
+    output: torch.Tensor, points: torch.Tensor, visible: torch.Tensor, trust: torch.Tensor
+) -> torch.Tensor:
     """The likelihood of a 2D Laplace error. Its pull on a point is softened, or hard points are never learnt."""
     error, log_sigma = (output[..., :2] - points).norm(dim=2) / _USUAL_ERROR, output[..., 2]
     placing = error * (-0.5 * log_sigma.detach()).exp() * (0.4 + 0.6 * visible)

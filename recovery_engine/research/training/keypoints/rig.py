@@ -9,10 +9,10 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from recovery_engine.geometry.camera import Camera
-from recovery_engine.rendering.visibility import Visibility
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import default_model
 from recovery_engine.model.shape import Modes
+from recovery_engine.rendering.visibility import Visibility
 from recovery_engine.research.training import correspondence
 from recovery_engine.research.training.head import Head, read_head
 
@@ -77,7 +77,9 @@ class Rig:
     def to_keypoints(self) -> sparse.csr_array:
         """Takes the head's vertices to the keypoints."""
         every = sparse.eye_array(len(self.head.modes.mean), format="csr")
-        return sparse.csr_array(sparse.vstack([self.attachment[self.face_landmarks], every[self.head_vertices]]))
+        return sparse.csr_array(
+            sparse.vstack([self.attachment[self.face_landmarks], every[self.head_vertices]])
+        )
 
     @cached_property
     def keypoint_mirror(self) -> np.ndarray:

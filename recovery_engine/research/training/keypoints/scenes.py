@@ -38,9 +38,13 @@ def render_example(puppet: Puppet, skin: Skin, rng: np.random.Generator) -> Exam
     identity = rng.standard_normal(len(puppet.modes.identity)) * rng.uniform(0.8, 1.45)
     identity[0] *= 0.4
     surprise = rng.uniform(0, 0.8, len(skin.expression)) * (rng.random(len(skin.expression)) < 0.04)
-    vertices = puppet.modes.points(identity, np.minimum(skin.expression * rng.uniform(0.6, 1.3) + surprise, 1))
+    vertices = puppet.modes.points(
+        identity, np.minimum(skin.expression * rng.uniform(0.6, 1.3) + surprise, 1)
+    )
     turn = rng.uniform(0, 105) if rng.random() < 0.45 else min(rng.normal(78, 15), 108)
-    camera = Camera(turn * rng.choice([-1, 1]), rng.normal(0, 14), inverse_distance=1 / np.exp(rng.uniform(6, 8.7)))
+    camera = Camera(
+        turn * rng.choice([-1, 1]), rng.normal(0, 14), inverse_distance=1 / np.exp(rng.uniform(6, 8.7))
+    )
     camera = centred(camera)
     vertices = _with_neck_turned(vertices, puppet, camera, rng)
 
@@ -69,7 +73,9 @@ def render_example(puppet: Puppet, skin: Skin, rng: np.random.Generator) -> Exam
     )
 
 
-def _with_neck_turned(vertices: np.ndarray, puppet: Puppet, camera: Camera, rng: np.random.Generator) -> np.ndarray:
+def _with_neck_turned(
+    vertices: np.ndarray, puppet: Puppet, camera: Camera, rng: np.random.Generator
+) -> np.ndarray:
     """People turn and nod their heads, and leave their shoulders behind."""
     _, y, z = puppet.modes.mean.T
     share = ramp(y + 0.35 * z, -82, -190)[:, None]
@@ -83,10 +89,14 @@ def _hair(vertices: np.ndarray, puppet: Puppet, rng: np.random.Generator) -> tup
     """A shell over the skull that hangs to a hem: the hairline in front, and any length elsewhere."""
     angle = np.linspace(-np.pi, np.pi, _AROUND)
     front = rng.uniform(85, 120) if rng.random() < 0.8 else rng.uniform(45, 85)
-    side, back = (rng.uniform(22, 50), rng.uniform(-45, 0)) if rng.random() < 0.62 else rng.uniform(-190, -10, 2)
+    side, back = (
+        (rng.uniform(22, 50), rng.uniform(-45, 0)) if rng.random() < 0.62 else rng.uniform(-190, -10, 2)
+    )
     temple = rng.uniform(0.8, 1.2)
     hem = np.interp(
-        np.abs(angle), [0.3, temple, temple + 0.4, 1.85, 2.2], [front, front - 20, side, side, min(back, side)]
+        np.abs(angle),
+        [0.3, temple, temple + 0.4, 1.85, 2.2],
+        [front, front - 20, side, side, min(back, side)],
     )
     hem += rng.normal(0, 5, _AROUND) + 200 * (rng.random() < 0.08)
     radii = _SKULL_RADII + rng.exponential(9) + rng.uniform(0, 6, 3)
@@ -94,7 +104,9 @@ def _hair(vertices: np.ndarray, puppet: Puppet, rng: np.random.Generator) -> tup
     y = top - np.linspace(0, 1, _DOWN)[:, None] ** 2 * np.maximum(top - hem, 0)
     width = np.sqrt(1 - ((y - _SKULL_CENTRE[1]) / radii[1]).clip(-rng.uniform(0.2, 0.7), 1) ** 2)
     width *= 1 + rng.normal(0, 0.025, width.shape)
-    shell = np.dstack([radii[0] * width * np.sin(angle), y, _SKULL_CENTRE[2] + radii[2] * width * np.cos(angle)])
+    shell = np.dstack(
+        [radii[0] * width * np.sin(angle), y, _SKULL_CENTRE[2] + radii[2] * width * np.cos(angle)]
+    )
     shift = (vertices - puppet.modes.mean)[puppet.modes.mean[:, 1] > 60].mean(0)
     index = np.arange(_DOWN * _AROUND).reshape(_DOWN, _AROUND)
     a, b, c, d = (each.ravel() for each in (index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]))
