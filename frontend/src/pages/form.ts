@@ -1,7 +1,7 @@
 import { api, withId } from "../api/client";
 import type { components } from "../api/schema";
 import { onSubmit } from "../ui/actions";
-import { byId, within } from "../ui/elements";
+import { byId } from "../ui/elements";
 import { Sources } from "../ui/sources";
 
 type Input = components["schemas"]["InputRequest"];
