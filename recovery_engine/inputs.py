@@ -1,6 +1,7 @@
 """What a recovery starts from: a photo or a scan, with all that the analyst has said about it."""
 
 import contextlib
+import functools
 import hashlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
@@ -55,6 +56,8 @@ class View:
     """Of a file with several pictures, from 1. By default its main one."""
     on_note: Callable[[str], None] | None = None
     """Told of what was passed over in reading it, such as other pages and other faces."""
+    use_keypoints: bool = True
+    """False leaves the face to MediaPipe's landmarks, on which the matchers' error rates were measured."""
 
     def report(self, picture: Picture, faces_found: int) -> None:
         others = f"The photo holds {faces_found} faces, and only face {self.face} was used."
@@ -117,15 +120,16 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
         face, faces_found = _choose_face(conceal(image, mask), replace(view, mask=mask))
     view.report(picture, faces_found)
     marks = view.marks
-    annotation, mask_source = annotate(image, face, mask, marks), None if mask is None else view.mask_source
+    under = functools.partial(annotate, image, face, marks=marks, use_keypoints=view.use_keypoints)
+    annotation, mask_source = under(mask), None if mask is None else view.mask_source
     if marks is not None and marks.placed.all() and annotation.confidence < 0.5:
         _refuse_scaled_points(conceal(image, mask), face)
     bare, found = annotation, None
     if look_for_occlusion and view.mask is None and (found := find_occlusion(image, bare.points)) is not None:
-        annotation, mask_source = annotate(image, face, found, marks), "found"
+        annotation, mask_source = under(found), "found"
     if view.scribbles is not None:
         grown = grow_scribbles(conceal(image, mask), bare.points, view.scribbles, found)
-        annotation = annotate(image, face, grown if mask is None else grown | mask, marks)
+        annotation = under(grown if mask is None else grown | mask)
         mask_source = "scribbles"
         if annotation.visible.sum() < _FEWEST_LEFT:
             raise InputError("The scribbles spread over the whole face. Add strokes on the visible skin.")
@@ -133,7 +137,7 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
         missing.view(np.uint8), 32
     ).any():
         hidden = missing if annotation.mask is None else missing | annotation.mask
-        annotation, mask_source = annotate(image, face, hidden, marks), mask_source or "missing"
+        annotation, mask_source = under(hidden), mask_source or "missing"
     number = view.face if isinstance(view.face, int) else None
     annotation, sha256 = replace(annotation, pose=view.pose), hashlib.sha256(content).hexdigest()
     is_reconstruction = is_marked(content) or has_label(image)

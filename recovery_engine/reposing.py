@@ -20,7 +20,6 @@ from recovery_engine.model import colour, schemes
 from recovery_engine.model.topology import Topology
 from recovery_engine.perception.landmarks import face_box
 from recovery_engine.pipeline.result import Result
-from recovery_engine.pipeline.warnings import STEEPEST_YAW
 from recovery_engine.rendering.lighting import harmonics
 from recovery_engine.rendering.views import BACKGROUND
 from recovery_engine.representation.observation import Observation
@@ -63,7 +62,7 @@ class Reposed:
 
 def repose(reference: TexturedFace, questioned: Result) -> Reposed:
     """Draw an evenly lit face as the first photo of `questioned` would show it. They share a face model."""
-    view, topology = questioned.observations[0], questioned.model.topology
+    reference, view, topology = reference.alone, questioned.observations[0], questioned.model.topology
     camera = _aligned(questioned.fit.views[0].camera, reference.vertices, view, topology)
     projected = camera.project(reference.vertices)
     frame = _Frame.around(projected)
@@ -95,9 +94,8 @@ def repose(reference: TexturedFace, questioned: Result) -> Reposed:
 
 
 def _cautions(questioned: Result) -> list[str]:
-    is_steep = abs(questioned.fit.views[0].camera.yaw) > STEEPEST_YAW
     conditions = {
-        _DOUBTFUL_POSE: is_steep or questioned.photos[0].annotation.confidence < 0.5,
+        _DOUBTFUL_POSE: bool(questioned.doubts),
         _SOFT_SHADOW: questioned.observations[0].light.has_cast_shadow,
     }
     return [text for text, applies in conditions.items() if applies]

@@ -1,15 +1,17 @@
-import gc
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
+import cv2
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 from platformdirs import user_cache_path
 from skimage import data
+from threadpoolctl import threadpool_limits
 
+from frweb.cli.install import share_cores
 from tests import services
 from tests.installs import Installs
 
@@ -29,9 +31,10 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
     os.environ["FRWEB_DATA_DIR"] = scratch
     os.environ["FRWEB_MODEL_DIR"] = str(NETWORKS)
-    # Each core has a test process already, and idle BLAS threads spin.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    gc.set_threshold(20_000)  # at the default, collecting takes a third of a migration's time
+    # Each core has a test process already, and the idle threads of these libraries spin.
+    share_cores()
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
 
 
 @pytest.hookimpl(wrapper=True)

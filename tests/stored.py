@@ -14,8 +14,8 @@ FOLDER = Path(__file__).with_name("samples") / "stored"
 INSTALLS = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("install-*"))
 BACKUPS = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("backup-*"))
 MODELS = sorted(FOLDER.glob("model-*.npz"))
-# Reading the case changes these.
-_MAY_DIFFER = {"changed_at", "last_change", "is_outdated"}
+# Reading the case changes these, and a release may offer more exports.
+_MAY_DIFFER = {"changed_at", "last_change", "is_outdated", "exports"}
 _LINK = re.compile(r'(?:href|src)="(/[^"#]*)')
 _OF_A_ROW = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-")
 

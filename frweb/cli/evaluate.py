@@ -17,6 +17,8 @@ class Protocol(StrEnum):
     SHEET = "sheet"
     FRONTAL = "frontal"
     PROFILES = "profiles"
+    MUGSHOTS = "mugshots"
+    PROFILE_POINTS = "profile-points"
     SCANS = "scans"
     HEADS = "heads"
     YAW = "yaw"

@@ -18,6 +18,7 @@ Portraits = Annotated[
     list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False, help="One photo a person.")
 ]
 Weights = Annotated[Path, typer.Option(dir_okay=False, help="The weights file to write.")]
+HeadFile = Annotated[Path, typer.Option(exists=True, dir_okay=False, help="The ICT head model, as .npz.")]
 
 
 class Part(StrEnum):
@@ -118,6 +119,34 @@ def train_occlusion(portraits: Portraits, out: Weights) -> None:
         from recovery_engine.research.training.occlusion import learn_occlusion
 
         learn_occlusion(portraits, out, progress)
+
+
+@app.command()
+def train_keypoints(
+    portraits: Portraits,
+    head: HeadFile,
+    people: Annotated[
+        Path, typer.Option(exists=True, file_okay=False, help="Photos from all sides, a sub-folder a person.")
+    ],
+    out: Weights,
+) -> None:
+    """For developers: learn the keypoint network again. Needs PyTorch."""
+    with reporting_errors(), progress_bars() as progress:
+        _require("torch", "onnx", "huggingface_hub", "safetensors")
+        from recovery_engine.research.training.keypoints.learning import learn_keypoints
+        from recovery_engine.research.training.keypoints.rig import read_rig
+
+        learn_keypoints(read_rig(head), portraits, people, out, progress)
+
+
+@app.command()
+def cut_head(head: HeadFile, out: Weights) -> None:
+    """For developers: make the skull, ears and neck again."""
+    from recovery_engine.research.training.keypoints.rig import read_rig
+    from recovery_engine.research.training.whole_head import save_head
+
+    with reporting_errors():
+        save_head(read_rig(head), out)
 
 
 def _require(*packages: str) -> None:

@@ -16,7 +16,7 @@ from recovery_engine.api.recovery import recover
 from recovery_engine.api.settings import Settings
 
 # A result's frame leaves room to turn the face, which a frontal thumbnail cannot spare.
-_SIDE, _TRIM = 340, 24
+_SIDE, _TRIM = 400, 54
 # The picture could not show more pixels than this.
 _FACE_PX = 200
 

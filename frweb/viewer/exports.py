@@ -13,7 +13,6 @@ from recovery_engine.api.exports import (
     COLOURS,
     FORMATS,
     decode_glb,
-    encode_head,
     encode_png,
     label_strip,
     labelled,
@@ -22,19 +21,19 @@ from recovery_engine.api.exports import (
 from recovery_engine.api.formats import STATEMENT
 from recovery_engine.api.recovery import FaceModel
 
-HEAD, PURE = "head.glb", "model-texture.png"
+PURE = "model-texture.png"
 _SAVED_PICTURE_TYPE_PX = 30
 
 
 def make(name: str, summary: Any, read: Callable[[str], bytes], model: Callable[[], FaceModel]) -> bytes:  # noqa: ANN401
     """`read` gives one of the result's own files, and `model` the face model that made it."""
-    if name not in (*FORMATS, HEAD, PURE):
-        raise Http404(f"There is no such export. They are {', '.join(FORMATS)}, {HEAD} and {PURE}.")
+    if name not in (*FORMATS, PURE):
+        raise Http404(f"There is no such export. They are {', '.join(FORMATS)} and {PURE}.")
     face = decode_glb(read("face.glb"))
     if name == PURE:
         atlas = pure_atlas(face, read("coefficients.npy"), summary["recipe"]["settings"]["solver"], model())
         return encode_png(labelled(atlas), replace(face, atlas=atlas).tinted_atlas)
-    return encode_head(face) if name == HEAD else FORMATS[name].encode(face)
+    return FORMATS[name].encode(face)
 
 
 def send(content: bytes, file_stem: str, name: str) -> FileResponse:

@@ -53,7 +53,13 @@ def pair_context(wanted: str, left: Side, right: Side | None, file_stem: str) ->
         "missing_solver": wording.SOLVERS[lacked] if wanted == SOLVER else "",
         "solver": lacked,
         "is_scan": all(each.summary["kind"] == "scan" for each in given),
-        "doubts": list(dict.fromkeys(f"{each.title}: {doubt}" for each in given for doubt in each.doubts)),
+        "doubts": list(
+            dict.fromkeys(
+                f"{each.title}: {doubt}"
+                for each in given
+                for doubt in (*each.summary.get("fit_doubts", ()), *each.doubts)
+            )
+        ),
         "notes": [*_notes(given), _ADVICE.get(wanted, _TWO_FACES)],
         "photo_views": [photo_views(each.summary)[0] for each in given],
         "pair_address": f"{left.page_address}beside/",

@@ -12,7 +12,7 @@ from frweb.viewer import exports, wording
 from recovery_engine.api.exports import FORMATS
 
 DOWNLOADS = {
-    "face.glb": "3D face (GLB)",
+    "face.glb": "3D head (GLB)",
     "frontal.png": "Frontal view (PNG)",
     "provenance.png": "Provenance map (PNG)",
     "restored.png": "Photo with the face restored (PNG)",
@@ -87,7 +87,6 @@ def face_context(summary: dict[str, Any], files_address: str, exports_address: s
     return {
         "model_address": f"{files_address}face.glb",
         "pure_address": exports_address + exports.PURE,
-        "head_address": exports_address + exports.HEAD,
         "stills": [{"address": f"{files_address}frontal.png", "label": STILLS["frontal"][0]}],
         "shares": shares_of(summary),
     }

@@ -3,7 +3,6 @@
 from recovery_engine.export.face import TexturedFace
 from recovery_engine.export.formats import FORMATS
 from recovery_engine.export.glb import decode_glb, encode_small_glb
-from recovery_engine.export.head import encode_head
 from recovery_engine.export.pictures import encode_mask, encode_png, label_strip, labelled
 from recovery_engine.export.pure import pure_atlas
 from recovery_engine.export.renders import encode_still
@@ -15,7 +14,6 @@ __all__ = [
     "FORMATS",
     "TexturedFace",
     "decode_glb",
-    "encode_head",
     "encode_mask",
     "encode_png",
     "encode_small_glb",

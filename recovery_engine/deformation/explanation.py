@@ -1,7 +1,7 @@
 """Where two faces differ, for an examiner: an aid to looking, with no score in it."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -155,7 +155,14 @@ def _fitted_pair(first: Source | View, second: Source | View, model: FaceModel) 
     faces = []
     for name, source in (("first", first), ("second", second)):
         try:
-            faces.append(_fitted(prepare(source if isinstance(source, View) else View(source)), model))
+            faces.append(
+                _fitted(
+                    prepare(
+                        replace(source if isinstance(source, View) else View(source), use_keypoints=False)
+                    ),
+                    model,
+                )
+            )
         except InputError as error:
             raise type(error)(f"The {name} photo cannot be used. {error}") from error
     return faces

@@ -13,9 +13,10 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "small.glb": Format("3D face, under 3 MB (GLB)", glb.encode_small_glb),
-    "obj.zip": Format("3D face with its texture (OBJ, in a ZIP)", meshes.encode_obj),
-    "face.ply": Format("3D face with vertex colours (PLY)", meshes.encode_ply),
+    "small.glb": Format("3D head, under 3 MB (GLB)", glb.encode_small_glb),
+    "face-only.glb": Format("The face without the head (GLB)", lambda face: glb.encode_glb(face.alone)),
+    "obj.zip": Format("3D head with its texture (OBJ, in a ZIP)", meshes.encode_obj),
+    "face.ply": Format("3D head with vertex colours (PLY)", meshes.encode_ply),
     "face.stl": Format("Shape alone (STL)", meshes.encode_stl),
     "portrait.png": Format("Portrait for another matcher (PNG)", renders.encode_portrait),
     "poses.png": Format("Sheet of poses (PNG)", renders.encode_pose_sheet),

@@ -15,16 +15,14 @@ from trimesh.visual.material import PBRMaterial
 from recovery_engine.errors import InputError
 from recovery_engine.export.face import TexturedFace
 from recovery_engine.export.pictures import encode_jpeg, encode_png
-from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.io.images import read_image
-from recovery_engine.io.mark import STATEMENT
 
 SMALL_BYTES = 3_000_000
 METRES_PER_MM = 1e-3
 _LINEAR, _TRILINEAR, _CLAMP = 9729, 9987, 33071
 _JSON_START = 20
 # The largest atlas and the JPEG quality, from the best down. Even pure noise fits at the last.
-_SMALL_TEXTURES = ((2048, 95), (2048, 85), (1024, 85))
+_SMALL_TEXTURES = ((2048, 90), (1024, 90), (1024, 75), (512, 85))
 
 
 def encode_glb(face: TexturedFace) -> bytes:
@@ -54,29 +52,38 @@ def decode_glb(content: bytes) -> TexturedFace:
         uv = np.frombuffer(arrays[mesh["attributes"]["TEXCOORD_0"]], "<f4").reshape(len(metres), 2)
         triangles = np.frombuffer(arrays[mesh["indices"]], "<u4").reshape(-1, 3)
         atlas, provenance = (read_image(io.BytesIO(views[each["bufferView"]])) for each in tree["images"])
+        is_doubtful = tree["asset"]["extras"].get("fit") == "doubtful"
         # The rasteriser is compiled, and checks no index.
         if not (triangles.max() < len(metres) and np.abs(metres).max() < 1 and np.abs(uv).max() <= 1):
             raise ValueError
-    except (struct.error, InputError, LookupError, TypeError, ValueError) as error:
+    except (struct.error, AttributeError, InputError, LookupError, TypeError, ValueError) as error:
         raise InputError("The result's face.glb is damaged, or another program has saved over it.") from error
     return TexturedFace(
-        metres.astype(float) / METRES_PER_MM, triangles.astype(np.int32), uv, atlas, provenance
+        metres.astype(float) / METRES_PER_MM, triangles.astype(np.int32), uv, atlas, provenance, is_doubtful
     )
 
 
 def _encode(face: TexturedFace, texture: bytes, media_type: str) -> bytes:
     # trimesh counts v from the bottom, and turns it over on export.
     visual = TextureVisuals(face.uv * [1, -1] + [0, 1], PBRMaterial())
-    normals = vertex_normals(face.vertices, face.triangles)
     mesh = trimesh.Trimesh(
-        face.vertices * METRES_PER_MM, face.triangles, vertex_normals=normals, visual=visual, process=False
+        face.vertices * METRES_PER_MM,
+        face.triangles,
+        vertex_normals=face.normals,
+        visual=visual,
+        process=False,
     )
     pictures = {"texture": (texture, media_type), "provenance": (encode_png(face.provenance), "image/png")}
-    dress = functools.partial(_dress, pictures)
+    dress = functools.partial(_dress, face, pictures)
     return export_glb(trimesh.Scene(mesh), include_normals=True, buffer_postprocessor=dress)
 
 
-def _dress(pictures: dict[str, tuple[bytes, str]], buffers: dict[str, bytes], tree: dict[str, Any]) -> None:
+def _dress(
+    face: TexturedFace,
+    pictures: dict[str, tuple[bytes, str]],
+    buffers: dict[str, bytes],
+    tree: dict[str, Any],
+) -> None:
     """Give the mesh a material for each picture. trimesh writes only one, and compresses it slowly."""
     tree.update(images=[], textures=[], materials=[])
     for index, (name, (picture, media_type)) in enumerate(pictures.items()):
@@ -100,4 +107,5 @@ def _dress(pictures: dict[str, tuple[bytes, str]], buffers: dict[str, bytes], tr
     tree.update(nodes=[{"name": mesh["name"], "mesh": 0}], scenes=[{"nodes": [0]}])
     tree["extensions"] = {"KHR_materials_variants": {"variants": [{"name": name} for name in pictures]}}
     tree["extensionsUsed"] = ["KHR_materials_unlit", "KHR_materials_variants"]
-    tree["asset"].update(generator="frweb", extras={"description": STATEMENT})
+    extras = {"description": face.statement, "fit": "doubtful" if face.is_doubtful else "good"}
+    tree["asset"].update(generator="frweb", extras=extras)

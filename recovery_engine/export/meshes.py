@@ -10,22 +10,21 @@ import numpy as np
 
 from recovery_engine.export.face import TexturedFace
 from recovery_engine.export.pictures import encode_png, labelled
-from recovery_engine.geometry.mesh import vertex_normals
-from recovery_engine.io.mark import MARK, STATEMENT
+from recovery_engine.io.mark import MARK
 from recovery_engine.texturing.provenance import COLOURS
 
-_REMARKS = (STATEMENT, "Millimetres. +x is the person's left, +y is up, +z is out of the face.")
+_AXES = "Millimetres. +x is the person's left, +y is up, +z is out of the face."
 _HAS_COLOUR = 1 << 15
 
 
 def encode_obj(face: TexturedFace) -> bytes:
     """A ZIP of the OBJ, its materials and their pictures. The second material is the provenance map."""
-    remarks = "".join(f"# {remark}\n" for remark in _REMARKS)
+    remarks = "".join(f"# {remark}\n" for remark in (face.statement, _AXES))
     mesh = io.StringIO()
     mesh.write(f"{remarks}mtllib face.mtl\no face_reconstruction\n")
     np.savetxt(mesh, face.vertices, "v %.4f %.4f %.4f")
     np.savetxt(mesh, face.uv * [1, -1] + [0, 1], "vt %.6f %.6f")
-    np.savetxt(mesh, vertex_normals(face.vertices, face.triangles), "vn %.4f %.4f %.4f")
+    np.savetxt(mesh, face.normals, "vn %.4f %.4f %.4f")
     mesh.write("usemtl texture\n")
     np.savetxt(mesh, face.triangles.repeat(3, axis=1) + 1, "f" + " %d/%d/%d" * 3)
     pictures = {
@@ -38,7 +37,7 @@ def encode_obj(face: TexturedFace) -> bytes:
     files = {"face.obj": mesh.getvalue().encode(), "face.mtl": (remarks + materials).encode()}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.comment = STATEMENT.encode()
+        archive.comment = face.statement.encode()
         for name, content in (
             files | {f"{name}.png": encode_png(each) for name, each in pictures.items()}
         ).items():
@@ -51,7 +50,7 @@ def encode_obj(face: TexturedFace) -> bytes:
 def encode_ply(face: TexturedFace) -> bytes:
     """Each vertex has its colour, and how far it is observed, mirrored and inferred."""
     # A vertex stands for its whole cell of the atlas, not for the pore beneath it.
-    colours = face.at_vertices(face.with_atlas_within(len(face.provenance)).atlas)
+    colours = face.at_vertices(face.with_atlas_within(face.provenance.shape[1]).atlas)
     vertices = np.empty(len(face.vertices), [("place", "<f4", 3), ("colour", "u1", 3), ("shares", "<f4", 3)])
     vertices["place"], vertices["colour"], vertices["shares"] = face.vertices, colours, face.shares
     triangles = np.empty(len(face.triangles), [("count", "u1"), ("corners", "<i4", 3)])
@@ -59,7 +58,7 @@ def encode_ply(face: TexturedFace) -> bytes:
     header = [
         "ply",
         "format binary_little_endian 1.0",
-        *(f"comment {remark}" for remark in _REMARKS),
+        *(f"comment {remark}" for remark in (face.statement, _AXES)),
         f"element vertex {len(vertices)}",
         *(f"property float {axis}" for axis in "xyz"),
         *(f"property uchar {channel}" for channel in ("red", "green", "blue")),
@@ -79,5 +78,5 @@ def encode_stl(face: TexturedFace) -> bytes:
     facets = np.empty(len(corners), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("colour", "<u2")])
     facets["normal"] = normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
     facets["corners"], facets["colour"] = corners, _HAS_COLOUR + colours @ [1 << 10, 1 << 5, 1]
-    header = f"{MARK}. In mm. Tinted where unseen.".encode().ljust(80)
+    header = f"{'Doubtful fit. ' * face.is_doubtful}{MARK}. In mm. Tinted.".encode().ljust(80)
     return header + len(facets).to_bytes(4, "little") + facets.tobytes()

@@ -11,6 +11,7 @@ from PIL.PngImagePlugin import putchunk
 from recovery_engine.io import mark
 
 _HEADER_BYTES = 33
+_WARNING = (255, 210, 77)
 
 
 def encode_png(picture: np.ndarray, provenance: np.ndarray | None = None) -> bytes:
@@ -43,8 +44,15 @@ def encode_mask(mask: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-def labelled(picture: np.ndarray, legend: dict[str, mark.Colour] | None = None) -> np.ndarray:
+def labelled(
+    picture: np.ndarray, legend: dict[str, mark.Colour] | None = None, is_doubtful: bool = False
+) -> np.ndarray:
     """Draws the label in the picture's bottom-left corner, and the legend's keys after it."""
+    if is_doubtful:
+        warning = mark.tag(mark.type_size(picture), "Doubtful fit", _WARNING)[
+            : len(picture), : picture.shape[1]
+        ]
+        picture[: len(warning), : warning.shape[1]] = warning
     tags = label_strip(mark.type_size(picture), legend or {})
     height, width = np.minimum(tags.shape[:2], picture.shape[:2])
     picture[-height:, :width] = tags[-height:, :width]

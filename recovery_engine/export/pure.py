@@ -12,6 +12,7 @@ from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.representation.recovery import toned_rim
 from recovery_engine.settings import Solver
+from recovery_engine.texturing.head import texture_head
 
 _SIDE = 512
 _GREY_LEVELS = 3
@@ -19,7 +20,7 @@ _GREY_LEVELS = 3
 
 def pure_atlas(face: TexturedFace, coefficients_file: bytes, solver: Solver, model: FaceModel) -> np.ndarray:
     """From a stored result's coefficients.npy, and the model and solver that made it."""
-    texture, topology = model.texture, model.topology
+    texture, topology, whole, face = model.texture, model.topology, face, face.alone
     try:
         coefficients = np.load(io.BytesIO(coefficients_file))[len(model.shape.surface.identity) :]
         mixture = coefficients @ texture.atoms if solver == Solver.L1 else coefficients
@@ -34,4 +35,5 @@ def pure_atlas(face: TexturedFace, coefficients_file: bytes, solver: Solver, mod
     atlas = cv2.resize(
         colour.to_rgb(topology.to_picture(fitted)), (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC
     )
-    return atlas.round().clip(0, 255).astype(np.uint8)
+    atlas = atlas.round().clip(0, 255).astype(np.uint8)
+    return texture_head([], [], atlas, model.shape).atlas if whole.has_head else atlas

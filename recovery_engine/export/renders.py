@@ -29,34 +29,41 @@ EYE_CORNERS_UV = np.array([[[0.2815, 0.3391], [0.4196, 0.3506]], [[0.7185, 0.339
 
 def encode_still(face: TexturedFace, yaw: float = 0.0, pitch: float = 0.0, side: int = 640) -> bytes:
     """A square PNG, with the provenance map of the same view in its corner."""
-    picture, tinted = _both(_for_side(face, side), portrait_camera(side, yaw, pitch), side)
+    picture, tinted = _both(_for_side(face, side), portrait_camera(side, yaw, pitch, 0, face.has_head), side)
     inset = round(side * _INSET_SHARE)
     # The chin lies on the side to which the face is turned.
     columns = slice(-inset, None) if yaw <= 0 else slice(inset)
     top = side - inset - (0 if yaw <= 0 else 2 * mark.type_size(picture))
     corner, small = picture[top : top + inset, columns], resize(tinted, inset, inset)
     np.copyto(corner, small, where=(small != BACKGROUND).any(2, keepdims=True))
-    return encode_png(labelled(picture, COLOURS))
+    return encode_png(labelled(picture, COLOURS, face.is_doubtful))
 
 
 def encode_pose_sheet(face: TexturedFace) -> bytes:
     """A PNG with a column for each of `SHEET_YAWS`: the face, and its provenance map below it."""
     face, columns = _for_side(face, _SHEET_TILE), []
     for yaw in SHEET_YAWS:
-        column = np.vstack(_both(face, portrait_camera(_SHEET_TILE, yaw), _SHEET_TILE))
+        column = np.vstack(
+            _both(face, portrait_camera(_SHEET_TILE, yaw, whole_head=face.has_head), _SHEET_TILE)
+        )
         column = np.pad(column, ((40, 40), (0, 0), (0, 0)), constant_values=BACKGROUND)
         caption = mark.tag(20, f"{yaw:g}°")
         left = (_SHEET_TILE - caption.shape[1]) // 2
         column[8 : 8 + len(caption), left : left + caption.shape[1]] = caption
         columns.append(column)
-    return encode_png(labelled(np.hstack(columns), COLOURS))
+    return encode_png(labelled(np.hstack(columns), COLOURS, face.is_doubtful))
 
 
 def encode_turntable(face: TexturedFace) -> bytes:
     """A GIF of the face beside its provenance map, turning from the front to each profile and back."""
     face, side = _for_side(face, _TURNTABLE_SIDE), _TURNTABLE_SIDE
     views = [
-        labelled(np.hstack(_both(face, portrait_camera(side, yaw), side)), COLOURS) for yaw in _TURNTABLE_YAWS
+        labelled(
+            np.hstack(_both(face, portrait_camera(side, yaw, whole_head=face.has_head), side)),
+            COLOURS,
+            face.is_doubtful,
+        )
+        for yaw in _TURNTABLE_YAWS
     ]
     palette = _palette(Image.fromarray(np.vstack(views[::5])[::3, ::3]))
     frames = [Image.fromarray(view).quantize(palette=palette) for view in views]
@@ -74,9 +81,9 @@ def encode_portrait(face: TexturedFace) -> bytes:
     """A plain frontal PNG. Its provenance map is in its metadata, where no matcher takes it for a face."""
     width, height = PORTRAIT_SIZE
     picture, tinted = (
-        each[:, :width].copy() for each in _both(_for_side(face, height), _token_camera(face), height)
+        each[:, :width].copy() for each in _both(_for_side(face, height), _token_camera(face.alone), height)
     )
-    return encode_png(labelled(picture), labelled(tinted, COLOURS))
+    return encode_png(labelled(picture, None, face.is_doubtful), labelled(tinted, COLOURS, face.is_doubtful))
 
 
 def _palette(sample: Image.Image) -> Image.Image:

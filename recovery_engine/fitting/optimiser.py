@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from recovery_engine.errors import InputError
 from recovery_engine.fitting.bounded import bounded_solve
+from recovery_engine.fitting.profile import trace_profile
 from recovery_engine.fitting.state import N_CAMERA, Fit, Term, ViewFit
+from recovery_engine.fitting.terms.keypoints import KeypointTerm
 from recovery_engine.fitting.terms.landmarks import LandmarkTerm
 from recovery_engine.fitting.terms.outline import match_outline
 from recovery_engine.fitting.terms.pixels import pixel_term
@@ -26,6 +27,9 @@ FEWEST_LANDMARKS = 30
 _ROUNDS, _STEPS, _PIXEL_STEPS = 5, 2, 6
 # Selfies are taken from no less than 0.25 m.
 _LARGEST_INVERSE_DISTANCE = 1 / 250
+# The keypoints' correlation where they are all that there is, and where the finer landmarks lead.
+_ALONE, _BESIDE_LANDMARKS = 1.5, 4.0
+_PLACED_MM = 1.5
 
 
 def fit(annotations: Sequence[Annotation], model: ShapeModel) -> Fit:
@@ -38,7 +42,11 @@ def fit(annotations: Sequence[Annotation], model: ShapeModel) -> Fit:
         for _ in range(_STEPS):
             current = step(current)
     settled = (
-        replace(view, offsets=LandmarkTerm(annotation, model).offsets(current.identity, view))
+        replace(
+            view,
+            offsets=LandmarkTerm(annotation, model).offsets(current.identity, view),
+            profile=trace_profile(current.identity, view, annotation, model),
+        )
         for view, annotation in zip(current.views, annotations, strict=True)
     )
     return Fit(current.identity, tuple(settled))
@@ -55,7 +63,11 @@ def refine(
     current = Fit(current.identity, tuple(views))
     for _ in range(_PIXEL_STEPS):
         current = step(current)
-    return current
+    traced = (
+        replace(view, profile=trace_profile(current.identity, view, annotation, model.shape))
+        for view, annotation in zip(current.views, annotations, strict=True)
+    )
+    return Fit(current.identity, tuple(traced))
 
 
 def step(current: Fit) -> Fit:
@@ -85,7 +97,6 @@ def step(current: Fit) -> Fit:
 
 
 def _first_guess(annotation: Annotation, model: ShapeModel) -> ViewFit:
-    """The affine camera that best takes the mean face to the points, made rigid."""
     own = model.topology.landmark_set.source
     seen = annotation.visible[own]
     if seen.sum() < FEWEST_LANDMARKS:
@@ -93,13 +104,11 @@ def _first_guess(annotation: Annotation, model: ShapeModel) -> ViewFit:
             "Too little of the face is visible: nearly all of it is hidden or beyond the frame. "
             "If it is not, give the hidden area yourself, in the annotator or as a mask file."
         )
-    design = np.column_stack([model.landmarks.mean[seen], np.ones(seen.sum())])
-    affine = np.linalg.lstsq(design, annotation.points[own][seen] * [1, -1])[0]
-    left, scales, right = np.linalg.svd(affine[:3].T, full_matrices=False)
-    rows = left @ right
-    roll, nod, yaw = Rotation.from_matrix([*rows, np.cross(*rows)]).as_euler("ZXY", degrees=True)
-    camera = Camera(yaw, -nod, roll, scales.mean(), affine[3, 0], -affine[3, 1], USUAL_INVERSE_DISTANCE)
-    camera = replace(camera, **annotation.pose.fixed)
+    if annotation.keypoints and annotation.from_keypoints:
+        camera = annotation.keypoints.camera
+    else:
+        camera = Camera.through(model.landmarks.mean[seen], annotation.points[own][seen])
+    camera = replace(camera, inverse_distance=USUAL_INVERSE_DISTANCE, **annotation.pose.fixed)
     return ViewFit(
         camera, np.zeros(len(model.expression_names)), seen.astype(float), np.zeros((len(seen), 2))
     )
@@ -116,6 +125,12 @@ def _prepared(current: Fit, view: ViewFit, annotation: Annotation, model: ShapeM
     own = topology.landmark_set.source
     variance = model.drift.at(camera.yaw, camera.pitch)[1] ** 2 + (annotation.sigma[own] / camera.scale) ** 2
     terms: list[Term] = [PriorTerm(annotation.pose, len(current.views)), LandmarkTerm(annotation, model)]
+    weight = annotation.visible[own] * facing / variance
+    if annotation.keypoints and (annotation.from_keypoints or annotation.keypoints.show_a_face):
+        correlation = _ALONE if annotation.from_keypoints else _BESIDE_LANDMARKS
+        terms.append(KeypointTerm(annotation.keypoints, model.head.keypoints, correlation))
+    if annotation.from_keypoints:
+        weight = annotation.given[own] / (_PLACED_MM**2 + (annotation.sigma[own] / camera.scale) ** 2)
     if outline := match_outline(projected[:, :2], sight, camera, annotation, model):
         terms.append(outline)
-    return replace(view, weight=annotation.visible[own] * facing / variance, terms=tuple(terms))
+    return replace(view, weight=weight, terms=tuple(terms))

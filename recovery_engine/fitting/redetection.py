@@ -16,7 +16,7 @@ _SIDE, _MARGIN = 320, 2.0
 
 def redetect_landmarks(concealed: np.ndarray, annotation: Annotation, model: FaceModel) -> Annotation:
     """Show the network the mean face, not grey. That cuts the visible points' error by about a quarter."""
-    if annotation.mask is None or annotation.given.any():
+    if annotation.mask is None or annotation.given.any() or annotation.from_keypoints:
         return annotation
     shape, topology = model.shape, model.topology
     fitted = fit([annotation], shape)

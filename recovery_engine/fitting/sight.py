@@ -1,10 +1,11 @@
 """Where a fitted face falls in its photo, and how well each part of it is seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from recovery_engine.fitting import head_sight
 from recovery_engine.fitting.state import ViewFit
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.geometry.mesh import vertex_normals
@@ -37,6 +38,7 @@ class Sight:
     """(n,) the cosine of the incidence."""
     resolution: float
     """Photo pixels to a step of the grid."""
+    head: head_sight.HeadSight | None = None
 
     @property
     def hidden_fraction(self) -> float:
@@ -45,31 +47,74 @@ class Sight:
 
 
 def look(
-    identity: np.ndarray, view: ViewFit, annotation: Annotation, shape: tuple[int, ...], model: ShapeModel
+    identity: np.ndarray,
+    view: ViewFit,
+    annotation: Annotation,
+    shape: tuple[int, ...],
+    model: ShapeModel,
+    whole_head: bool = False,
 ) -> Sight:
-    """The projected mesh, plus a spline of what the fit left over at the landmarks."""
-    camera, topology = view.camera, model.topology
-    surface = model.surface.points(identity, view.expression)
-    projected = camera.project(surface)
-    projected[:, :2] += topology.spline_offsets(view.offsets, view.weight)
-    pixels, normals = projected[:, :2], topology.smooth_normals(vertex_normals(surface, topology.triangles))
+    """The projected mesh, plus what the fit left over at the landmarks and on the profile line."""
+    camera, topology, n = view.camera, model.topology, model.topology.n_vertices
+    surface, triangles, crease = (
+        model.surface.points(identity, view.expression),
+        topology.triangles,
+        topology.near_mouth,
+    )
+    offsets = topology.spline_offsets(view.offsets, view.weight) + (
+        view.profile.offsets if view.profile else 0
+    )
+    if keypoints := annotation.keypoints if whole_head else None:
+        head = model.head
+        surface, triangles = (
+            np.vstack([surface, head.around(surface, identity, view.expression)]),
+            head.triangles,
+        )
+        beyond = head_sight.head_offsets(identity, view, keypoints, offsets[head.rim_of_face], model)
+        offsets, crease = np.vstack([offsets, beyond]), np.r_[crease, head.ears.max(1) == 1]
+    projected, normals = camera.project(surface), vertex_normals(surface, triangles)
+    projected[:, :2] += offsets
+    pixels, normals[:n] = projected[:, :2], topology.smooth_normals(normals[:n])
 
-    sight = Visibility(projected, topology.triangles, camera.scale, topology.near_mouth)
+    sight = Visibility(projected, triangles, camera.scale, crease)
     # A pixel that straddles an edge mixes both sides.
     half_pixel = 0.5 / camera.scale
-    # The length of a nose is uncertain, and the further the face turns, the more that moves its edge.
-    to_depth_edge = sight.to_depth_edge / (1 + ramp(abs(camera.yaw), 15, 35) * (1 - topology.near_eyes))
-    room = sight.to_outline
+    to_edge = sight.to_outline
     if annotation.silhouette:
-        room = np.minimum(room, annotation.silhouette.inset(pixels) / camera.scale)
-    room = np.minimum(room - half_pixel, to_depth_edge) * (1 + _EYE_LENIENCE * topology.near_eyes)
-    incidence = camera.incidence(surface, normals)
-    facing = _without_islands(ramp(room, *_EDGE_MM) * sight.unblocked * ramp(incidence, *GRAZING), topology)
-    to_hidden = (
-        clearance(pixels, shape, annotation.mask, float(np.ptp(bounds(pixels), axis=0).max())) / camera.scale
+        to_edge = np.minimum(to_edge, annotation.silhouette.inset(pixels) / camera.scale)
+    size = float(np.ptp(bounds(pixels[:n]), axis=0).max())
+    uncovered = ramp(
+        clearance(pixels, shape, annotation.mask, size) / camera.scale - half_pixel, *_MASK_EDGE_MM
     )
-    seen = facing * ramp(to_hidden - half_pixel, *_MASK_EDGE_MM)
-    return Sight(projected, normals, seen, facing, np.cos(np.radians(incidence)), camera.scale * CELL_MM)
+    incidence = camera.incidence(surface, normals)
+    squareness = np.cos(np.radians(incidence))
+
+    # The length of a nose is uncertain, and the further the face turns, the more that moves its edge.
+    to_depth_edge = sight.to_depth_edge[:n] / (1 + ramp(abs(camera.yaw), 15, 35) * (1 - topology.near_eyes))
+    room = np.minimum(to_edge[:n] - half_pixel, to_depth_edge) * (1 + _EYE_LENIENCE * topology.near_eyes)
+    facing = ramp(room, *_EDGE_MM) * sight.unblocked[:n] * ramp(incidence[:n], *GRAZING)
+    facing = _without_islands(facing, topology)
+    face = Sight(
+        projected[:n], normals[:n], facing * uncovered[:n], facing, squareness[:n], camera.scale * CELL_MM
+    )
+    # Without a silhouette, nothing tells hair from the background.
+    if not (keypoints and annotation.silhouette):
+        return face
+    room = np.minimum(to_edge - half_pixel, sight.to_depth_edge)[n:]
+    # The folds of an ear face every way, and are drawn as the photo has them.
+    square = np.maximum(ramp(incidence[n:], *head_sight.GRAZING), model.head.ears.max(1) == 1)
+    seen = ramp(room, *head_sight.EDGE_MM) * square * (sight.unblocked * uncovered)[n:]
+    seen *= head_sight.trust_in_ears(keypoints, model)
+    within = ramp(annotation.silhouette.inset(pixels[n:]) / camera.scale, *head_sight.EDGE_MM)
+    glimpsed = (
+        within * model.head.scalp * (sight.unblocked * uncovered)[n:] * ramp(sight.to_outline[n:], 12, 6)
+    )
+    return replace(
+        face,
+        head=head_sight.HeadSight(
+            pixels[n:], seen, np.maximum(squareness[n:], 0.3), np.maximum(seen, glimpsed)
+        ),
+    )
 
 
 def _without_islands(seen: np.ndarray, topology: Topology) -> np.ndarray:

@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from recovery_engine.geometry.camera import Camera
-from recovery_engine.model.shape import Modes, ShapeModel
+from recovery_engine.model.modes import Modes
+from recovery_engine.model.shape import ShapeModel
 
 N_CAMERA = len(Camera().parameters)
 
@@ -25,6 +26,15 @@ class Term(Protocol):
     def __call__(self, identity: np.ndarray, view: "ViewFit") -> Linearised: ...
 
 
+class Profile(NamedTuple):
+    """What the outline of a face in profile says beyond what the model can express."""
+
+    offsets: np.ndarray
+    """(n, 2) pixels that put the vertices on it."""
+    measured: np.ndarray
+    """(n,) how far it gives each vertex's depth, from 0 to 1."""
+
+
 @dataclass(frozen=True)
 class ViewFit:
     camera: Camera
@@ -34,6 +44,7 @@ class ViewFit:
     offsets: np.ndarray
     """(m, 2) pixels from the fitted landmarks to the annotated ones; 0 where they are hidden."""
     terms: tuple[Term, ...] = ()
+    profile: Profile | None = None
 
 
 @dataclass(frozen=True)

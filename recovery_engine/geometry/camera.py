@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 _Y_DOWN = np.array([1, -1])
 
@@ -20,6 +21,18 @@ class Camera:
     """Where the origin falls in the picture."""
     inverse_distance: float = 0.0
     """1 / distance in millimetres, so that 0 is an orthographic view."""
+
+    @classmethod
+    def through(cls, points: np.ndarray, pixels: np.ndarray, weight: np.ndarray | None = None) -> "Camera":
+        """The affine camera that best takes (n, 3) points to their pixels, made rigid."""
+        root = 1 if weight is None else np.sqrt(weight)[:, None]
+        design = np.column_stack([points, np.ones(len(points))])
+        affine = np.linalg.lstsq(design * root, pixels * _Y_DOWN * root)[0]
+        left, scales, right = np.linalg.svd(affine[:3].T, full_matrices=False)
+        rows = left @ right
+        turn = np.array([*rows, np.cross(*rows)])
+        roll, nod, yaw = Rotation.from_matrix(turn).as_euler("ZXY", degrees=True)
+        return cls(yaw, -nod, roll, scales.mean(), affine[3, 0], -affine[3, 1])
 
     @cached_property
     def rotation(self) -> np.ndarray:

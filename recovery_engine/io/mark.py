@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 MARK = "A reconstruction made by frweb, not a photograph"
 """Short enough for the 80 bytes of an STL's header."""
 STATEMENT = f"{MARK}. Parts are mirrored or inferred, and depth and size are estimates."
+DOUBT = "The fit to the photo is doubtful."
 
 Colour = tuple[int, int, int]
 _LABEL_FILL = 24

@@ -75,7 +75,7 @@ def key_of(*learnt: str) -> str:
 
 
 def sight(view: View, model: FaceModel) -> Sighting:
-    photo = prepare(view)
+    photo = prepare(replace(view, use_keypoints=False))
     refuse_reconstruction(photo.is_reconstruction)
     return sighting_of(
         replace(photo, annotation=redetect_landmarks(photo.concealed, photo.annotation, model)), model

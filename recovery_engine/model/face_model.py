@@ -17,8 +17,9 @@ from recovery_engine.errors import InputError, ModelError
 from recovery_engine.io import zips
 from recovery_engine.model.colour import TextureModel
 from recovery_engine.model.lattice import lattice_topology
+from recovery_engine.model.modes import Modes
 from recovery_engine.model.schemes import N_LANDMARKS, LandmarkSet
-from recovery_engine.model.shape import DRIFT_PITCHES, DRIFT_YAWS, Drift, Modes, ShapeModel
+from recovery_engine.model.shape import DRIFT_PITCHES, DRIFT_YAWS, Drift, ShapeModel
 from recovery_engine.model.topology import N_LEVELS, Topology
 from recovery_engine.solvers.devices import Device
 

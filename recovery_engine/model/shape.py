@@ -5,39 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from recovery_engine.model.head import HeadModel, head_for
+from recovery_engine.model.modes import Modes
 from recovery_engine.model.topology import Topology
 from recovery_engine.solvers import Basis
 
 DRIFT_YAWS = np.arange(-75, 76, 15)
 DRIFT_PITCHES = np.arange(-40, 41, 20)
-
-
-@dataclass(frozen=True)
-class Modes:
-    """Points, in millimetres, that move with identity and expression."""
-
-    mean: np.ndarray
-    """(n, 3)"""
-    identity: np.ndarray
-    """(k, n, 3), one standard deviation each."""
-    expression: np.ndarray
-    """(e, n, 3), each at full strength."""
-
-    def at(self, indices: np.ndarray) -> "Modes":
-        return Modes(self.mean[indices], self.identity.take(indices, 1), self.expression.take(indices, 1))
-
-    def neutral(self, identity: np.ndarray) -> np.ndarray:
-        return self.mean + _mixed(identity, self.identity)
-
-    def movement(self, expression: np.ndarray) -> np.ndarray:
-        return _mixed(expression, self.expression)
-
-    def points(self, identity: np.ndarray, expression: np.ndarray) -> np.ndarray:
-        return self.neutral(identity) + self.movement(expression)
-
-
-def _mixed(shares: np.ndarray, modes: np.ndarray) -> np.ndarray:
-    return (shares.astype(np.float32) @ modes.reshape(len(modes), -1)).reshape(-1, 3)
 
 
 @dataclass(frozen=True)
@@ -71,3 +45,7 @@ class ShapeModel:
     @cached_property
     def basis(self) -> Basis:
         return Basis(self.surface.identity.reshape(len(self.surface.identity), -1).T)
+
+    @cached_property
+    def head(self) -> HeadModel:
+        return head_for(self.topology, self.landmarks, self.expression_names)

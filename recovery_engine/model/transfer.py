@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recovery_engine.model.shape import Modes
+from recovery_engine.model.modes import Modes
 
 # Keeps the mixture small where few landmarks leave it open. In square millimetres.
 _RIDGE = 1e-3

@@ -1,17 +1,19 @@
 """What is known about one face in one photo before any 3D work: its points, and what hides it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from recovery_engine.geometry.fields import sample
+from recovery_engine.geometry.fields import ramp, sample
 from recovery_engine.geometry.spline import Spline
 from recovery_engine.geometry.window import Window, bounds, reduced_region
 from recovery_engine.model import schemes
+from recovery_engine.perception.keypoints import Keypoints, find_keypoints
 from recovery_engine.perception.landmarks import find_landmarks
+from recovery_engine.perception.placing import agreeing
 from recovery_engine.perception.silhouette import Silhouette, find_silhouette
 from recovery_engine.settings import Pose
 
@@ -20,6 +22,9 @@ _SIGMA_PX = 0.8
 # Points this close to a hidden area, as a share of the face's size, are pulled about by its edge.
 _MASK_MARGIN = 0.015
 _SURVEY_SIDE = 400
+_STEEPEST_FOR_MEDIAPIPE = 55.0
+_APART_MM, _APART_SIGMAS = 4.0, 3.0
+_SURE_SIGMA_MM = (7.0, 2.0)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,9 @@ class Annotation:
     pose: Pose = field(default_factory=Pose)
     ignored: np.ndarray = field(default_factory=lambda: np.zeros(schemes.N_LANDMARKS, bool))
     """(468,) which points a person marked hidden. They stay so wherever a later look moves them."""
+    keypoints: Keypoints | None = None
+    from_keypoints: bool = False
+    """The landmarks follow the keypoints, since the face is too turned for MediaPipe, or it lost it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "visible", self.visible & ~self.ignored)
@@ -61,7 +69,11 @@ class Annotation:
     @property
     def is_uncertain(self) -> bool:
         """The network doubts its points, and a person has placed under half of those that count."""
-        return self.confidence < 0.5 and bool(2 * self.given.sum() < max(self.visible[schemes.IBUG].sum(), 1))
+        return self.confidence < 0.5 and not self.is_mostly_placed
+
+    @property
+    def is_mostly_placed(self) -> bool:
+        return bool(2 * self.given.sum() >= max(self.visible[schemes.IBUG].sum(), 1))
 
     def to_json(self) -> dict[str, Any]:
         """All but the mask, which is a file of its own, and the silhouette, which follows from the points."""
@@ -72,6 +84,7 @@ class Annotation:
             "sigma": self.sigma.round(3).tolist(),
             "belief": self.confidence,
             "pose": self.pose.fixed,
+            "from_keypoints": self.from_keypoints,
         }
 
 
@@ -81,11 +94,16 @@ def conceal(image: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
 
 
 def annotate(
-    image: np.ndarray, box: Window, mask: np.ndarray | None = None, marks: Marks | None = None
+    image: np.ndarray,
+    box: Window,
+    mask: np.ndarray | None = None,
+    marks: Marks | None = None,
+    use_keypoints: bool = False,
 ) -> Annotation:
     """Landmarks of the face in `box`. Once a person has placed any of the 68, the dense ones follow those."""
     image = conceal(image, mask)
-    points, confidence = find_landmarks(image, box)
+    keypoints = _keypoints(image, box, marks) if use_keypoints else None
+    points, confidence, from_keypoints = _landmarks(image, box, keypoints)
     given, ignored = np.zeros((2, schemes.N_LANDMARKS), bool)
     sigma = np.full(len(points), _SIGMA_PX)
     if marks is not None:
@@ -96,8 +114,31 @@ def annotate(
         if given.any():
             points = _following(points, marks)
     visible = visible_points(points, image.shape, mask)
-    silhouette = find_silhouette(image, points)
-    return Annotation(points, given, visible, sigma, confidence, silhouette, mask, ignored=ignored)
+    silhouette = find_silhouette(image, points, keypoints.camera if keypoints and from_keypoints else None)
+    annotation = Annotation(points, given, visible, sigma, confidence, silhouette, mask, ignored=ignored)
+    return replace(annotation, keypoints=keypoints, from_keypoints=from_keypoints)
+
+
+def _keypoints(image: np.ndarray, box: Window, marks: Marks | None) -> Keypoints:
+    found = find_keypoints(image, box)
+    if marks is None:
+        return found
+    # People disagree on where the jaw's points lie, but for the chin.
+    placed = np.setdiff1d(np.flatnonzero(marks.placed & ~marks.hidden), np.r_[:8, 9:17])
+    return agreeing(image, found, placed, marks.points[placed])
+
+
+def _landmarks(image: np.ndarray, box: Window, keypoints: Keypoints | None) -> tuple[np.ndarray, float, bool]:
+    """MediaPipe's are the finer wherever it can place them. Also their confidence, and if they are ours."""
+    if keypoints is None or not keypoints.show_a_face:
+        return *find_landmarks(image, box), False
+    camera, ours = keypoints.camera, keypoints.landmarks
+    if abs(camera.yaw) < _STEEPEST_FOR_MEDIAPIPE:
+        points, confidence = find_landmarks(image, box)
+        apart = np.median(np.linalg.norm(points - ours, axis=1)) / camera.scale
+        if confidence >= 0.5 and apart < _APART_MM + _APART_SIGMAS * keypoints.sigma_mm:
+            return points, confidence, False
+    return ours, float(ramp(keypoints.sigma_mm, *_SURE_SIGMA_MM)), True
 
 
 def _following(points: np.ndarray, marks: Marks) -> np.ndarray:

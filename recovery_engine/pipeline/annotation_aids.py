@@ -10,8 +10,10 @@ from scipy.spatial.distance import cdist
 from recovery_engine.errors import InputError
 from recovery_engine.fitting.finders import appearance_model, structure
 from recovery_engine.fitting.framing import THREE_POINTS, Framed, framed
+from recovery_engine.fitting.optimiser import fit
 from recovery_engine.fitting.pictorial_structures import PARTS
 from recovery_engine.fitting.redetection import redetect_landmarks
+from recovery_engine.fitting.terms.landmarks import LandmarkTerm
 from recovery_engine.geometry.window import reduced_region
 from recovery_engine.inputs import View, prepare, read_source
 from recovery_engine.io.sidecars import FACE, HIDDEN
@@ -20,6 +22,7 @@ from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion.scribbles import grow_scribbles
 from recovery_engine.perception.annotation import Annotation, Marks, annotate, conceal
 from recovery_engine.perception.detection import Detection
+from recovery_engine.perception.placing import FEWEST_PLACED
 
 # A placed point draws along those within about this share of the face, which is an eye's width.
 _REACH = 0.15
@@ -40,6 +43,14 @@ def first_annotation(view: View, model: FaceModel) -> Annotation:
 
 def refit_landmarks(view: View, model: FaceModel) -> np.ndarray:
     """(68, 2) pixels: the placed points as they are, and the rest found anew and drawn towards them."""
+    marks = view.marks
+    assert marks is not None
+    if (marks.placed & ~marks.hidden).sum() >= FEWEST_PLACED and (
+        annotation := prepare(view).annotation
+    ).from_keypoints:
+        fitted = fit([annotation], model.shape)
+        points = LandmarkTerm(annotation, model.shape).fitted(fitted.identity, fitted.views[0])
+        return _held(points[model.topology.landmark_set.ibug], marks, _STIFF)
     start = start_from_marks(view, model)
     # Where the network sees a face it is as good or, if that is turned, far better. The parts never are.
     return start.by_appearance() if start.is_lost and start.anchors[THREE_POINTS].all() else start.points
@@ -99,7 +110,7 @@ def segment_occlusion(view: View, largest_face_px: float) -> np.ndarray:
     crop, small = cropped(view, largest_face_px)
     hidden, shown = view.scribbles == HIDDEN, view.scribbles == FACE
     strokes = np.select([crop.mask_from_photo(hidden), crop.mask_from_photo(shown)], [HIDDEN, FACE])
-    landmarks = annotate(crop.image, crop.face, None, small.marks).points
+    landmarks = annotate(crop.image, crop.face, None, small.marks, use_keypoints=True).points
     grown = grow_scribbles(crop.image, landmarks, strokes, None)
     return (crop.mask_to_photo(grown, hidden.shape) | hidden) & ~shown
 

@@ -20,7 +20,7 @@ from recovery_engine.io.images import decode_image
 from recovery_engine.io.scans import read_scan
 from recovery_engine.perception.annotation import visible_points
 from recovery_engine.perception.detection import Detection
-from recovery_engine.pipeline.result import Result
+from recovery_engine.pipeline.result import PICTURE_SIDE, Result
 from recovery_engine.pipeline.stages import recover_annotated
 from recovery_engine.settings import POSE_LIMITS, Pose
 
@@ -29,8 +29,7 @@ RECORDED = ("result.json", "face.glb", "frontal.png", "provenance.png")
 
 _LANDMARK_SHARE = 0.02
 _PATCH_PX, _RECOLOURED_LEVELS = 16, 48
-# The bottom of a result's picture holds its label.
-_LABEL_PX = 32
+_UNLABELLED = slice(24, -32)  # the rows of a result's picture
 _ARRAYS = {"points68": float, "placed": bool, "hidden": bool, "sigma": float}
 _STROKE_COLOURS = {sidecars.HIDDEN: (255, 0, 0), sidecars.FACE: (0, 255, 0)}
 
@@ -115,14 +114,19 @@ def measure(result: Result, recorded: Mapping[str, bytes]) -> Gaps:
     """`recorded` holds the files that `RECORDED` names."""
     then, now = json.loads(recorded["result.json"]), result.summary()
     vertices = 1000 * read_scan(io.BytesIO(recorded["face.glb"]), "face.glb").vertices
-    if vertices.shape != result.recovery.vertices.shape or _poses(then).shape != _poses(now).shape:
+    # Before 0.7 a result was of the face alone.
+    face = result.face_alone if len(vertices) == len(result.recovery.vertices) else result.face
+    if vertices.shape != face.vertices.shape or _poses(then).shape != _poses(now).shape:
         raise InputError("The recorded result is of another face model, or of another number of photos.")
-    front, tinted = (decode_image(recorded[name])[:-_LABEL_PX] for name in ("frontal.png", "provenance.png"))
-    recoloured = cv2.absdiff(result.render_provenance()[:-_LABEL_PX], tinted).max(2) > _RECOLOURED_LEVELS
+    front, tinted = (decode_image(recorded[name])[_UNLABELLED] for name in ("frontal.png", "provenance.png"))
+    portrait = face.portrait(PICTURE_SIDE)
+    recoloured = (
+        cv2.absdiff(portrait.painted(face.tinted_atlas)[_UNLABELLED], tinted).max(2) > _RECOLOURED_LEVELS
+    )
     return Gaps(
         pose_degrees=float(np.abs((_poses(now) - _poses(then) + 180) % 360 - 180).max()),
-        shape_mm=float(np.linalg.norm(result.recovery.vertices - vertices, axis=1).max()),
-        picture_levels=picture_gap(result.render()[:-_LABEL_PX], front),
+        shape_mm=float(np.linalg.norm(face.vertices - vertices, axis=1).max()),
+        picture_levels=picture_gap(portrait.painted(face.atlas)[_UNLABELLED], front),
         provenance_share=max(
             float(recoloured.mean()), abs(now["observed_fraction"] - then["observed_fraction"])
         ),

@@ -12,17 +12,20 @@ from typing import Any
 
 import numpy as np
 
-from recovery_engine.export.face import TexturedFace
+from recovery_engine.export.face import FACE_SHARE, TexturedFace
 from recovery_engine.export.glb import encode_glb
 from recovery_engine.export.pictures import encode_mask, encode_png, labelled
-from recovery_engine.fitting.state import Fit, expected_points
+from recovery_engine.fitting.state import Fit
+from recovery_engine.fitting.terms.landmarks import LandmarkTerm
+from recovery_engine.geometry.fields import resize
 from recovery_engine.inputs import Photo
 from recovery_engine.io.images import encode_preview
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion.network import weights_sha256
-from recovery_engine.perception import networks
+from recovery_engine.perception import keypoints, networks
 from recovery_engine.perception.identity import IdentityCheck
+from recovery_engine.pipeline import verdict
 from recovery_engine.pipeline.warnings import unchecked_in_words, warnings_for
 from recovery_engine.rendering import views
 from recovery_engine.representation.light import even_light
@@ -31,10 +34,12 @@ from recovery_engine.representation.recovery import Recovery, solve
 from recovery_engine.settings import Settings
 from recovery_engine.texturing import provenance
 from recovery_engine.texturing.atlas import Surface, texture
+from recovery_engine.texturing.head import texture_head
 from recovery_engine.texturing.restoration import enlargement, restore
 from recovery_engine.version import VERSION
 
 PICTURE_SIDE = 512
+_HEAD = "The shapes of skull, ears and neck are the model's, and hair lies flat: its volume is not modelled."
 
 
 @dataclass(frozen=True)
@@ -53,31 +58,72 @@ class Result:
 
     @cached_property
     def face(self) -> TexturedFace:
-        """What the functions of `recovery_engine.export` take."""
+        """The whole head, which the functions of `recovery_engine.export` take."""
+        shape, face = self.model.shape, self.face_alone
+        images = [photo.concealed for photo in self.photos]
+        surface = texture_head(images, self.observations[: len(images)], face.atlas, shape)
+        expression = self.observations[0].expression * (not self.settings.neutral)
+        side = 2 * len(face.provenance)
+        of_head = provenance.flat_map(resize(surface.observed, side, side // 2))
+        return TexturedFace(
+            np.vstack([face.vertices, shape.head.around(face.vertices, self.fit.identity, expression)]),
+            shape.head.triangles,
+            np.vstack([face.uv * (1, FACE_SHARE), shape.head.uv * (1, 1 - FACE_SHARE) + (0, FACE_SHARE)]),
+            surface.atlas,
+            np.vstack([resize(face.provenance, side, side), of_head]),
+            bool(self.doubts),
+        )
+
+    @cached_property
+    def face_alone(self) -> TexturedFace:
         topology = self.model.topology
         flat_map = topology.to_picture(self.surface.provenance.colours).round().astype(np.uint8)
         return TexturedFace(
             self.recovery.vertices, topology.triangles, topology.uv, self.surface.atlas, flat_map
         )
 
-    def landmarks(self, index: int = 0) -> np.ndarray:
-        """The model's landmarks in photo pixels: as annotated, but from the fit where they are hidden."""
-        view, shape, annotation = self.fit.views[index], self.model.shape, self.photos[index].annotation
-        fitted = expected_points(
-            shape.landmarks.points(self.fit.identity, view.expression), view.camera, shape
+    @cached_property
+    def doubts(self) -> list[str]:
+        """Why the fit is doubtful, and what to correct. Empty for a good one."""
+        found = {}
+        for index, photo in enumerate(() if self.is_scan else self.photos):
+            measures = verdict.measure(
+                photo.annotation, self.fit, index, self.observations[index], self.model
+            )
+            found[f" to photo {index + 1}" * (len(self.photos) > 1)] = verdict.doubt_about(
+                photo.annotation, measures
+            )
+        return [f"The fit{which} is doubtful. {doubt}" for which, doubt in found.items() if doubt]
+
+    @property
+    def depth_measured(self) -> float:
+        """The share of the profile line, from the brow to the chin, whose depth was measured."""
+        topology = self.model.topology
+        brow, chin = topology.landmarks[topology.landmark_set.ibug[[21, 8]], 1]
+        line = (
+            (topology.mirror == np.arange(topology.n_vertices))
+            & (brow <= topology.chart[:, 1])
+            & (topology.chart[:, 1] <= chin)
         )
-        own = shape.topology.landmark_set.source
-        return np.where((annotation.visible | annotation.given)[own, None], annotation.points[own], fitted)
+        measured = [view.profile.measured[line] for view in self.fit.views if view.profile]
+        return float(np.max(measured, axis=0).mean()) if measured and line.any() else float(self.is_scan)
+
+    def landmarks(self, index: int = 0) -> np.ndarray:
+        """The model's landmarks in photo pixels: as annotated, but from the fit where that knows better."""
+        shape, annotation = self.model.shape, self.photos[index].annotation
+        fitted = LandmarkTerm(annotation, shape).fitted(self.fit.identity, self.fit.views[index])
+        own, kept = shape.topology.landmark_set.source, annotation.visible & (not annotation.from_keypoints)
+        return np.where((kept | annotation.given)[own, None], annotation.points[own], fitted)
 
     def render(
         self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0, side: int = PICTURE_SIDE
     ) -> np.ndarray:
-        """The textured face at any pose, as a (side, side, 3) uint8 picture."""
-        return self._portrait(side, yaw, pitch, roll).painted(self.surface.atlas)
+        """The textured head at any pose, as a (side, side, 3) uint8 picture."""
+        return self.face.portrait(side, yaw, pitch, roll).painted(self.face.atlas)
 
     def render_provenance(self, yaw: float = 0.0, side: int = PICTURE_SIDE) -> np.ndarray:
-        """The face in pale grey, tinted where it is mirrored or inferred."""
-        return self._portrait(side, yaw).painted(self.face.tinted_atlas)
+        """The head in pale grey, tinted where it is mirrored or inferred."""
+        return self.face.portrait(side, yaw).painted(self.face.tinted_atlas)
 
     def restored(self) -> np.ndarray:
         """The whole photo, with the face drawn over its hidden area, and enlarged if the face is small."""
@@ -101,6 +147,9 @@ class Result:
                 for kind, share in self.surface.provenance.fractions.items()
             },
             "restored_scale": enlargement(photo.image.shape, self.observations[0].sight.resolution),
+            "fit": "doubtful" if self.doubts else "good",
+            "fit_doubts": self.doubts,
+            "depth_measured_fraction": round(self.depth_measured, 2),
             "notes": self.notes(),
             "identity_check": asdict(self.identity),
             **per_view[0],
@@ -127,27 +176,33 @@ class Result:
             "device": self.model.texture.device.name,
             "settings": asdict(self.settings),
             "model_sha256": self.model.sha256,
-            "networks": networks.hashes() | {"occlusion": weights_sha256()},
+            "networks": networks.hashes()
+            | {"occlusion": weights_sha256(), "keypoints": keypoints.weights_sha256()},
             "inputs": inputs,
         }
 
     def warnings(self) -> list[str]:
         """What an analyst must know about this result in particular."""
         observed = self.surface.provenance.fractions["observed"]
-        return warnings_for(self.photos, self.fit, self.observations, observed, self.is_scan, self.identity)
+        return self.doubts + warnings_for(
+            self.photos, self.observations, observed, self.is_scan, self.identity
+        )
 
     def notes(self) -> list[str]:
         depth = "Depth is the scan's own" if self.is_scan else "Depth is an estimate"
+        if not self.is_scan and self.depth_measured >= 0.01:
+            share = f"{self.depth_measured:.0%} of the line from brow to chin"
+            depth = f"A profile gave the depth of {share}. Other depth is an estimate"
         neutral = ["The expression at rest is an estimate, and creases may remain."] * self.settings.neutral
         size = f"{depth}, and size assumes the mean eye distance of 63 mm."
-        return [*self.warnings(), *unchecked_in_words(self.identity), *neutral, size]
+        return [*self.warnings(), *unchecked_in_words(self.identity), *neutral, size, _HEAD]
 
     def files(self) -> dict[str, bytes]:
         # For a large photo the restored picture takes as long as all the rest.
         with ThreadPoolExecutor(1) as beside:
-            front = self._portrait(PICTURE_SIDE)
-            tinted = labelled(front.painted(self.face.tinted_atlas), provenance.COLOURS)
-            restored = beside.submit(lambda: encode_png(labelled(self.restored()), tinted))
+            front, is_doubtful = self.face.portrait(PICTURE_SIDE), self.face.is_doubtful
+            tinted = labelled(front.painted(self.face.tinted_atlas), provenance.COLOURS, is_doubtful)
+            restored = beside.submit(lambda: encode_png(labelled(self.restored(), None, is_doubtful), tinted))
             return self._files_of_the_face(front, tinted) | {"restored.png": restored.result()}
 
     def save(self, folder: Path | str) -> None:
@@ -163,7 +218,9 @@ class Result:
         }
         return masks | {
             "face.glb": encode_glb(self.face),
-            "frontal.png": encode_png(labelled(front.painted(self.face.atlas)), tinted),
+            "frontal.png": encode_png(
+                labelled(front.painted(self.face.atlas), None, self.face.is_doubtful), tinted
+            ),
             "provenance.png": encode_png(tinted),
             "photo.jpg": encode_preview(self.photos[0].image),
             "coefficients.npy": coefficients.getvalue(),
@@ -189,9 +246,6 @@ class Result:
             "faces_found": photo.faces_found,
             "landmarks": landmarks[landmark_set.ibug].round(2).tolist(),
         }
-
-    def _portrait(self, side: int, *pose: float) -> views.Portrait:
-        return self.face.seen_by(views.portrait_camera(side, *pose), side)
 
 
 def save_files(files: dict[str, bytes], folder: Path) -> None:

@@ -20,7 +20,7 @@ from recovery_engine.perception.face_network import sface
 from recovery_engine.perception.identity import IdentityCheck, check_identity, embed
 from recovery_engine.perception.landmarks import face_box
 from recovery_engine.pipeline.result import Result
-from recovery_engine.pipeline.warnings import STEEPEST_YAW, mismatch_in_words
+from recovery_engine.pipeline.warnings import mismatch_in_words
 from recovery_engine.representation.observation import (
     Observation,
     observe,
@@ -32,6 +32,8 @@ from recovery_engine.representation.recovery import solve
 from recovery_engine.representation.scan import observe_scan
 from recovery_engine.settings import MAX_VIEWS, Settings
 from recovery_engine.texturing.atlas import texture
+
+_STEEPEST_YAW = 65
 
 
 class Stage(StrEnum):
@@ -108,14 +110,13 @@ def recover_annotated(
 
 
 def refuse_profiles(fitted: Fit, annotations: Sequence[Annotation]) -> None:
-    """There the network's points fall beside the features, and the face that they give is nobody's."""
+    """There MediaPipe's points fall beside the features, and the face that they give is nobody's."""
     for number, (view, annotation) in enumerate(zip(fitted.views, annotations, strict=True), 1):
-        if abs(view.camera.yaw) > STEEPEST_YAW and annotation.is_uncertain:
+        if abs(view.camera.yaw) > _STEEPEST_YAW and annotation.is_uncertain and not annotation.from_keypoints:
             subject = "The face" if len(annotations) == 1 else f"The face in photo {number}"
             raise InputError(
                 f"{subject} is in profile, where its landmarks cannot be placed. "
-                "Use a photo that shows both eyes, "
-                "or place at least half of its visible landmarks, in the annotator or in a .pts file."
+                "Use a photo that shows both eyes, or place its landmarks in the annotator or in a .pts file."
             )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from recovery_engine.fitting.state import Fit
 from recovery_engine.inputs import Photo
 from recovery_engine.model.topology import N_LEVELS
 from recovery_engine.perception.identity import IdentityCheck
@@ -10,7 +9,6 @@ from recovery_engine.representation.observation import Observation
 
 # Under it, fewer than half of the frontal views are recognised as the person: see docs/accuracy.md.
 OBSERVED_FLOOR = 0.12
-STEEPEST_YAW = 65
 _MUCH_HIDDEN = 0.15
 _UNDEREXPOSED = 0.7
 
@@ -23,14 +21,11 @@ _FILLED = "Part of the face is hidden or beyond the frame. What stands in for it
 _SMALL = "The face has few pixels, so its sharp edges are the model's and not the person's."
 _SHADOWED = "A hard shadow was lifted. Lines and blotches near its edge may not be on the skin."
 _DARK = "The photo is very dark and was brightened, so the skin tone is a guess."
-_UNCERTAIN = "The landmarks are uncertain, so features may be out of place. Check them against the photo."
 _UNCONFIRMED = "No face could be confirmed at the given landmarks. Check that they lie on one."
-_STEEP = f"The face is turned by more than {STEEPEST_YAW} degrees, where pose and shape are unreliable."
 
 
 def warnings_for(
     photos: Sequence[Photo],
-    fit: Fit,
     views: Sequence[Observation],
     observed: float,
     is_scan: bool,
@@ -51,9 +46,7 @@ def warnings_for(
         _SHADOWED: any(view.light.has_cast_shadow for view in views),
         _DARK: views[0].light.exposure < _UNDEREXPOSED,
         _GREY: not colourless and all(view.is_grey for view in views),
-        _UNCERTAIN: any(annotation.is_uncertain for annotation in doubted),
         _UNCONFIRMED: any(not annotation.is_uncertain for annotation in doubted),
-        _STEEP: any(abs(view.camera.yaw) > STEEPEST_YAW for view in fit.views),
     }
     of_files = [
         note if len(photos) == 1 else f"Photo {number}: {note}"

@@ -10,13 +10,16 @@ from recovery_engine.geometry.raster import rasterise
 
 BACKGROUND = 96
 _INSIDE, _INSIDE_DEGREES = 52, 105
-_FRAME_MM = 230.0
+_FACE_FRAME_MM, _HEAD_FRAME_MM = 230.0, 330.0
 _OVERSAMPLING = 2
 
 
-def portrait_camera(side: int, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Camera:
+def portrait_camera(
+    side: int, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0, whole_head: bool = False
+) -> Camera:
     """Frames a face in a square picture, from a portrait's distance of 1.5 m."""
-    return Camera(yaw, pitch, roll, side / _FRAME_MM, (side - 1) / 2, (side - 1) / 2, 1 / 1500)
+    scale = side / (_HEAD_FRAME_MM if whole_head else _FACE_FRAME_MM)
+    return Camera(yaw, pitch, roll, scale, (side - 1) / 2, (side - 1) / 2, 1 / 1500)
 
 
 class Portrait:
@@ -35,7 +38,7 @@ class Portrait:
     def painted(self, atlas: np.ndarray) -> np.ndarray:
         """A (side, side, 3) uint8 picture, unlit: the atlas holds its own light. The inside is plain."""
         if len(atlas) not in self._places:
-            self._places[len(atlas)] = self._raster.interpolate(self._uv * len(atlas) - 0.5)
+            self._places[len(atlas)] = self._raster.interpolate(self._uv * atlas.shape[1::-1] - 0.5)
         picture = sample(atlas, self._places[len(atlas)])
         picture.reshape(-1, 3)[np.flatnonzero(self._inside)] = _INSIDE
         backdrop = np.full_like(picture, BACKGROUND)

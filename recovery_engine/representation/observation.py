@@ -20,7 +20,7 @@ from recovery_engine.model.topology import N_LEVELS, Topology
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.representation.light import Light, estimate_light, even_light, exposure_of
 
-DEPTH_CONFIDENCE = 0.1
+DEPTH_CONFIDENCE, _PROFILE_CONFIDENCE = 0.1, 1.5
 _SHUT_MM = 1.5
 _GREY_CHROMA = 1 / 255
 # Millimetres that an expression may move the skin before its colour no longer suits another expression.
@@ -65,12 +65,15 @@ def observe(
 ) -> Observation:
     """Measure view `index` of the fit, in a photo whose hidden area is concealed."""
     view = fit.views[index]
-    sight = look(fit.identity, view, annotation, image.shape, model)
+    sight = look(fit.identity, view, annotation, image.shape, model, whole_head=True)
     by_pose = expit([(45 - abs(view.camera.yaw)) / 10, (30 - abs(view.camera.pitch)) / 5])
+    weight = sight.seen[:, None] * [*by_pose, 0]
+    if view.profile:
+        weight[:, 2] = _PROFILE_CONFIDENCE * view.profile.measured
     return Observation(
         sight=sight,
         position=view.camera.unproject(sight.projected) - model.surface.movement(view.expression),
-        position_weight=np.maximum(sight.seen[:, None] * [*by_pose, 0], DEPTH_CONFIDENCE),
+        position_weight=np.maximum(weight, DEPTH_CONFIDENCE),
         expression=view.expression,
         rgb=photo_at(image, sight.projected[:, :2], 1 / sight.resolution),
         seen=sight.seen,

@@ -36,7 +36,13 @@ def trace(
     return Provenance(shares, dict(zip(COLOURS, fractions.tolist(), strict=True)))
 
 
+def flat_map(observed: np.ndarray) -> np.ndarray:
+    """The colours of a picture of how far each part is observed, where the rest is inferred."""
+    white, blue = np.array(COLOURS["observed"]), np.array(COLOURS["inferred"])
+    return (blue + observed[..., None] * (white - blue)).round().astype(np.uint8)
+
+
 def tinted(atlas: np.ndarray, flat_map: np.ndarray) -> np.ndarray:
     """The atlas in pale grey, under the colours of a coarser map of its provenance."""
     pale = cv2.cvtColor(cv2.LUT(cv2.cvtColor(atlas, cv2.COLOR_RGB2GRAY), _PALE), cv2.COLOR_GRAY2RGB)
-    return cv2.multiply(pale, resize(flat_map, len(atlas), len(atlas)), scale=1 / 255)
+    return cv2.multiply(pale, resize(flat_map, atlas.shape[1], len(atlas)), scale=1 / 255)

@@ -140,10 +140,12 @@ def test_the_head_the_shadows_and_the_pure_model_are_drawn_and_named(viewer):
     darkened = (open_light - canvas(viewer)).mean(axis=2)[inside] > 30
     assert 0.005 < darkened.mean() < 0.2, "The nose shades a part of the far cheek"
 
-    viewer.get_by_label("Generic head").check()
-    expect(viewer.get_by_text("Reconstruction · generic head")).to_be_visible()
-    shoulders = np.s_[-10:, photo.shape[1] // 2 :]
-    assert outline(canvas(viewer))[shoulders].mean() > 0.3 > outline(photo)[shoulders].mean()
+    viewer.get_by_label("Skull, ears and neck").uncheck()
+    viewer.get_by_label("Textured").check()
+    # A face is 145 by 180 mm, and a head with its ears and neck 180 by 275.
+    for shown, shape in ((canvas(viewer), 145 / 180), (photo, 180 / 275)):
+        height, width = np.ptp(np.argwhere(outline(shown)[40:]), axis=0)
+        assert width / height == pytest.approx(shape, abs=0.1)
 
 
 def test_a_note_stays_on_its_cheek_and_a_view_comes_back(viewer):

@@ -17,15 +17,12 @@ from recovery_engine.errors import InputError
 from recovery_engine.export import renders
 from recovery_engine.export.formats import FORMATS
 from recovery_engine.export.glb import decode_glb, encode_small_glb
-from recovery_engine.export.head import HEAD_FILE, head_behind
 from recovery_engine.export.pictures import labelled
 from recovery_engine.export.pure import pure_atlas
 from recovery_engine.inputs import View, prepare
 from recovery_engine.io.mark import has_label, is_marked, tag
 from recovery_engine.io.scans import read_scan
 from recovery_engine.model import colour, schemes
-from recovery_engine.research.training.generic_head import cut_head
-from recovery_engine.research.training.head import read_head
 from recovery_engine.settings import Settings
 from recovery_engine.texturing.restoration import enlargement
 
@@ -52,7 +49,7 @@ class Glb:
         picture = np.array(
             Image.open(io.BytesIO(self.view(self.tree["images"][texture["source"]]["bufferView"])))
         )
-        columns, rows = (self.attribute("TEXCOORD_0") * len(picture)).astype(int).T
+        columns, rows = (self.attribute("TEXCOORD_0") * picture.shape[1::-1]).astype(int).T
         return picture[rows, columns, :3].astype(int)
 
 
@@ -66,7 +63,7 @@ def files(head_shot, result):
 def test_the_glb_is_life_size_in_metres_and_faces_forward(files):
     glb = Glb(files["face.glb"])
     width, height, depth = np.ptp(glb.attribute("POSITION"), axis=0)
-    assert (width, height, depth) == pytest.approx((0.145, 0.18, 0.105), abs=0.025)
+    assert (width, height, depth) == pytest.approx((0.18, 0.275, 0.22), abs=0.03)
     assert glb.attribute("NORMAL")[:, 2].mean() > 0.4
     assert "matrix" not in glb.tree["nodes"][0]
 
@@ -85,13 +82,13 @@ def test_neither_the_glb_nor_the_frontal_view_is_mirrored(files):
     x, y, _ = glb.attribute("POSITION")[glb.colours(0) @ [-1, 1, 0] > 100].mean(0)
     assert (x, y) == pytest.approx((0.045, 0), abs=0.015)
     frontal = np.array(Image.open(io.BytesIO(files["frontal.png"]))).astype(int)
-    assert np.argwhere(frontal @ [-1, 1, 0] > 100)[:, 1].min() > 300
+    assert np.argwhere(frontal @ [-1, 1, 0] > 100)[:, 1].min() > 256 + 35 * 512 / 330
 
 
 def test_the_glb_carries_the_provenance_map(files):
     glb = Glb(files["face.glb"])
     assert glb.tree["materials"][1]["name"] == "provenance"
-    observed = np.mean(glb.colours(1).min(1) > 200)
+    observed = np.mean(glb.colours(1)[glb.attribute("TEXCOORD_0")[:, 1] < 2 / 3].min(1) > 200)
     assert observed == pytest.approx(json.loads(files["result.json"])["observed_fraction"], abs=0.12)
 
 
@@ -156,7 +153,8 @@ def test_each_model_loads_again_with_its_size_colours_and_handedness(files, expo
     whole, mesh = Glb(files["face.glb"]), loaded(name, exported[name])
     gaps, twins = KDTree(whole.attribute("POSITION") * 1000).query(mesh.vertices * to_mm)
     assert gaps.max() < 0.01  # a face is not symmetric, so a mirrored copy would be far off
-    assert np.average(mesh.face_normals[:, 2], weights=mesh.area_faces) > 0.4
+    outwards = (mesh.face_normals * (mesh.triangles_center - mesh.centroid)).sum(1) > 0
+    assert np.average(outwards, weights=mesh.area_faces) > 0.9
     if name != "face.stl":
         colours = (mesh.visual if name == "face.ply" else mesh.visual.to_color()).vertex_colors[:, :3]
         assert np.abs(colours - whole.colours(0)[twins]).mean() < 3
@@ -169,8 +167,9 @@ def test_each_model_carries_the_provenance_map(files, face, exported):
         (ply := loaded("face.ply", exported["face.ply"])).area_faces,
     )
     vertices = ply.metadata["_ply_raw"]["vertex"]["data"]
+    of_face = slice(len(face.alone.triangles))
     for kind in ("observed", "mirrored", "inferred"):
-        share = np.average(vertices[kind][ply.faces].mean(1), weights=weights)
+        share = np.average(vertices[kind][ply.faces].mean(1)[of_face], weights=weights[of_face])
         assert share == pytest.approx(summary[f"{kind}_fraction"], abs=0.005)
 
     is_inferred = vertices["inferred"][ply.faces].min(1) > 0.97
@@ -272,20 +271,8 @@ def test_the_pure_model_is_made_again_from_the_stored_files(head_shot, result, m
     coefficients = io.BytesIO()
     np.save(coefficients, made.recovery.coefficients)
     shown = made.face.at_vertices(pure_atlas(made.face, coefficients.getvalue(), solver, model))
-    assert np.abs(shown - colour.to_rgb(made.recovery.colour).clip(0, 255)).mean() < 1.5
-
-
-def test_the_generic_head_meets_the_rim_of_a_wide_face(face, model):
-    wide = replace(face, vertices=face.vertices * [1.15, 0.95, 1])
-    vertices, triangles = head_behind(wide)
-    skin = trimesh.remesh.subdivide_to_size(vertices, triangles[(vertices[triangles, 2] > -70).all(1)], 3)[0]
-    assert KDTree(skin).query(wide.vertices[model.topology.to_border <= 1])[0].max() < 3.5
-
-
-def test_the_shipped_head_is_the_one_that_its_script_makes(shared, model):
-    made = cut_head(read_head(shared / "data" / "ict" / "ict_facekit.npz"), model.shape)
-    with np.load(HEAD_FILE) as shipped:
-        assert all(np.allclose(shipped[name], array, atol=0.01) for name, array in made.items())
+    inner = np.flatnonzero(model.topology.to_border > 30)  # the rim is made plain
+    assert np.abs(shown[inner] - colour.to_rgb(made.recovery.colour)[inner].clip(0, 255)).mean() < 1.5
 
 
 def test_a_damaged_glb_is_refused(files):

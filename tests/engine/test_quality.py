@@ -5,11 +5,14 @@ from dataclasses import asdict, replace
 import cv2
 import numpy as np
 import pytest
+from skimage.draw import polygon2mask
 
 from frweb.evidence.wording import findings
 from recovery_engine import recover
 from recovery_engine.io.images import read_image
 from recovery_engine.model.face_model import default_model
+from recovery_engine.model.schemes import OUTLINE
+from recovery_engine.perception.annotation import annotate
 from recovery_engine.perception.detection import find_faces
 from recovery_engine.pipeline.quality import measure_quality
 
@@ -57,8 +60,13 @@ def test_a_small_face_is_small_and_not_blurred(portrait, box):
 
 def test_a_mask_and_the_edge_of_the_frame_hide_their_share(portrait, box):
     masked = cv2.ellipse(portrait.copy(), (224, 152), (46, 30), 0, 0, 360, (120, 170, 220), -1)
-    assert 0.3 < measured(masked, box)[0].hidden_share < 0.65
-    assert 0.1 < measured(portrait[:150], box)[0].hidden_share < 0.3
+    face = polygon2mask((512, 512), annotate(portrait, box).points[OUTLINE, ::-1])
+    # The outline is a guess where it is hidden, and a found mask is grown a little.
+    for photo, truth in (
+        (masked, (masked != portrait).any(2)[face].mean()),
+        (portrait[:150], face[150:].sum() / face.sum()),
+    ):
+        assert measured(photo, box)[0].hidden_share == pytest.approx(truth, abs=0.1)
 
 
 def test_a_turned_head_is_named_by_the_persons_own_side(shared):
@@ -66,7 +74,7 @@ def test_a_turned_head_is_named_by_the_persons_own_side(shared):
     (quality, faults), (mirrored, _) = (
         measured(each, find_faces(each)[0]) for each in (image, image[:, ::-1].copy())
     )
-    assert 25 < abs(quality.yaw) < 60
+    assert abs(quality.yaw) == pytest.approx(45, abs=15)  # the set's people turn by eye
     assert mirrored.yaw == pytest.approx(-quality.yaw, abs=6)
     assert f"to their {'left' if quality.yaw > 0 else 'right'}" in faults["Pose"]
 

@@ -37,8 +37,14 @@ def test_the_photos_own_pixels_stay(head_shot):
 
 
 def test_the_face_has_a_nose(result):
-    vertices = result.recovery.vertices[result.model.topology.landmark_vertices]
-    assert 12 < vertices[4, 2] - vertices[[98, 327], 2].mean() < 35
+    own, usual = (
+        each[4, 2] - each[[98, 327], 2].mean()
+        for each in (
+            result.recovery.vertices[result.model.topology.landmark_vertices],
+            result.model.shape.landmarks.mean,
+        )
+    )
+    assert own == pytest.approx(usual, abs=6)  # adults' noses vary by about 3 mm
 
 
 @pytest.mark.parametrize("yaw", [-40, 40])

@@ -65,7 +65,7 @@ def test_it_takes_the_photos_pixels_and_blur(result, photograph, zoom, blur):
 
 @pytest.mark.parametrize("side", [-1, 1])
 def test_light_from_one_side_is_put_on_that_side(result, model, photograph, side):
-    face, topology = result.face, model.topology
+    face, topology = result.face_alone, model.topology
     shading = 0.3 + 0.7 * (vertex_normals(face.vertices, face.triangles) @ [0.7 * side, 0, 0.7]).clip(0)
     atlas = face.atlas * topology.to_atlas(topology.blur(shading, 2.0)[:, None], len(face.atlas))
     photo = taken(photograph(atlas=atlas.astype(np.uint8)))
@@ -81,8 +81,10 @@ def test_light_from_one_side_is_put_on_that_side(result, model, photograph, side
 
 def test_another_person_keeps_their_own_shape_tone_and_detail(result, turned):
     own = repose(result.face, turned)
-    longer = result.face.vertices * [1, 1.15, 1]
-    other = repose(replace(result.face, vertices=longer, atlas=result.face.atlas[:, ::-1] // 2), turned)
+    longer = result.face_alone.vertices * [1, 1.15, 1]
+    other = repose(
+        replace(result.face_alone, vertices=longer, atlas=result.face_alone.atlas[:, ::-1] // 2), turned
+    )
     heights = [face_in(each.picture).any(1).sum() for each in (own, other)]
     tones = [each.picture[face_in(each.picture)].mean() for each in (own, other)]
     assert heights[1] / heights[0] == pytest.approx(1.15, abs=0.03)
@@ -96,11 +98,11 @@ def test_a_grey_photo_gets_a_grey_face(result, turned):
 
 
 def test_only_what_the_reference_did_not_show_is_tinted(result, turned):
-    provenance = np.full_like(result.face.provenance, 255)
+    provenance = np.full_like(result.face_alone.provenance, 255)
     provenance[len(provenance) // 2 :] = 61, 139, 255
-    drawn = repose(replace(result.face, provenance=provenance), turned)
+    drawn = repose(replace(result.face_alone, provenance=provenance), turned)
     changed = (drawn.tinted != drawn.picture).any(2)
     assert not changed[: len(changed) // 3].any()
     assert changed.sum() / face_in(drawn.picture).sum() == pytest.approx(drawn.shares["inferred"], abs=0.05)
-    assert 0.3 < drawn.shares["inferred"] < 0.7
+    assert drawn.shares["inferred"] == pytest.approx(0.5, abs=0.1)  # half of the chart, unevenly spread
     assert drawn.shares["mirrored"] == pytest.approx(0, abs=0.02)

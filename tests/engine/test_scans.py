@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from recovery_engine import recover
 from recovery_engine.errors import InputError, NoFaceError
+from recovery_engine.export.glb import encode_glb
 from recovery_engine.io.scans import read_scan
 from recovery_engine.model.topology import CELL_MM
 from recovery_engine.research.evaluation.trial import on_grid, psnr
@@ -19,7 +20,7 @@ from tests.engine.test_batches import zipped
 @pytest.fixture(scope="module")
 def mesh(result):
     """The astronaut's face with a nose that no photo would give it, in inches, lying on its side."""
-    mesh = trimesh.load_mesh(io.BytesIO(result.files()["face.glb"]), "glb", process=False)
+    mesh = trimesh.load_mesh(io.BytesIO(encode_glb(result.face.alone)), "glb", process=False)
     tip = mesh.vertices[result.model.topology.landmark_vertices[4]]
     mesh.vertices[:, 2] += 0.008 * np.exp(-((mesh.vertices - tip) ** 2).sum(1) / 0.015**2)
     mesh.vertices = (

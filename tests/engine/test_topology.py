@@ -12,8 +12,9 @@ from recovery_engine.geometry.fields import sample
 from recovery_engine.model import colour, schemes
 from recovery_engine.model.colour import TextureModel
 from recovery_engine.model.face_model import load_model, save_model
+from recovery_engine.model.modes import Modes
 from recovery_engine.model.schemes import LandmarkSet
-from recovery_engine.model.shape import Drift, Modes
+from recovery_engine.model.shape import Drift
 from recovery_engine.model.topology import N_LEVELS, Topology
 
 MARGIN = 7
@@ -86,7 +87,7 @@ def test_a_recovery_on_another_mesh_and_landmark_set_finds_the_same_face(
 ):
     mask = lower_face if is_masked else None
     usual, tiny = (recover(head_shot, mask=mask, model=model) for model in (None, tiny_model))
-    assert len(decode_glb(tiny.files()["face.glb"]).vertices) == 1600
+    assert len(decode_glb(tiny.files()["face.glb"]).alone.vertices) == 1600
     assert len(tiny.landmarks()) < 200
     expected, found = usual.summary(), tiny.summary()
     # A third of the landmarks fix the pose less well, but still within the fit's own error of a few degrees.

@@ -1,3 +1,6 @@
+import copy
+import zlib
+
 import pytest
 from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -7,6 +10,7 @@ from rest_framework.test import APIClient
 from frweb.accounts.models import User
 from frweb.cases.models import Membership
 from frweb.cases.services import create_case
+from frweb.evidence import tasks as evidence_tasks
 from frweb.jobs.celery import app
 from frweb.jobs.models import Job
 from frweb.jobs.tasks import run_job
@@ -18,6 +22,27 @@ from tests.web.walking import ADMINISTRATOR, OWNER, ROLES, VERIFIER, Rows, Walk
 def django_db_modify_db_settings(request):
     if connection.vendor == "postgresql":
         connection.settings_dict["PORT"] = request.getfixturevalue("postgresql").port
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_photo_is_examined_once():
+    """Hundreds of tests add the same few photos, and the engine's answers depend on the pixels alone."""
+
+    def remembering(function):
+        answers = {}
+
+        def remembered(image, *rest):
+            key = (zlib.crc32(image.tobytes()), image.shape, *rest)
+            if key not in answers:
+                answers[key] = function(image, *rest)
+            return copy.copy(answers[key])
+
+        return remembered
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("find_faces", "measure_quality"):
+            patch.setattr(evidence_tasks, name, remembering(getattr(evidence_tasks, name)))
+        yield
 
 
 @pytest.fixture(autouse=True)

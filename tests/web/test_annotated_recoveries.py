@@ -102,7 +102,7 @@ def test_recoveries_keep_an_independent_line_and_the_shared_one_apart(owner, fac
     own = services.save_whole(owner.user, row, "import", mask=np.zeros((256, 384), bool))
     assert owner.get(address).status_code == 404
     assert "once that round has ended" in ask().json()["detail"]
-    assert "shared annotation" in ask(revision=own.id).json()["detail"]
+    assert "still open" in ask(revision=own.id).json()["detail"]
     services.close_line(line)
     assert owner.get(address).json()["inputs"][0]["revision"] == str(shared.id)
 

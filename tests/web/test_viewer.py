@@ -56,7 +56,7 @@ def recovery(owner, face):
 
 def test_every_export_is_logged_and_is_known_when_it_is_added_again(owner, case, recovery):
     listed = owner.get(recovery.api_address).json()["exports"]
-    assert len(listed) == 7
+    assert len(listed) == 8
     page = owner.get(recovery.get_absolute_url()).text
     for each in listed:
         reply = owner.get(each["url"])

@@ -1,6 +1,7 @@
 import type Konva from "konva";
 import { placedAt, withPoints, type Point } from "../model/annotation";
 import { covers, type Spot } from "../model/mask";
+import { farSide } from "../model/profile";
 import { EVERY_POINT, featureOf, FEATURES, nameOf } from "../model/scheme";
 import type { Drag, Held, Tool } from "./pointer";
 import type { Session } from "./session";
@@ -27,6 +28,13 @@ export class Landmarks implements Tool {
 
   private get points(): readonly Point[] {
     return this.session.content.points;
+  }
+
+  /** All but those on the far side of a profile. One that a person has marked or chosen stays in sight. */
+  private get inSight(): number[] {
+    const isMarked = (index: number) => this.points[index]!.placed || this.points[index]!.hidden;
+    const far = farSide(this.points).filter((index) => !isMarked(index) && !this.chosen.includes(index));
+    return EVERY_POINT.filter((index) => !far.includes(index));
   }
 
   choose(indices: number[]): void {
@@ -112,7 +120,7 @@ export class Landmarks implements Tool {
     // Closed lips put two points in one place, and the chosen one is then the one that is meant.
     const away = (index: number) =>
       distance(spot, this.points[index]!) * this.stage.zoom - (this.chosen.includes(index) ? TREMOR_PX : 0);
-    return EVERY_POINT.filter((index) => away(index) < GRAB_PX).sort((a, b) => away(a) - away(b))[0];
+    return this.inSight.filter((index) => away(index) < GRAB_PX).sort((a, b) => away(a) - away(b))[0];
   }
 
   private carry(from: Spot): Drag {
@@ -138,7 +146,7 @@ export class Landmarks implements Tool {
         const isInside = ({ x, y }: Spot) => (x - from.x) * (x - to.x) <= 0 && (y - from.y) * (y - to.y) <= 0;
         this.choose([
           ...kept,
-          ...EVERY_POINT.filter((index) => this.isShown && isInside(this.points[index]!)),
+          ...this.inSight.filter((index) => this.isShown && isInside(this.points[index]!)),
         ]);
       },
       end: () => (this.lasso = null),
@@ -147,13 +155,20 @@ export class Landmarks implements Tool {
 
   private shapes(): Konva.Shape[] {
     const at = this.points.map((point) => this.stage.toScreen(point));
-    const outlines = FEATURES.map(({ points, closed }) =>
-      thread(
-        points.map((index) => at[index]!),
-        { closed, stroke: COLOURS.model, strokeWidth: 1, opacity: 0.45 },
-      ),
-    );
-    const marks = this.points.flatMap((point, index): Konva.Shape[] => {
+    const { inSight } = this;
+    const outlines = FEATURES.map(({ points, closed }) => {
+      // A ring that the far side has cut open is drawn from where it comes into sight.
+      const start = points.findLastIndex((index) => !inSight.includes(index)) + 1;
+      const shown = [...points.slice(start), ...points.slice(0, start)].filter((index) =>
+        inSight.includes(index),
+      );
+      return thread(
+        shown.map((index) => at[index]!),
+        { closed: closed && !start, stroke: COLOURS.model, strokeWidth: 1, opacity: 0.45 },
+      );
+    });
+    const marks = inSight.flatMap((index): Konva.Shape[] => {
+      const point = this.points[index]!;
       if (point.hidden) return cross(at[index]!, COLOURS.hidden);
       const mark = point.placed ? diamond(at[index]!, COLOURS.placed) : dot(at[index]!, COLOURS.model);
       return [mark.opacity(this.isCovered(index) ? 0.45 : 1)];

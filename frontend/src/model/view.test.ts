@@ -10,8 +10,8 @@ test("a colour of the map is named for its largest share", () => {
 });
 
 test("a view's words name all that was added to the face", () => {
-  const look = { ...FIRST_LOOK, surface: "model", relight: true, head: true } as const;
+  const look = { ...FIRST_LOOK, surface: "model", relight: true } as const;
   expect(describeView({ yaw: -0.2, pitch: 10, roll: 0 }, look)).toBe(
-    "yaw 0, pitch 10, roll 0, model only, light added, generic head",
+    "yaw 0, pitch 10, roll 0, model only, light added",
   );
 });

@@ -36,7 +36,7 @@ export interface Look {
 export const FIRST_LOOK: Look = {
   surface: "textured",
   provenance: true,
-  head: false,
+  head: true,
   relight: false,
   shadows: false,
   light_azimuth: -25,
@@ -56,11 +56,9 @@ export const STANDARD_VIEWS = { frontal: turned(0), right: turned(90), left: tur
 
 /** What is on show besides the recovered face as it is. */
 export function additions(look: Look): string[] {
-  return [
-    look.surface === "model" && "model only",
-    hasTexture(look) && look.relight && "light added",
-    look.head && "generic head",
-  ].filter((words) => words !== false);
+  return [look.surface === "model" && "model only", hasTexture(look) && look.relight && "light added"].filter(
+    (words) => words !== false,
+  );
 }
 
 export function describeView({ yaw, pitch, roll }: Pose, look: Look): string {

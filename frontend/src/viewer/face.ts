@@ -17,21 +17,26 @@ import { FaceMaterial } from "./material";
 const CLAY = 0.45;
 const WIRE = 0.7;
 const UNDER_WIRE = 0.01;
-/** Darker than clay, so that even on a bare shape it is plain where the person's face ends. */
-const HEAD = 0.12;
 const ANISOTROPY = 8;
 
-/** The pure model's texture and the generic head are fetched only when they are first shown. */
+/** The pure model's texture is fetched only when it is first shown. */
 export interface Addresses {
   model: string;
   pure?: string;
-  head?: string;
 }
 
 async function loadGlb(address: string) {
-  const { scene, parser } = await new GLTFLoader().parseAsync(await (await call(address)).arrayBuffer(), "");
+  const { scene, parser, asset } = await new GLTFLoader().parseAsync(
+    await (await call(address)).arrayBuffer(),
+    "",
+  );
   const { geometry } = scene.getObjectByProperty("isMesh", true) as Mesh;
-  return { geometry, materials: (await parser.getDependencies("material")) as MeshBasicMaterial[] };
+  const materials = (await parser.getDependencies("material")) as MeshBasicMaterial[];
+  return {
+    geometry,
+    materials,
+    isDoubtful: (asset.extras as { fit?: string } | undefined)?.fit === "doubtful",
+  };
 }
 
 async function loadTexture(address: string): Promise<Texture> {
@@ -44,14 +49,15 @@ export class Face extends Scene {
   readonly lamp = new Lamp();
   readonly skin: Mesh<BufferGeometry, FaceMaterial>;
   private readonly wire: Mesh<BufferGeometry, FaceMaterial>;
-  private head?: Mesh<BufferGeometry, FaceMaterial>;
+  /** How many indices draw the face without the head. */
+  private readonly faceIndices: number;
   private pure?: Texture;
 
   static async load(addresses: Addresses): Promise<Face> {
-    const { geometry, materials } = await loadGlb(addresses.model);
+    const { geometry, materials, isDoubtful } = await loadGlb(addresses.model);
     const [photo, provenance] = materials;
     if (!photo?.map || !provenance?.map) throw new Error("It lacks its texture or its provenance map.");
-    return new Face(addresses, geometry, photo.map, provenance.map);
+    return new Face(addresses, geometry, photo.map, provenance.map, isDoubtful);
   }
 
   private constructor(
@@ -59,8 +65,13 @@ export class Face extends Scene {
     geometry: BufferGeometry,
     private readonly photo: Texture,
     private readonly provenance: Texture,
+    readonly isDoubtful: boolean,
   ) {
     super();
+    // The face's triangles come first, and its texture is the square at the top of the atlas.
+    const { width, height } = photo.image as ImageBitmap;
+    const uv = geometry.getAttribute("uv");
+    this.faceIndices = geometry.index!.array.findIndex((vertex) => uv.getY(vertex) > width / height);
     photo.anisotropy = ANISOTROPY;
     this.skin = this.addMesh(geometry);
     this.skin.material.setValues({ polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
@@ -71,9 +82,11 @@ export class Face extends Scene {
   /** Fetches what this look needs, if anything. */
   async prepare(look: Look): Promise<void> {
     if (look.surface === "model") this.pure ??= await loadTexture(this.addresses.pure!);
-    if (!look.head || this.head) return;
-    const { geometry } = await loadGlb(this.addresses.head!);
-    this.head ??= Object.assign(this.addMesh(geometry), { visible: false });
+  }
+
+  /** A result from before 0.7 is of the face alone. */
+  get hasHead(): boolean {
+    return this.faceIndices > 0;
   }
 
   show(look: Look): void {
@@ -83,9 +96,7 @@ export class Face extends Scene {
     this.wire.visible = look.surface === "wireframe";
     this.wire.material.show({ ...finish, plain: WIRE });
     this.skin.material.show({ ...finish, photo, plain: this.wire.visible ? UNDER_WIRE : CLAY });
-    if (!this.head) return;
-    this.head.visible = look.head;
-    this.head.material.show({ plain: HEAD, lit: true, tinted: false });
+    this.skin.geometry.setDrawRange(0, this.hasHead && !look.head ? this.faceIndices : Infinity);
   }
 
   /** Of the vertex nearest to a point: which way it faces, and where its colour came from. */

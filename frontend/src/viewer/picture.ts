@@ -46,11 +46,17 @@ function panel(viewer: Viewer, pins: Pin[]): HTMLCanvasElement {
   pen.fillRect(0, 0, canvas.width, CAPTION_PX);
   pen.drawImage(view, 0, CAPTION_PX);
   if (!look.provenance) {
-    const inset = viewer.capture(INSET_PX, { ...look, provenance: true, relight: false, head: false });
+    const inset = viewer.capture(INSET_PX, { ...look, provenance: true, relight: false });
     pen.drawImage(inset, canvas.width - inset.width, HEIGHT_PX - INSET_PX);
   }
   Object.assign(pen, { font: "22px system-ui, sans-serif", textBaseline: "middle", fillStyle: "#ececec" });
-  const words = [viewer.canvas.dataset.title, describeView(camera, look)].filter(Boolean).join(" · ");
+  const words = [
+    viewer.face.isDoubtful && "Doubtful fit",
+    viewer.canvas.dataset.title,
+    describeView(camera, look),
+  ]
+    .filter(Boolean)
+    .join(" · ");
   pen.fillText(words, MARGIN_PX, CAPTION_PX / 2, canvas.width - 2 * MARGIN_PX);
   Object.assign(pen, { textAlign: "center", lineWidth: 2 });
   for (const pin of pins) drawPin(pen, pin.number, pin.x * view.width, CAPTION_PX + pin.y * view.height);

@@ -3,10 +3,10 @@ import { STANDARD_VIEWS, type Camera, type Point, type Pose, type View } from ".
 
 /** The shorter side of the picture spans this much at the face, which is about 0.19 m high. */
 const FRAME_M = 0.22;
-const FRAME_WITH_HEAD_M = 0.34;
+const FRAME_WITH_HEAD_M = 0.33;
 const DEPTH_M = 0.4;
 const NEAREST_M = 0.25;
-export const FARTHEST_TARGET_M = 0.12;
+export const FARTHEST_TARGET_M = 0.17;
 export const METRES_PER_MM = 0.001;
 const { degToRad, radToDeg } = MathUtils;
 

@@ -11,9 +11,10 @@ export async function openStage(stage: HTMLElement): Promise<Viewer | null> {
   try {
     const viewer = await Viewer.open(canvas, canvas.dataset as unknown as Addresses);
     viewer.addEventListener("wait", () => (label.textContent = "Reconstruction · loading…"));
-    viewer.addEventListener("look", () => {
-      label.textContent = ["Reconstruction", ...additions(viewer.look)].join(" · ");
-    });
+    const name = viewer.face.isDoubtful ? "Doubtful fit · Reconstruction" : "Reconstruction";
+    const showLabel = () => (label.textContent = [name, ...additions(viewer.look)].join(" · "));
+    viewer.addEventListener("look", showLabel);
+    showLabel();
     if ("isPure" in canvas.dataset) await viewer.setLook({ ...viewer.look, surface: "model" });
     return viewer;
   } catch (error) {

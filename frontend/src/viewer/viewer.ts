@@ -47,7 +47,7 @@ export class Viewer extends EventTarget {
   private constructor(
     readonly canvas: HTMLCanvasElement,
     private readonly renderer: WebGLRenderer,
-    private readonly face: Face,
+    readonly face: Face,
   ) {
     super();
     const controls = new OrbitControls(this.rig.mount, canvas);
@@ -171,7 +171,7 @@ export class Viewer extends EventTarget {
   private draw(width: number, height: number, look: Look): void {
     const { canvas, renderer, face, rig } = this;
     if (canvas.width !== width || canvas.height !== height) renderer.setSize(width, height, false);
-    rig.hasHead = look.head;
+    rig.hasHead = look.head && face.hasHead;
     rig.frame(width / height);
     face.show(look);
     face.lamp.cast(renderer, face, rig.camera);

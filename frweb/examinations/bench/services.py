@@ -70,7 +70,7 @@ def repose(user: User, examination: Examination, recovery: Recovery) -> dict[str
         "tinted": _address(drawn.tinted, {name: COLOURS[name] for name in ("mirrored", "inferred")}),
         "box": dict(zip(("left", "top", "width", "height"), [*corner, *extent], strict=True)),
         "shares": drawn.shares,
-        "cautions": [*recovery.doubts, *drawn.cautions],
+        "cautions": [*(recovery.summary or {}).get("fit_doubts", []), *recovery.doubts, *drawn.cautions],
     }
 
 

@@ -61,7 +61,8 @@ def _recovery(dossier: Dossier, album: Album, recovery: Recovery, summary: dict[
     inputs, outputs = list(recovery.inputs.all()), {each.name: each.file for each in recovery.outputs.all()}
     shares = {kind: f"{share}% {kind}" for kind, share in results.percent_of(summary).items()}
     first, is_scan = inputs[0].face, summary["kind"] == "scan"
-    label = strong("Reconstruction.")
+    label, of_fit = strong("Reconstruction."), summary.get("fit_doubts", [])
+    yield from (notice("Caution", doubt, is_alarm=True) for doubt in of_fit)
     yield figures(
         [
             album.head(first, [strong("Scan." if is_scan else "Original."), f" {dossier.face(first)}"]),
@@ -92,7 +93,7 @@ def _recovery(dossier: Dossier, album: Album, recovery: Recovery, summary: dict[
         views = zip(inputs, [summary, *summary["other_views"]], summary["recipe"]["inputs"], strict=True)
         columns = {"Input": 17, "Pose and size": 31, "Landmarks and hidden area": 52}
         yield table(columns, [_input(dossier, *view) for view in views])
-    yield bullets(muted(note) for note in summary["notes"])
+    yield bullets(muted(note) for note in summary["notes"] if note not in of_fit)
 
 
 def _input(dossier: Dossier, given: Input, view: dict[str, Any], recipe: dict[str, Any]) -> list[Text]:
@@ -106,7 +107,6 @@ def _input(dossier: Dossier, given: Input, view: dict[str, Any], recipe: dict[st
         hidden = f"{view['hidden_fraction']:.0%} is hidden, {wording.MASK_SOURCES[view['mask_source']]}."
     marks = [
         f"Annotation {given.revision.number}." if given.revision else "",
-        f"Landmarks from {own(given.landmarks.name)}." if given.landmarks else "",
         hidden,
         results.check_in_words(
             view, recipe, *(each and own(each) for each in (given.checked_by, given.returned_by))

@@ -1,11 +1,11 @@
 """Draws the model's landmarks towards the annotated ones."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from recovery_engine.fitting.state import Linearised, ViewFit, expected_points, jacobian
+from recovery_engine.fitting.state import Linearised, ViewFit, expected_points, jacobian, to_pixels
+from recovery_engine.geometry.camera import Camera
 from recovery_engine.model.shape import ShapeModel
 from recovery_engine.perception.annotation import Annotation
 
@@ -24,14 +24,20 @@ class LandmarkTerm:
     def __call__(self, identity: np.ndarray, view: ViewFit) -> Linearised:
         error = self.offsets(identity, view) / view.camera.scale
         robust = view.weight / (1 + view.weight * (error**2).sum(1) / _OUTLIER_SIGMAS**2)
-        root = np.sqrt(robust)[:, None] / (
-            _ERROR_CORRELATION * (1 + _HIDDEN_PENALTY * np.mean(~self.annotation.visible))
-        )
-        moves = jacobian(identity, view, self.model.landmarks, partial(expected_points, model=self.model))
+        doubt = _ERROR_CORRELATION * (1 + _HIDDEN_PENALTY * np.mean(~self.annotation.visible))
+        root = np.sqrt(robust)[:, None] / (1 if self.annotation.from_keypoints else doubt)
+        moves = jacobian(identity, view, self.model.landmarks, self._place)
         return Linearised((error * root).ravel(), (moves * root).reshape(len(moves), -1))
 
     def offsets(self, identity: np.ndarray, view: ViewFit) -> np.ndarray:
-        model = self.model
-        expected = expected_points(model.landmarks.points(identity, view.expression), view.camera, model)
-        annotated = self.annotation.points[model.topology.landmark_set.source]
-        return np.where(view.weight[:, None] > 0, annotated - expected, 0)
+        annotated = self.annotation.points[self.model.topology.landmark_set.source]
+        return np.where(view.weight[:, None] > 0, annotated - self.fitted(identity, view), 0)
+
+    def fitted(self, identity: np.ndarray, view: ViewFit) -> np.ndarray:
+        """(m, 2) pixels at which the annotation would have the landmarks if the fit were exact."""
+        return self._place(self.model.landmarks.points(identity, view.expression), view.camera)
+
+    def _place(self, points: np.ndarray, camera: Camera) -> np.ndarray:
+        if self.annotation.from_keypoints:
+            return to_pixels(points, camera)
+        return expected_points(points, camera, self.model)

@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 from recovery_engine.fitting.state import Linearised, ViewFit, jacobian, to_pixels
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import ramp
-from recovery_engine.model.shape import Modes, ShapeModel
+from recovery_engine.model.modes import Modes
+from recovery_engine.model.shape import ShapeModel
 from recovery_engine.model.topology import N_LEVELS
 from recovery_engine.perception.annotation import Annotation, clearance
 from recovery_engine.rendering.visibility import Visibility
@@ -21,8 +22,9 @@ _ON_OUTLINE_MM = (1.4, 0.2)
 _REACH_MM = (7.0, 3.0)
 # So it is this far outside all landmarks. Without this limit the face creeps out over the hair.
 _BEYOND_LANDMARKS_MM = (6.0, 2.5)
-# Chosen by depth error on rendered heads and on the profiles of the training people.
-_SIGMA_MM, _BIAS_MM = 1.2, 1.6
+# The silhouette's sigma and bias in millimetres, chosen by depth error on rendered heads and on the profiles
+# of the training people: as the network gives it, and matted.
+_SEGMENTED, _MATTED = (1.2, 1.6), (0.8, 0.0)
 # Only the far side of a turned face stands against the background. Ears flank a frontal one.
 _TURNED = (8.0, 20.0)
 
@@ -31,6 +33,7 @@ _TURNED = (8.0, 20.0)
 class OutlineTerm:
     """Vertices on the mesh's outline, and the line that each should fall on."""
 
+    numbers: np.ndarray
     vertices: Modes
     targets: np.ndarray
     """(n, 2) pixels."""
@@ -64,8 +67,9 @@ def match_outline(
         2 * camera.scale
     )
     normals = slope / (np.linalg.norm(slope, axis=1, keepdims=True) + 1e-6)
-    gap = inset(points) / camera.scale - (sight.to_outline[vertices] - 0.4) - _BIAS_MM
-    weight = ramp(gap, *_REACH_MM) * ramp(gap, -15, -8) / (_SIGMA_MM**2 + camera.scale**-2)
+    sigma, bias = _MATTED if annotation.from_keypoints else _SEGMENTED
+    gap = inset(points) / camera.scale - (sight.to_outline[vertices] - 0.4) - bias
+    weight = ramp(gap, *_REACH_MM) * ramp(gap, -15, -8) / (sigma**2 + camera.scale**-2)
     weight *= ramp(np.abs(camera.yaw), *_TURNED) * _shares(points / camera.scale, sight.to_outline[vertices])
     if annotation.mask is not None:
         weight *= (
@@ -77,7 +81,9 @@ def match_outline(
     weight *= ramp(beyond / camera.scale, *_BEYOND_LANDMARKS_MM)
     if not (used := weight > 0).any():
         return None
-    return OutlineTerm(model.surface.at(vertices[used]), targets[used], normals[used], weight[used])
+    return OutlineTerm(
+        vertices[used], model.surface.at(vertices[used]), targets[used], normals[used], weight[used]
+    )
 
 
 def _shares(millimetres: np.ndarray, to_outline: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from recovery_engine.geometry.fields import blur, sample
 from recovery_engine.geometry.window import bounds, reduced_region
 from recovery_engine.model import colour
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.model.shape import Modes
+from recovery_engine.model.modes import Modes
 from recovery_engine.model.topology import N_LEVELS, PIXEL_BLUR
 from recovery_engine.perception.annotation import Annotation
 from recovery_engine.rendering.lighting import harmonics

@@ -16,7 +16,12 @@ from recovery_engine.pipeline.result import Result
 from recovery_engine.rendering import views
 from recovery_engine.rendering.scans import photograph
 from recovery_engine.representation.scan import upright
-from recovery_engine.research.evaluation.profiles import mesh_profile, profile_edges, profile_gaps
+from recovery_engine.research.evaluation.profiles import (
+    mesh_profile,
+    photo_profile,
+    profile_edges,
+    profile_gaps,
+)
 from recovery_engine.research.evaluation.report import Plot, Report, interval
 from recovery_engine.research.evaluation.trial import TILE, Trial, face_tile
 from recovery_engine.research.training.head import read_head
@@ -49,6 +54,41 @@ def profiles(trial: Trial) -> Report:
                 middle = Window(edges[0][:, 0].min() + 80 * scale, len(side) / 2, 260 * scale)
                 report.strips.append([face_tile(result), _clay(result), middle.cut(side, TILE)])
     return _summary(trial, errors, report)
+
+
+def mugshots(trial: Trial) -> Report:
+    """The same folders. The front and the right profile are given, and the left profile is the judge."""
+    report, people, topology = Report(), [], trial.model.topology
+    for left in trial.each(
+        "people with a neutral_left_profile photo", sorted(trial.folder.glob("*/neutral_left_profile.*g"))
+    ):
+        given = [left.with_stem(f"neutral_{view}") for view in ("front", "right_profile")]
+        if (front := trial.recover(given[0])) is None:
+            continue
+        # A pair that is refused leaves the analyst with the front alone.
+        pair, edge = trial.recover(given) or front, photo_profile(read_image(left))
+        scale, curves = (
+            front.fit.views[0].camera.scale,
+            (mesh_profile(each.recovery.vertices, topology) for each in (front, pair)),
+        )
+        people.append([*(_rms(profile_gaps(curve, edge, scale)) for curve in curves), pair.depth_measured])
+        report.strips.append(
+            [face_tile(front), *(pair.render(yaw, side=TILE) for yaw in (0, 90)), _clay(pair)]
+        )
+    alone, together, measured = np.array(trial.some(people)).T
+    low, high = interval(together / alone, alone)
+    report.rows.append(
+        {
+            "people": len(people),
+            "front_mm": alone.mean(),
+            "with_profile_mm": together.mean(),
+            "ratio": together.mean() / alone.mean(),
+            "low": low,
+            "high": high,
+            "depth_measured": measured.mean(),
+        }
+    )
+    return report
 
 
 def scans(trial: Trial) -> Report:

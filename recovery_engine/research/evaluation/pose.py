@@ -10,7 +10,7 @@ from recovery_engine.representation.observation import Observation
 from recovery_engine.research.evaluation.report import Plot, Report, interval
 from recovery_engine.research.evaluation.trial import N_SHOWN, TILE, Trial, face_tile, luma, on_grid
 
-_STEEPEST_PAN = 60
+_STEEP_PAN = 60
 
 
 def sheet(trial: Trial) -> Report:
@@ -30,9 +30,7 @@ def sheet(trial: Trial) -> Report:
 def yaw(trial: Trial) -> Report:
     """Names end in tilt and pan, as in Pointing'04, whose pan is positive to the picture's left."""
     named = ((path, re.search(r"[+-]\d+([+-]\d+)$", path.stem)) for path in find_photos(trial.folder))
-    photos = [
-        (path, -int(match[1])) for path, match in named if match and abs(int(match[1])) <= _STEEPEST_PAN
-    ]
+    photos = [(path, -int(match[1])) for path, match in named if match]
     truth, found = [], []
     for path, angle in trial.each("photos whose names end in tilt and pan", photos):
         result = trial.recover(path)
@@ -41,9 +39,10 @@ def yaw(trial: Trial) -> Report:
     labels, errors = np.array(truth), np.array(found) - truth
     report = Report(plot=Plot("pan", ("mean_error",)))
     groups = {str(pan): np.abs(labels) == pan for pan in np.unique(np.abs(labels))} | {
-        "all": labels == labels
+        f"to {_STEEP_PAN}": np.abs(labels) <= _STEEP_PAN,
+        f"over {_STEEP_PAN}": np.abs(labels) > _STEEP_PAN,
     }
-    for pan, chosen in groups.items():
+    for pan, chosen in (group for group in groups.items() if group[1].any()):
         # A failure counts as a guess of 0 degrees.
         signed = np.where(np.isnan(errors), -labels, errors)[chosen]
         report.rows.append(

@@ -16,6 +16,7 @@ from recovery_engine.research.evaluation.false_alarms import damage_rates, group
 from recovery_engine.research.evaluation.identification import identification
 from recovery_engine.research.evaluation.landmarks import landmarks
 from recovery_engine.research.evaluation.low_rank import evaluate_low_rank
+from recovery_engine.research.evaluation.profile_points import profile_points
 from recovery_engine.research.evaluation.report import Report
 from recovery_engine.research.evaluation.trial import Trial
 from recovery_engine.research.evaluation.verification_sweeps import verification_sweeps
@@ -27,6 +28,8 @@ PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "frontal": pose.frontal,
     "yaw": pose.yaw,
     "profiles": depth.profiles,
+    "mugshots": depth.mugshots,
+    "profile-points": profile_points,
     "scans": depth.scans,
     "heads": depth.heads,
     "light": light.light,

@@ -49,7 +49,9 @@ class Trial:
             yield item
             advance()
 
-    def recover(self, source: Source | View | Scan, name: object = "", **changes: bool) -> Result | None:
+    def recover(
+        self, source: Source | View | Scan | Sequence[Source], name: object = "", **changes: bool
+    ) -> Result | None:
         """None, and a message, where recovery fails."""
         try:
             return recover(source, settings=replace(self.settings, **changes), model=self.model)  # type: ignore[arg-type]

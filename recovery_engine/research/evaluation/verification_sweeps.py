@@ -80,7 +80,7 @@ def _scores(
     sighting, network = reading.sighting_of(result.photos[0], result.model), fused.network
     probe = fused.probe_of(fused.read(sighting), sighting.quality)
     landmarks = result.recovery.vertices[result.model.topology.landmark_vertices]
-    points = crops.five_points(portrait_camera(_RENDER_SIDE).project(landmarks)[:, :2])
+    points = crops.five_points(portrait_camera(_RENDER_SIDE, whole_head=True).project(landmarks)[:, :2])
     frontal = crops.aligned_window(points).cut(result.render(side=_RENDER_SIDE), crops.SIDE)
     return np.array(
         [

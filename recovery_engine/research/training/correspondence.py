@@ -17,7 +17,7 @@ from recovery_engine.geometry.raster import rasterise
 from recovery_engine.geometry.spline import Spline
 from recovery_engine.geometry.window import Window
 from recovery_engine.model import schemes
-from recovery_engine.model.shape import Modes
+from recovery_engine.model.modes import Modes
 from recovery_engine.model.topology import Topology
 from recovery_engine.perception.landmarks import find_landmarks
 from recovery_engine.research.training.chart import Chart

@@ -14,7 +14,7 @@ from recovery_engine.geometry.fields import blur, sample
 from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.geometry.raster import Raster, rasterise
 from recovery_engine.io.scans import Scan
-from recovery_engine.model.shape import Modes
+from recovery_engine.model.modes import Modes
 
 PICTURE_SIDE = 320
 PAINT_SIDE = 512

@@ -34,7 +34,7 @@ def landmarked(paths: Sequence[Path], rng: np.random.Generator) -> Iterator[tupl
     """The photos whose landmarks are sure, with those landmarks, in a random order."""
     for index in rng.permutation(len(paths)):
         with contextlib.suppress(InputError):
-            photo = prepare(View(paths[index]), look_for_occlusion=False)
+            photo = prepare(View(paths[index], use_keypoints=False), look_for_occlusion=False)
             if photo.annotation.confidence > 0.9:
                 yield photo.image, photo.annotation.points
 
@@ -68,7 +68,7 @@ def measure(path: Path, shape: ShapeModel) -> dict[str, np.ndarray]:
 
 def _photo_views(path: Path, shape: ShapeModel) -> tuple[list[Observation], np.ndarray | None]:
     """Also the luma of the photo's whole atlas, if the face is bare, sharp and looks straight ahead."""
-    photo = prepare(View(path))
+    photo = prepare(View(path, use_keypoints=False))
     fitted = fit([photo.annotation], shape)
     if abs(fitted.views[0].camera.yaw) > _STEEPEST_YAW:
         raise InputError(f"The face is turned by more than {_STEEPEST_YAW} degrees.")

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from recovery_engine.errors import InputError
-from recovery_engine.model.shape import Modes, ShapeModel
+from recovery_engine.model.modes import Modes
+from recovery_engine.model.shape import ShapeModel
+from recovery_engine.model.transfer import similarity_modes
 from recovery_engine.research.training import correspondence, drift
 from recovery_engine.research.training.chart import read_chart
 from recovery_engine.research.training.head import read_head
@@ -52,12 +54,7 @@ def _principal(surface: Modes, landmarks: Modes) -> tuple[Modes, Modes]:
     n_vertices = len(surface.mean)
     mean = np.concatenate([surface.mean, landmarks.mean])
     modes = np.concatenate([surface.identity, landmarks.identity], axis=1).reshape(-1, mean.size)
-    moves = [
-        mean,
-        *(np.broadcast_to(axis, mean.shape) for axis in np.eye(3)),
-        *np.cross(np.eye(3)[:, None], mean),
-    ]
-    similarity = np.linalg.qr(np.reshape(moves, (7, -1)).T)[0]
+    similarity = np.linalg.qr(similarity_modes(mean).reshape(7, -1).T)[0]
     _, deviations, directions = np.linalg.svd(modes - modes @ similarity @ similarity.T, full_matrices=False)
     kept = (deviations[:, None] * directions)[:N_IDENTITY_MODES].reshape(-1, len(mean), 3).astype(np.float32)
     return (

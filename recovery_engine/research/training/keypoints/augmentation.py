@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from recovery_engine.geometry.fields import blur, resize, sample
+from recovery_engine.perception.keypoints import CROP
 from recovery_engine.research.training import occluders
 from recovery_engine.research.training.keypoints.examples import PX_PER_MM, SIDE, Example
 
-CROP = 96
 _CROP_MM = (175.0, 290.0)
 # Crops that hold no face teach the network to say so.
 _SHARE_WITHOUT_FACE = 0.03
@@ -36,7 +36,7 @@ def crop_of(
     size = np.exp(rng.uniform(*np.log(_CROP_MM))) * PX_PER_MM
     centre = (SIDE - 1) / 2 + rng.normal(0, 24 * PX_PER_MM * roughness, 2)
     matrix = cv2.getRotationMatrix2D(centre.tolist(), rng.normal(0, 19 * roughness), CROP / size)
-    matrix[:, 2] += (CROP - 1) / 2 - centre
+    matrix[:, 2] = matrix[:, 2] + (CROP - 1) / 2 - centre
     layers = cv2.warpAffine(example.picture, matrix, (CROP, CROP), borderMode=cv2.BORDER_REPLICATE)
     points, landmarks = (
         each @ matrix[:, :2].T + matrix[:, 2] for each in (example.points, example.landmarks)
@@ -76,7 +76,7 @@ def _backdrop(backdrops: Sequence[np.ndarray], rng: np.random.Generator) -> np.n
             + rng.normal(0, 12, (cells, cells, 3))
         )
         return resize(blotches.clip(0, 255).astype(np.float32), CROP, CROP)
-    photo = np.rot90(backdrops[rng.integers(len(backdrops))], rng.integers(4))
+    photo = np.rot90(backdrops[int(rng.integers(len(backdrops)))], int(rng.integers(4)))
     return resize(np.ascontiguousarray(photo), CROP, CROP).astype(np.float32)
 
 

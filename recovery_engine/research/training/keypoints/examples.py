@@ -12,13 +12,12 @@ from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import sample
 from recovery_engine.geometry.raster import Raster
 from recovery_engine.model.face_model import default_model
-from recovery_engine.model.shape import Modes
+from recovery_engine.model.modes import Modes
 from recovery_engine.model.transfer import in_identity_of
+from recovery_engine.perception.keypoints import CENTRE
 from recovery_engine.research.training.keypoints.rig import Rig, carried
 
 SIDE, PX_PER_MM = 192, 0.6
-CENTRE = np.array([[0.0, 5.0, -10.0]])
-"""The point of the head that is in the middle of its picture."""
 _DEPTH_TOLERANCE_MM = 7.0
 
 

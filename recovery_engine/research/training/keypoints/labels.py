@@ -11,9 +11,11 @@ from recovery_engine.geometry.fields import blur, ramp, sample
 from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.geometry.raster import rasterise
 from recovery_engine.geometry.window import Window
+from recovery_engine.model.face_model import default_model
 from recovery_engine.perception import networks
+from recovery_engine.perception.annotation import Annotation
+from recovery_engine.perception.keypoints import CENTRE
 from recovery_engine.research.training.keypoints.examples import (
-    CENTRE,
     PX_PER_MM,
     SIDE,
     Example,
@@ -24,6 +26,8 @@ from recovery_engine.research.training.keypoints.examples import (
 
 _OFFSET_REACH_MM = 9.0
 _SEGMENTED_MM = 340.0
+_TRUST_BEYOND_FACE = 0.25
+_PLAIN_LEVELS = 60
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,18 @@ class Labeller:
         self._is_of_face = np.arange(puppet.to_keypoints.shape[0]) < len(puppet.rig.face_landmarks)
 
     def __call__(
-        self, image: np.ndarray, identity: np.ndarray, view: ViewFit, head_trust: float
+        self, image: np.ndarray, annotation: Annotation, identity: np.ndarray, view: ViewFit
     ) -> tuple[Example, Skin]:
-        """`head_trust` is for the points beyond the face."""
         puppet, camera = self.puppet, view.camera
         vertices = puppet.fitted_modes.points(identity, view.expression)
         projected = centred(camera).project(vertices)
         x, y = camera.project(CENTRE)[0, :2]
         window = Window(x, y, SIDE / PX_PER_MM * camera.scale, camera.roll)
         shares = np.minimum(view.weight, 1).astype(np.float32)
-        moves = self._reach @ np.c_[view.offsets * shares[:, None], shares].astype(np.float32)
+        offsets = view.offsets
+        if view.profile:
+            offsets, shares = (each[default_model().topology.landmark_vertices] for each in view.profile)
+        moves = self._reach @ np.c_[offsets * shares[:, None], shares].astype(np.float32)
         pixels = camera.project(vertices)[:, :2] + moves[:, :2] / (moves[:, 2:] + 0.3)
         projected[:, :2] = window.from_photo(pixels) * SIDE - 0.5
         raster = rasterise(projected, puppet.triangles, SIDE, SIDE)
@@ -63,8 +69,15 @@ class Labeller:
 
         points = puppet.to_keypoints @ projected
         visible = unblocked(points, raster) & (puppet.to_keypoints @ to_frame > 0)
-        trust = np.where(self._is_of_face, 1, head_trust)
-        opaque = np.dstack([picture, np.full((SIDE, SIDE), 255, np.uint8)])
+        trust = np.where(self._is_of_face, 1, _TRUST_BEYOND_FACE * bool(annotation.keypoints))
+        opacity = np.ones((SIDE, SIDE, 1))
+        if annotation.silhouette and annotation.from_keypoints and np.ptp(image[:, :8]) < _PLAIN_LEVELS:
+            # A studio's backdrop would be learnt with its people.
+            grid = window.to_photo((np.indices((SIDE, SIDE)).T + 0.5) / SIDE)
+            opacity = (annotation.silhouette.inset(grid)[..., None] / camera.scale * PX_PER_MM + 0.5).clip(
+                0, 1
+            )
+        opaque = (np.dstack([picture, np.full((SIDE, SIDE), 255)]) * opacity).astype(np.uint8)
         example = Example(
             opaque, points[:, :2], visible, trust, puppet.to_landmarks @ projected[:, :2], camera.yaw
         )

@@ -8,12 +8,12 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from recovery_engine.research.training.keypoints.augmentation import CROP, Crop
+from recovery_engine.perception.keypoints import CROP, ERROR_UNIT
+from recovery_engine.research.training.keypoints.augmentation import Crop
 from recovery_engine.research.training.progress import Progress
 
 _PRETRAINED = "timm/resnet18.a1_in1k"
 _WIDTH, _CELLS = 112, CROP // 8
-_USUAL_ERROR = 0.015
 
 
 class _Block(nn.Module):
@@ -64,7 +64,7 @@ class KeypointNetwork(nn.Module):
         self.load_state_dict(load_file(hf_hub_download(_PRETRAINED, "model.safetensors")), strict=False)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        """(b, 3, CROP, CROP) from -2 to 2 gives (b, n, 4): x, y, and the logs of sigma and of visibility's odds."""
+        """Of pixels from -2 to 2, (b, n, 4): x, y, and the logs of the error and of visibility's odds."""
         with torch.no_grad():  # the first stage stays as it was learnt from ImageNet
             early = self.layer1(functional.max_pool2d(self.bn1(self.conv1(pixels)), 3, 2, 1).relu_())
         fine = self.layer2(early)
@@ -125,8 +125,8 @@ class KeypointNetwork(nn.Module):
 def _loss(
     output: torch.Tensor, points: torch.Tensor, visible: torch.Tensor, trust: torch.Tensor
 ) -> torch.Tensor:
-    """The likelihood of a 2D Laplace error. Its pull on a point is softened, or hard points are never learnt."""
-    error, log_sigma = (output[..., :2] - points).norm(dim=2) / _USUAL_ERROR, output[..., 2]
+    """The likelihood of a 2D Laplace error, softened so that hard points are learnt too."""
+    error, log_sigma = (output[..., :2] - points).norm(dim=2) / ERROR_UNIT, output[..., 2]
     placing = error * (-0.5 * log_sigma.detach()).exp() * (0.4 + 0.6 * visible)
     doubting = error.detach() * (-log_sigma).exp() + 2 * log_sigma
     seeing = functional.binary_cross_entropy_with_logits(output[..., 3], visible, reduction="none")

@@ -9,15 +9,17 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from recovery_engine.geometry.camera import Camera
+from recovery_engine.geometry.fields import ramp
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import default_model
-from recovery_engine.model.shape import Modes
+from recovery_engine.model.head import N_EAR_KEYPOINTS
+from recovery_engine.model.modes import Modes
 from recovery_engine.rendering.visibility import Visibility
 from recovery_engine.research.training import correspondence
 from recovery_engine.research.training.head import Head, read_head
 
 # Of each side of the head.
-_N_FACE, _N_EAR, _N_SKULL_AND_NECK = 76, 14, 20
+_N_FACE, _N_SKULL_AND_NECK = 76, 20
 # Seen from the side, an ear is an ellipse that leans back.
 _EAR_Y, _EAR_Z, _EAR_LEAN, _EAR_RADII = 2.0, -63.0, 0.25, (33.0, 20.0)
 _LOWEST_MM = -125.0
@@ -47,9 +49,13 @@ class Rig:
     @cached_property
     def ears(self) -> np.ndarray:
         """(n,) which vertices lie on an ear."""
-        x, y, z = self.head.modes.mean.T
+        return self.ear_zone(self.head.modes.mean) == 1
+
+    def ear_zone(self, points: np.ndarray) -> np.ndarray:
+        """1 for (n, 3) points on an ear, fading to 0 around it."""
+        x, y, z = points.T
         up, back = y - _EAR_Y, z - _EAR_Z + _EAR_LEAN * (y - _EAR_Y)
-        return (np.hypot(up / _EAR_RADII[0], back / _EAR_RADII[1]) < 1) & (np.abs(x) > 50)
+        return ramp(np.hypot(up / _EAR_RADII[0], back / _EAR_RADII[1]), 1.5, 1) * (np.abs(x) > 50)
 
     @cached_property
     def face_landmarks(self) -> np.ndarray:
@@ -70,7 +76,10 @@ class Rig:
         ears, left = self.ears[: self.n_skin], mean[:, 0] > 8
         ear = np.flatnonzero(ears & left & outermost)
         rest = np.flatnonzero(left & ~ears & (to_face > 22) & (mean[:, 1] > _LOWEST_MM))
-        ear, rest = _spread(mean, ear, ear[:1], _N_EAR), _spread(mean, rest, rest[:1], _N_SKULL_AND_NECK)
+        ear, rest = (
+            _spread(mean, ear, ear[:1], N_EAR_KEYPOINTS),
+            _spread(mean, rest, rest[:1], _N_SKULL_AND_NECK),
+        )
         return np.r_[ear, self.mirror[ear], rest, self.mirror[rest]]
 
     @cached_property

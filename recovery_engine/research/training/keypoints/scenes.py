@@ -33,6 +33,15 @@ def whole_skin(views: Sequence[Skin], puppet: Puppet) -> Skin:
     return Skin(filled.clip(0, 255).astype(np.uint8), best.astype(np.float16), views[0].expression)
 
 
+def grafted(skin: Skin, donor: Skin, puppet: Puppet) -> Skin:
+    """With the donor's ears, neck and hair where it has none of its own, in its own tone."""
+    cheeks = np.flatnonzero(puppet.parts["narrow_face"])[::20]
+    own, lent = (np.median(each.colours[cheeks], axis=0) + 4 for each in (skin, donor))
+    share = ((1 - skin.seen) * (puppet.modes.mean[:, 2] < 5)).astype(np.float32)[:, None]
+    colours = skin.colours + share * (donor.colours * (own / lent) - skin.colours)
+    return Skin(colours.clip(0, 255).astype(np.uint8), np.maximum(skin.seen, donor.seen), skin.expression)
+
+
 def render_example(puppet: Puppet, skin: Skin, rng: np.random.Generator) -> Example:
     # Wider than ICT's people vary, since they are few.
     identity = rng.standard_normal(len(puppet.modes.identity)) * rng.uniform(0.8, 1.45)
@@ -98,7 +107,7 @@ def _hair(vertices: np.ndarray, puppet: Puppet, rng: np.random.Generator) -> tup
         [0.3, temple, temple + 0.4, 1.85, 2.2],
         [front, front - 20, side, side, min(back, side)],
     )
-    hem += rng.normal(0, 5, _AROUND) + 200 * (rng.random() < 0.08)
+    hem += rng.normal(0, 5, _AROUND) + 200 * (rng.random() < 0.2)
     radii = _SKULL_RADII + rng.exponential(9) + rng.uniform(0, 6, 3)
     top = _SKULL_CENTRE[1] + radii[1]
     y = top - np.linspace(0, 1, _DOWN)[:, None] ** 2 * np.maximum(top - hem, 0)

@@ -1,0 +1,136 @@
+"""frweb's own network, which finds points over the whole head from any side. See docs/method/head.md."""
+
+import functools
+import hashlib
+import threading
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from recovery_engine.geometry.camera import Camera
+from recovery_engine.geometry.window import Window
+from recovery_engine.model.head import keypoint_set
+
+NETWORK_FILE = Path(__file__).with_name("keypoints.onnx")
+CROP = 96
+CENTRE = np.array([[0.0, 5.0, -10.0]])
+"""The point of the head that is in the middle of the network's crop."""
+ERROR_UNIT = 0.015
+"""The share of the crop in which the network states an error."""
+
+_CROP_MM, _BOX_TO_CROP = 205.0, 1.45
+# A 2D Laplace error of scale b has a standard deviation of this many b along each axis.
+_SCALE_TO_SIGMA = 3**0.5
+_MOST_LOOKS = 3
+# The network has learnt from crops that are off by about this much.
+_SETTLED_SHARE, _SETTLED_DEGREES = 0.09, 12.0
+_FEWEST_SEEN, _LARGEST_SIGMA_MM = 25, 6.0
+
+_file, _lock = NETWORK_FILE, threading.Lock()
+
+
+@dataclass(frozen=True)
+class Keypoints:
+    points: np.ndarray
+    """(n, 2) photo pixels. Hidden ones are placed too."""
+    sigma: np.ndarray
+    """(n,) the standard deviation of each, in pixels."""
+    visibility: np.ndarray
+    """(n,) from 0 to 1."""
+
+    @cached_property
+    def camera(self) -> Camera:
+        """Roughly, as if the head were the mean one."""
+        return Camera.through(keypoint_set().mean, self.points, self.sigma**-2.0)
+
+    @property
+    def landmarks(self) -> np.ndarray:
+        """(468, 2)"""
+        return keypoint_set().to_landmarks @ self.points[keypoint_set().face]
+
+    @property
+    def sigma_mm(self) -> float:
+        """Of the best third of the face's points."""
+        return float(np.quantile(self.sigma[keypoint_set().face], 1 / 3) / self.camera.scale)
+
+    @property
+    def show_a_face(self) -> bool:
+        n_seen = self.visibility[keypoint_set().face].sum()
+        return bool(n_seen >= _FEWEST_SEEN and self.sigma_mm < _LARGEST_SIGMA_MM)
+
+
+def find_keypoints(image: np.ndarray, box: Window) -> Keypoints:
+    """Of the face in a detector's box."""
+    # A detector's roll is far off on a profile, whose eyes lie behind each other.
+    return follow(image, Window(box.x, box.y, box.size * _BOX_TO_CROP, 0 if abs(box.roll) < 30 else box.roll))
+
+
+def follow(image: np.ndarray, window: Window, n_looks: int = _MOST_LOOKS) -> Keypoints:
+    """Look again, framed by the last look, until that settles. The last look is at the mirror image too."""
+    found = look(image, window)
+    for _ in range(n_looks - 1):
+        better = window_of(found.camera)
+        change = max(np.hypot(better.x - window.x, better.y - window.y), abs(better.size - window.size) / 2)
+        is_settled = (
+            change < _SETTLED_SHARE * better.size and abs(better.roll - window.roll) < _SETTLED_DEGREES
+        )
+        # Points that have lost the face would only lead further off.
+        if not 0.4 < better.size / window.size < 2.5:
+            break
+        window = better
+        if is_settled:
+            break
+        found = look(image, window)
+    return _averaged(found, look(image, window, mirrored=True))
+
+
+def window_of(camera: Camera) -> Window:
+    x, y = camera.project(CENTRE)[0, :2].tolist()
+    return Window(x, y, _CROP_MM * camera.scale, camera.roll)
+
+
+def as_placed(camera: Camera, sigma_mm: float) -> Keypoints:
+    """Those of the mean head, where the network is no help."""
+    mean = keypoint_set().mean
+    facing = (mean - CENTRE * [1, 1, 4]) @ camera.rotation[2] > 0
+    return Keypoints(camera.project(mean)[:, :2], np.full(len(mean), sigma_mm * camera.scale), 0.4 * facing)
+
+
+@functools.cache
+def weights_sha256() -> str:
+    return hashlib.sha256(NETWORK_FILE.read_bytes()).hexdigest()
+
+
+def _averaged(first: Keypoints, second: Keypoints) -> Keypoints:
+    share = (second.sigma**2 / (first.sigma**2 + second.sigma**2))[:, None]
+    points = second.points + share * (first.points - second.points)
+    apart = np.linalg.norm(first.points - second.points, axis=1)
+    sigma = np.hypot(np.sqrt(first.sigma * second.sigma), apart / 3)
+    return replace(first, points=points, sigma=sigma, visibility=(first.visibility + second.visibility) / 2)
+
+
+def look(image: np.ndarray, window: Window, mirrored: bool = False) -> Keypoints:
+    crop = window.cut(image, CROP)[:, :: -1 if mirrored else 1]
+    with _lock:
+        network = _network(_file)
+        network.setInput(np.ascontiguousarray(crop.transpose(2, 0, 1)[None], np.float32) / 64 - 2)
+        output = network.forward()[0].astype(float)
+    if mirrored:
+        output = output[keypoint_set().mirror] * [-1, 1, 1, 1] + [1, 0, 0, 0]
+    sigma = np.exp(output[:, 2]) * _SCALE_TO_SIGMA * ERROR_UNIT * window.size
+    return Keypoints(window.to_photo(output[:, :2]), sigma, expit(output[:, 3]))
+
+
+def use_network(path: Path) -> None:
+    """For training, whose second round learns from what the network of its first can label."""
+    global _file
+    _file = path
+
+
+@functools.cache
+def _network(path: Path) -> cv2.dnn.Net:
+    return cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
