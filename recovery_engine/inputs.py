@@ -8,12 +8,15 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 
 from recovery_engine.errors import InputError, NoFaceError
+from recovery_engine.geometry.fields import sample
 from recovery_engine.io import sidecars
 from recovery_engine.io.images import Picture, decode_picture, read_bytes
 from recovery_engine.io.mark import has_label, is_marked
+from recovery_engine.model.head import keypoint_set
 from recovery_engine.occlusion.automatic import find_occlusion
 from recovery_engine.occlusion.scribbles import grow_scribbles
 from recovery_engine.perception import networks
@@ -125,7 +128,7 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     if marks is not None and marks.placed.all() and annotation.confidence < 0.5:
         _refuse_scaled_points(conceal(image, mask), face)
     bare, found = annotation, None
-    if look_for_occlusion and view.mask is None and (found := find_occlusion(image, bare.points)) is not None:
+    if look_for_occlusion and view.mask is None and (found := _found_occlusion(image, bare)) is not None:
         annotation, mask_source = under(found), "found"
     if view.scribbles is not None:
         grown = grow_scribbles(conceal(image, mask), bare.points, view.scribbles, found)
@@ -144,6 +147,17 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     return Photo(
         image, sha256, face, number, faces_found, annotation, mask_source, is_reconstruction, picture.notes
     )
+
+
+def _found_occlusion(image: np.ndarray, bare: Annotation) -> np.ndarray | None:
+    """The occlusion network has seen few profiles, so there the keypoints must be hidden too."""
+    found = find_occlusion(image, bare.points)
+    if found is None or not (bare.keypoints and bare.from_keypoints):
+        return found
+    points, visibility = bare.keypoints.points, bare.keypoints.visibility
+    is_near = keypoint_set().mean[:, 0] * np.sign(bare.keypoints.camera.yaw) <= 0
+    under = is_near & (sample(found.view(np.uint8), points, cv2.INTER_NEAREST) > 0)
+    return found if under.any() and visibility[under].mean() < 0.5 else None
 
 
 def read_source(source: Source, page: int | None = None) -> tuple[Picture, bytes]:

@@ -16,6 +16,7 @@ _FILES = {
     "poses": "poses.png",
     "turntable": "turntable.gif",
     "glb": "small.glb",
+    "face": "face-only.glb",
     "obj": "obj.zip",
     "ply": "face.ply",
     "stl": "face.stl",

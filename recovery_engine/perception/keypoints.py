@@ -28,7 +28,9 @@ _SCALE_TO_SIGMA = 3**0.5
 _MOST_LOOKS = 3
 # The network has learnt from crops that are off by about this much.
 _SETTLED_SHARE, _SETTLED_DEGREES = 0.09, 12.0
-_FEWEST_SEEN, _LARGEST_SIGMA_MM = 25, 6.0
+_FEWEST_SEEN, _SURE_SIGMA_MM, _LARGEST_SIGMA_MM = 25, 4.5, 7.5
+# A detector's box may take in the whole head of a profile, or only its front.
+_OTHER_ZOOMS = (1.35, 0.75)
 
 _file, _lock = NETWORK_FILE, threading.Lock()
 
@@ -66,7 +68,13 @@ class Keypoints:
 def find_keypoints(image: np.ndarray, box: Window) -> Keypoints:
     """Of the face in a detector's box."""
     # A detector's roll is far off on a profile, whose eyes lie behind each other.
-    return follow(image, Window(box.x, box.y, box.size * _BOX_TO_CROP, 0 if abs(box.roll) < 30 else box.roll))
+    window = Window(box.x, box.y, box.size * _BOX_TO_CROP, 0 if abs(box.roll) < 45 else box.roll)
+    found = follow(image, window)
+    for zoom in _OTHER_ZOOMS:
+        if found.sigma_mm > _SURE_SIGMA_MM:
+            other = follow(image, replace(window, size=window.size * zoom, roll=box.roll * (zoom < 1)))
+            found = min(found, other, key=lambda each: (not each.show_a_face, each.sigma_mm))
+    return found
 
 
 def follow(image: np.ndarray, window: Window, n_looks: int = _MOST_LOOKS) -> Keypoints:

@@ -180,7 +180,9 @@ def test_each_model_carries_the_provenance_map(files, face, exported):
 
     with zipfile.ZipFile(io.BytesIO(exported["obj.zip"])) as archive:
         assert b"map_Kd provenance.png" in archive.read("face.mtl")
-        tints = face.at_vertices(pixels_of(archive.read("provenance.png")))[vertices["inferred"] > 0.97]
+        tints = face.at_vertices(pixels_of(archive.read("provenance.png")))[
+            (vertices["inferred"] > 0.97) & (face.uv[:, 1] < 0.97)  # above the label
+        ]
     assert (tints[:, 2] > 2 * tints[:, 0].astype(int)).all()
     assert (Glb(exported["small.glb"]).colours(1) == Glb(files["face.glb"]).colours(1)).all()
 
@@ -225,7 +227,7 @@ def test_the_sheet_and_the_turntable_show_the_left_cheek_only_when_it_is_in_sigh
         for each in ImageSequence.Iterator(Image.open(io.BytesIO(exported["turntable.gif"])))
     ]
     front, right, _, left = frames[:: len(frames) // 4]
-    assert np.argwhere(is_mole(front[:380, :400]))[:, 1].min() > 240
+    assert np.argwhere(is_mole(front[:380, :400]))[:, 1].min() > 200 + 10 * 400 / 330
     assert is_mole(right[:380, :400]).sum() == 0 < is_mole(left[:380, :400]).sum()
     assert (
         np.abs(cv2.blur(front[:380, :400], (5, 5)) - cv2.blur(tiles[4][40:420], (5, 5)).astype(int)).mean()

@@ -33,7 +33,7 @@ from recovery_engine.research.training.progress import Progress
 STEPS, RATES = (2000, 5200), (2.5e-3, 1.8e-3)
 _N_FRONTAL, _FRONTAL_YAW, _TURNED_YAW = 2000, 52.0, 45.0
 # A label is kept if the network was sure of it and the fit could follow it.
-_SURE_MM, _LARGEST_RESIDUAL = 4.2, 0.75
+_SURE_MM, _LARGEST_RESIDUAL = 4.8, 0.85
 _SHARP_PX_PER_MM = 0.6
 # In a batch. Each render is used about four times.
 _N_RENDERS, _N_TURNED, _N_OTHER, _N_NEW, _POOL = 17, 8, 7, 4, 1500
@@ -125,7 +125,7 @@ def label_turned(paths: Sequence[Path], labeller: Labeller, material: Material) 
     shape = default_model().shape
     for image in map(read_image, paths):
         glimpse = keypoints.look(image, _frame_of(image, 1.2))
-        if abs(glimpse.camera.yaw) < _TURNED_YAW - 5:
+        if abs(glimpse.camera.yaw) < _TURNED_YAW - 10:
             continue
         annotation = annotate(image, _box_in(image), use_keypoints=True)
         assert annotation.keypoints
@@ -147,9 +147,12 @@ def batches(puppet: Puppet, material: Material, rng: np.random.Generator) -> Ite
     def any_of(items: Sequence[Item]) -> Item:
         return items[int(rng.integers(len(items)))]
 
+    face = puppet.parts["narrow_face"]
+    skins = [skin for skin in material.skins if skin.seen[face].mean(dtype=float) > 0.4] or material.skins
+
     def renders() -> Iterator[Example]:
         while True:
-            skin = any_of(material.skins)
+            skin = any_of(skins)
             if material.whole_skins and rng.random() < 0.7:
                 donor = any_of(material.whole_skins)
                 skin = donor if rng.random() < 0.15 else grafted(skin, donor, puppet)
