@@ -71,9 +71,29 @@ def jacobian(
 ) -> np.ndarray:
     """(unknowns, n, 2) millimetres in the picture for a unit change of identity, camera and expression."""
     camera, points = view.camera, modes.points(identity, view.expression)
-    # By differences, since the drift table moves with the pose too.
+    slopes = camera.slopes(points).astype(np.float32)
+    by_identity, by_expression = (
+        (m.swapaxes(0, 1) @ slopes).swapaxes(0, 1) for m in (modes.identity, modes.expression)
+    )
+    return np.concatenate([by_identity, _by_camera(points, camera, place), by_expression]) / camera.scale
+
+
+def jacobian_along(identity: np.ndarray, view: ViewFit, modes: Modes, directions: np.ndarray) -> np.ndarray:
+    """(unknowns, n) the same along one of (n, 2) directions for each point, and several times as quick."""
+    camera, points = view.camera, modes.points(identity, view.expression)
+    directions = directions / camera.scale
+    slopes = np.einsum("nad,nd->na", camera.slopes(points), directions).astype(np.float32)
+    by_identity, by_expression = (
+        (m * slopes) @ np.ones(3, np.float32) for m in (modes.identity, modes.expression)
+    )
+    by_camera = np.einsum("knd,nd->kn", _by_camera(points, camera, to_pixels), directions)
+    return np.concatenate([by_identity, by_camera, by_expression], dtype=np.float32)
+
+
+def _by_camera(
+    points: np.ndarray, camera: Camera, place: Callable[[np.ndarray, Camera], np.ndarray]
+) -> np.ndarray:
+    """By differences, since the drift table moves with the pose too."""
     steps = np.diag([0.1, 0.1, 0.1, 1e-3 * camera.scale, 1, 1, 1e-6])
     moved = np.array([place(points, Camera(*(camera.parameters + change))) for change in steps])
-    by_camera = (moved - place(points, camera)) / steps.diagonal()[:, None, None]
-    by_identity, by_expression = (camera.displacements(points, m) for m in (modes.identity, modes.expression))
-    return np.concatenate([by_identity, by_camera, by_expression]) / camera.scale
+    return (moved - place(points, camera)) / steps.diagonal()[:, None, None]

@@ -60,13 +60,12 @@ class Camera:
         )
         return np.column_stack([across, projected[:, 2]]) @ self.rotation
 
-    def displacements(self, points: np.ndarray, moves: np.ndarray) -> np.ndarray:
-        """(k, n, 2) pixels that (n, 3) points travel under each of k small (k, n, 3) moves."""
+    def slopes(self, points: np.ndarray) -> np.ndarray:
+        """(n, 3, 2) pixels that each of (n, 3) points travels for a millimetre along each axis."""
         turned = points @ self.rotation.T
         looming = turned[:, :2] * (self.inverse_distance / (1 - self.inverse_distance * turned[:, 2:]))
         slopes = self.rotation[:2].T + self.rotation[2][:, None] * looming[:, None]
-        slopes *= _Y_DOWN * self.magnification(turned[:, 2])[:, None, None]
-        return (moves.swapaxes(0, 1) @ slopes.astype(moves.dtype)).swapaxes(0, 1)
+        return slopes * _Y_DOWN * self.magnification(turned[:, 2])[:, None, None]
 
     def magnification(self, depth: np.ndarray) -> np.ndarray:
         return self.scale / (1 - self.inverse_distance * depth)

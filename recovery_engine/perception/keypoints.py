@@ -26,6 +26,7 @@ _CROP_MM, _BOX_TO_CROP = 205.0, 1.45
 # A 2D Laplace error of scale b has a standard deviation of this many b along each axis.
 _SCALE_TO_SIGMA = 3**0.5
 _MOST_LOOKS = 3
+_FRONTAL_YAW, _CLEAR_SIGMA_MM = 25.0, 3.0
 # The network has learnt from crops that are off by about this much.
 _SETTLED_SHARE, _SETTLED_DEGREES = 0.09, 12.0
 _FEWEST_SEEN, _SURE_SIGMA_MM, _LARGEST_SIGMA_MM = 25, 4.5, 7.5
@@ -93,6 +94,8 @@ def follow(image: np.ndarray, window: Window, n_looks: int = _MOST_LOOKS) -> Key
         if is_settled:
             break
         found = look(image, window)
+    if abs(found.camera.yaw) < _FRONTAL_YAW and found.sigma_mm < _CLEAR_SIGMA_MM:
+        return found  # MediaPipe's finer points lead the fit
     return _averaged(found, look(image, window, mirrored=True))
 
 

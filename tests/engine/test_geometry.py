@@ -24,7 +24,7 @@ def test_a_camera_follows_the_conventions_and_inverts(yaw, pitch, roll, inverse_
     )
     assert np.allclose(camera.unproject(camera.project(POINTS)), POINTS)
     moved = (camera.project(POINTS + 1e-5 * POINTS[::-1]) - camera.project(POINTS))[:, :2] / 1e-5
-    assert np.allclose(camera.displacements(POINTS, POINTS[None, ::-1])[0], moved, atol=0.01)
+    assert np.allclose(np.einsum("na,nad->nd", POINTS[::-1], camera.slopes(POINTS)), moved, atol=0.01)
 
 
 def test_the_signs_of_the_angles():

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from recovery_engine.fitting.state import Linearised, ViewFit, jacobian, to_pixels
+from recovery_engine.fitting.state import Linearised, ViewFit, jacobian_along, to_pixels
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.model.modes import Modes
@@ -45,8 +45,8 @@ class OutlineTerm:
     def __call__(self, identity: np.ndarray, view: ViewFit) -> Linearised:
         across = self.normals * np.sqrt(self.weight)[:, None]
         error = self.targets - to_pixels(self.vertices.points(identity, view.expression), view.camera)
-        moves = jacobian(identity, view, self.vertices)
-        return Linearised((error * across).sum(1) / view.camera.scale, (moves * across).sum(2))
+        moves = jacobian_along(identity, view, self.vertices, across)
+        return Linearised((error * across).sum(1) / view.camera.scale, moves.astype(float))
 
 
 def match_outline(

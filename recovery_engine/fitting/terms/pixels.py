@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from recovery_engine.fitting.sight import look
-from recovery_engine.fitting.state import Linearised, ViewFit, jacobian, to_pixels
+from recovery_engine.fitting.state import Linearised, ViewFit, jacobian_along, to_pixels
 from recovery_engine.geometry.fields import blur, sample
 from recovery_engine.geometry.window import bounds, reduced_region
 from recovery_engine.model import colour
@@ -37,25 +37,26 @@ class PixelTerm:
     modes: Modes
     weight: np.ndarray
     appearance: np.ndarray
-    """(n, 9 + k) the mean face under each harmonic, and the first texture components."""
+    """(9 + k, n) the mean face under each harmonic, and the first texture components."""
 
     def __call__(self, identity: np.ndarray, view: ViewFit) -> Linearised:
         """Texture and light are solved for and projected out, which leaves shape and pose."""
         pixels = to_pixels(self.modes.points(identity, view.expression), view.camera)
         values = sample(self.picture, pixels * self.zoom + self.shift)
-        slopes = np.einsum("knd,nd->nk", jacobian(identity, view, self.modes), values[:, 1:])
-        prior = np.diag(np.r_[1e-3, np.ones(self.appearance.shape[1] - 1)] ** 0.5)
-        weight = self.weight
-        for _ in range(2):
-            design = np.vstack([self.appearance * weight[:, None], prior])
-            wanted = np.pad(
-                np.column_stack([values[:, 0], slopes]) * weight[:, None], [(0, len(prior)), (0, 0)]
+        wanted = np.vstack([values[:, 0], jacobian_along(identity, view, self.modes, values[:, 1:])])
+        prior = np.r_[1e-3, np.ones(len(self.appearance) - 1)]
+
+        def explained(rows: np.ndarray, weight: np.ndarray) -> np.ndarray:
+            design = self.appearance * weight
+            return np.linalg.solve(design @ design.T + np.diag(prior), design @ (rows * weight).T).T.astype(
+                np.float32
             )
-            explained = np.linalg.solve(design.T @ design, design.T @ wanted)
-            error = self.appearance @ explained[:, 0] - values[:, 0]
-            weight = self.weight / np.sqrt(1 + (error / _OUTLIER_LUMA) ** 2)
-        left_over = wanted - design @ explained
-        return Linearised(-left_over[:, 0], left_over[:, 1:].T)
+
+        error = explained(wanted[0], self.weight) @ self.appearance - wanted[0]
+        weight = self.weight / np.sqrt(1 + (error / _OUTLIER_LUMA) ** 2)
+        mixture = explained(wanted, weight)
+        left_over = np.hstack([(wanted - mixture @ self.appearance) * weight, -mixture * np.sqrt(prior)])
+        return Linearised(-left_over[0], left_over[1:])
 
 
 def pixel_term(
@@ -71,17 +72,18 @@ def pixel_term(
         zoom = np.full(2, 1 / resolution)
         luma = cv2.resize(luma, None, fx=zoom[0], fy=zoom[1], interpolation=cv2.INTER_CUBIC)
     luma = blur(luma, _SMOOTHING)
-    picture = np.dstack([luma, *(np.gradient(luma)[::-1] * (zoom * view.camera.scale)[:, None, None])])
-    offsets = (model.topology.spline_offsets(view.offsets, view.weight))[vertices]
+    slopes = np.gradient(luma)[::-1] * (zoom * view.camera.scale)[:, None, None]
+    picture = np.dstack([luma, *slopes]).astype(np.float32)
     # Quarter octaves, so that few blurred copies of the model are ever made.
     softness = np.hypot(_SMOOTHING, PIXEL_BLUR * np.sqrt(max(resolution**-2 - 1, 0)))
-    mean, *components = _blurred(model, round(4 * np.log2(softness)))[:, vertices]
-    appearance = np.column_stack([mean[:, None] * harmonics(sight.normals[vertices]), *components])
-    modes, weight = model.shape.surface.at(vertices), sight.seen[vertices] / _SIGMA
+    mean, components = np.split(_blurred(model, round(4 * np.log2(softness))).take(vertices, 1), [1])
+    appearance = np.vstack([mean * harmonics(sight.normals[vertices]).T, components], dtype=np.float32)
+    modes, weight = model.shape.surface.at(vertices), (sight.seen[vertices] / _SIGMA).astype(np.float32)
+    offsets = pixels[vertices] - to_pixels(modes.points(identity, view.expression), view.camera)
     return PixelTerm(picture, zoom, (offsets - origin + 0.5) * zoom - 0.5, modes, weight, appearance)
 
 
 @functools.lru_cache(maxsize=16)
 def _blurred(model: FaceModel, quarter_octaves: int) -> np.ndarray:
     rows = np.vstack([model.texture.mean, model.texture.components[:_N_COMPONENTS]])
-    return model.topology.blur(rows[:, : model.topology.n_vertices].T, 2 ** (quarter_octaves / 4)).T
+    return model.topology.blur(rows[:, : model.topology.n_vertices].T, 2 ** (quarter_octaves / 4)).T.copy()
