@@ -11,7 +11,8 @@ from tests.browser.doing import log_in
 from tests.web import photos
 from tests.web.running import FRWEB, PATIENCE_SECONDS
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+# The shell is the same engine without the browser around it, and takes far less processor time.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 
 
 @pytest.fixture(scope="session")

@@ -104,6 +104,7 @@ def test_the_light_falls_from_where_it_is_put(viewer, surface):
 
 
 def test_the_inside_shows_no_texture(viewer):
+    viewer.get_by_label("Skull, ears and neck").uncheck()
     slider(viewer, "Yaw").fill("180")
     pixels = canvas(viewer)
     assert np.median(pixels[outline(pixels)], axis=0) == pytest.approx([48] * 3, abs=5)
@@ -125,6 +126,8 @@ def test_a_saved_picture_is_labelled_and_known_again(viewer):
 
 def test_the_head_the_shadows_and_the_pure_model_are_drawn_and_named(viewer):
     viewer.get_by_label("Tint what was not seen").uncheck()
+    whole = canvas(viewer)
+    viewer.get_by_label("Skull, ears and neck").uncheck()
     photo = canvas(viewer)
     viewer.get_by_label("Model", exact=True).check()
     expect(viewer.get_by_text("Reconstruction · model only")).to_be_visible()
@@ -140,11 +143,9 @@ def test_the_head_the_shadows_and_the_pure_model_are_drawn_and_named(viewer):
     darkened = (open_light - canvas(viewer)).mean(axis=2)[inside] > 30
     assert 0.005 < darkened.mean() < 0.2, "The nose shades a part of the far cheek"
 
-    viewer.get_by_label("Skull, ears and neck").uncheck()
-    viewer.get_by_label("Textured").check()
     # A face is 145 by 180 mm, and a head with its ears and neck 180 by 275.
-    for shown, shape in ((canvas(viewer), 145 / 180), (photo, 180 / 275)):
-        height, width = np.ptp(np.argwhere(outline(shown)[40:]), axis=0)
+    for shown, shape in ((photo, 145 / 180), (whole, 180 / 275)):
+        height, width = np.ptp(np.argwhere(outline(shown)[:-40]), axis=0)
         assert width / height == pytest.approx(shape, abs=0.1)
 
 
@@ -170,7 +171,7 @@ def test_a_note_stays_on_its_cheek_and_a_view_comes_back(viewer):
     viewer.reload()
     pin, stage = viewer.locator(".viewer-pins .note-pin"), viewer.locator("canvas").bounding_box()
     expect(pin).to_be_visible()
-    right_of_centre_mm = (pin.bounding_box()["x"] - stage["x"] - stage["width"] / 2) * 220 / stage["height"]
+    right_of_centre_mm = (pin.bounding_box()["x"] - stage["x"] - stage["width"] / 2) * 330 / stage["height"]
     assert right_of_centre_mm == pytest.approx(9 * 0.02 * 220, abs=2)
     press(viewer, "Right profile")
     expect(pin).to_be_hidden()
@@ -194,7 +195,7 @@ def test_two_faces_turn_and_zoom_together_until_they_are_unlinked(viewer):
     viewer.get_by_role("link", name="Photo texture and pure model").click()
     expect(viewer.get_by_label("Link the cameras")).to_be_enabled()
     frontal, _ = outlines()
-    for key in ("-", "ArrowRight"):
+    for key in ("-", "-", "ArrowRight"):
         viewer.locator("canvas").last.press(key)
     left, right = outlines()
     assert (left != right).mean() < 0.02 < 0.1 < (left != frontal).mean()
