@@ -86,7 +86,7 @@ def repose(reference: TexturedFace, questioned: Result) -> Reposed:
         tinted=_blurred(tinted, sigma),
         origin=frame.origin,
         camera=camera,
-        eye_distance_px=schemes.eye_distance(questioned.landmarks(), topology.landmark_set),
+        eye_distance_px=questioned.eye_distance(),
         blur_px=sigma,
         shares=dict(zip(COLOURS, sources[raster.covered].mean(0).tolist(), strict=True)),
         cautions=_cautions(questioned),

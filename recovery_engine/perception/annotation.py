@@ -11,6 +11,7 @@ from recovery_engine.geometry.fields import ramp, sample
 from recovery_engine.geometry.spline import Spline
 from recovery_engine.geometry.window import Window, bounds, reduced_region
 from recovery_engine.model import schemes
+from recovery_engine.model.topology import EYE_DISTANCE_MM
 from recovery_engine.perception.keypoints import Keypoints, find_keypoints
 from recovery_engine.perception.landmarks import find_landmarks
 from recovery_engine.perception.placing import agreeing
@@ -74,6 +75,17 @@ class Annotation:
     @property
     def is_mostly_placed(self) -> bool:
         return bool(2 * self.given.sum() >= max(self.visible[schemes.IBUG].sum(), 1))
+
+    @property
+    def eye_distance(self) -> float:
+        """In pixels. In profile, where the eyes lie behind each other, as it would be from the front."""
+        if (
+            self.keypoints
+            and self.from_keypoints
+            and abs(self.keypoints.camera.yaw) >= _STEEPEST_FOR_MEDIAPIPE
+        ):
+            return float(self.keypoints.camera.scale * EYE_DISTANCE_MM)
+        return schemes.eye_distance(self.points)
 
     def to_json(self) -> dict[str, Any]:
         """All but the mask, which is a file of its own, and the silhouette, which follows from the points."""

@@ -9,7 +9,8 @@ import numpy as np
 from recovery_engine.errors import NoFaceError
 from recovery_engine.geometry.window import Window, halved
 from recovery_engine.perception import networks
-from recovery_engine.perception.landmarks import find_landmarks, landmark_window
+from recovery_engine.perception.keypoints import follow
+from recovery_engine.perception.landmarks import box_around, find_landmarks, landmark_window
 from recovery_engine.perception.networks import Detection
 
 __all__ = ["Detection", "detected_points", "find_faces", "find_plain_faces"]
@@ -20,7 +21,8 @@ _TILE_SHRINK = 2.5
 _TILE_STEP = 0.75
 _SMALLEST_TILE_PX = 240
 _TILE_LEVELS_ALWAYS = 2
-_SMALLEST_FACE_PX = 7
+_SMALLEST_FACE_PX, _SMALLEST_FOR_KEYPOINTS_PX = 7, 32
+_SURE_SIGMA_MM = 5.0
 
 # On 100 scenes without a face the detector peaked at 0.70 and YuNet at 0.73. Clean faces start at 0.77.
 _SURE = 0.75
@@ -65,7 +67,7 @@ def find_faces(image: np.ndarray, mask: np.ndarray | None = None) -> list[Detect
         for face in faces
         if 0 <= face.x < width and 0 <= face.y < height and face.size >= _SMALLEST_FACE_PX
     ]
-    if not faces:
+    if not (faces := faces or _found_by_keypoints(image, [*upright, *degraded])):
         raise NoFaceError("No face was found in the photo.")
     return _most_prominent_first(faces, image.shape, mask)
 
@@ -88,6 +90,24 @@ def detected_points(image: np.ndarray, face: Window) -> np.ndarray | None:
         if np.hypot(box.x - face.x, box.y - face.y) < face.size / 2
     ]
     return max(near, key=lambda pair: pair[0])[1] if near else None
+
+
+def _found_by_keypoints(image: np.ndarray, boxes: list[Detection]) -> list[Detection]:
+    """The detectors are unsure of a profile, and miss one that fills the frame."""
+    height, width = image.shape[:2]
+    best = [box for box in _merged(boxes)[:1] if box.size >= _SMALLEST_FOR_KEYPOINTS_PX]
+    frame = [Detection(width / 2, height / 2, 0.7 * max(width, height))]
+    for box in best + frame * (min(height, width) >= _SMALLEST_FOR_KEYPOINTS_PX):
+        found = follow(image, Window(box.x, box.y, 1.45 * box.size))
+        face = box_around(found.landmarks, found.camera.roll)
+        if (
+            found.show_a_face
+            and found.sigma_mm < _SURE_SIGMA_MM
+            and 0 <= face.x < width
+            and 0 <= face.y < height
+        ):
+            return [Detection(face.x, face.y, face.size, float(face.roll), _PLAUSIBLE)]
+    return []
 
 
 def _most_prominent_first(

@@ -99,7 +99,7 @@ def quality_of(
     pixels = head.cut(image, _SIDE)
     burnt = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) >= _BURNT
     return Quality(
-        eye_distance_px=round(schemes.eye_distance(annotation.points), 1),
+        eye_distance_px=round(annotation.eye_distance, 1),
         **_pose(annotation, model),
         sharpness=round(sharpness(image, face), 3),
         highlights=round(float(np.percentile(pixels.max(2)[outline], 99)) / 255, 3) if outline.any() else 0,

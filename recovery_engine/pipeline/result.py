@@ -115,6 +115,11 @@ class Result:
         own, kept = shape.topology.landmark_set.source, annotation.visible & (not annotation.from_keypoints)
         return np.where((kept | annotation.given)[own, None], annotation.points[own], fitted)
 
+    def eye_distance(self, index: int = 0) -> float:
+        if (annotation := self.photos[index].annotation).from_keypoints:
+            return annotation.eye_distance
+        return schemes.eye_distance(self.landmarks(index), self.model.topology.landmark_set)
+
     def render(
         self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0, side: int = PICTURE_SIDE
     ) -> np.ndarray:
@@ -235,7 +240,7 @@ class Result:
             "pitch": round(camera.pitch, 2),
             "roll": round((camera.roll + 180) % 360 - 180, 2),
             "camera_distance_m": round(1e-3 / max(camera.inverse_distance, 1e-5), 2),
-            "eye_distance_px": round(schemes.eye_distance(landmarks, landmark_set), 2),
+            "eye_distance_px": round(self.eye_distance(index), 2),
             "pyramid_level": view.level,
             "mask_source": photo.mask_source,
             "hidden_fraction": round(view.sight.hidden_fraction, 4),

@@ -11,6 +11,7 @@ from recovery_engine.errors import InputError, MismatchError
 from recovery_engine.fitting.optimiser import fit, refine
 from recovery_engine.fitting.redetection import redetect_landmarks
 from recovery_engine.fitting.state import Fit
+from recovery_engine.geometry.fields import ramp
 from recovery_engine.inputs import Photo, Source, View, prepare
 from recovery_engine.io.scans import Scan, is_scan, read_scan
 from recovery_engine.model.face_model import FaceModel, default_model
@@ -105,7 +106,15 @@ def recover_annotated(
     start(Stage.OBSERVE)
     observations = [observe(images[i], annotations[i], fitted, model.shape, i) for i in range(len(photos))]
     if settings.even_light:
-        observations = [without_light(*pair, model) for pair in zip(observations, images, strict=True)]
+        # The mean face is darker at its sides, so a lone profile would be brightened too much in the middle.
+        turn = min(
+            abs(view.camera.yaw) * each.from_keypoints
+            for view, each in zip(fitted.views, annotations, strict=True)
+        )
+        strength = 1 - 0.5 * float(ramp(turn, 55, 75))
+        observations = [
+            without_light(*pair, model, strength) for pair in zip(observations, images, strict=True)
+        ]
     return _finish(photos, images, fitted, observations, settings, model, start)
 
 

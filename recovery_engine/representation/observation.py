@@ -92,11 +92,13 @@ def photo_at(image: np.ndarray, points: np.ndarray, zoom: float, side: int | Non
     return sample(part, resize(places, side, side) if side else places, cv2.INTER_CUBIC)
 
 
-def without_light(view: Observation, image: np.ndarray, model: FaceModel) -> Observation:
+def without_light(
+    view: Observation, image: np.ndarray, model: FaceModel, strength: float = 1.0
+) -> Observation:
     mean_luma = model.texture.mean[: model.topology.n_vertices]
     light = estimate_light(view.rgb, view.seen, view.sight.normals, mean_luma, model.topology)
     exposure = exposure_of(image, view.rgb[view.seen > 0.5])
-    light = replace(light, shading=light.shading * exposure, exposure=exposure)
+    light = replace(light, shading=light.shading**strength * exposure, exposure=exposure)
     return replace(view, light=light, seen=view.seen * light.legible)
 
 

@@ -17,6 +17,7 @@ _TEXELS_PER_CELL = 0.6
 _SEAM_MM, _PLAIN_CELLS, _RIM_CELLS = 14.0, 3.0, (14, 30)
 # Further from the face than this, what is not hair may be a collar.
 _SKIN_MM = (45.0, 20.0)
+_RIM_LIGHT_MM = 30.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ def texture_head(
     rim = sample(face_atlas, model.topology.uv[head.rim_of_face] * side - 0.5).astype(np.float32)
     coarse = resize(own, CHART_WIDTH, CHART_HEIGHT)
     plain = _plain(coarse, tone, rim, head)
+    near = blur(np.dstack([coarse * seen[..., None], seen]), _PLAIN_CELLS)
+    plain += ramp(near[..., 3:], 0.01, 0.3) * (near[..., :3] / (near[..., 3:] + 1e-6) - plain)
     # What is left between the face's rim and the head's is spread over a finger's width.
     step = rim - sample(plain + seen[..., None] * (coarse - plain), head.chart[head.rim])
     seam = head.to_picture(
@@ -72,9 +75,10 @@ def _photographed(
     for image, view in zip(images, views, strict=True):
         if (sight := view.sight.head) is None:
             continue
-        shading = head.from_rim(
-            blur(view.light.shading[head.rim_of_face, None].astype(np.float32), 12.0)[:, 0]
-        )
+        at_rim = blur(view.light.shading[head.rim_of_face, None].astype(np.float32), 12.0)[:, 0]
+        # The neck is brighter than the underside of the jaw, so the light fades into the usual one.
+        usual = np.average(view.light.shading, 0, view.seen + 1e-6)
+        shading = usual + head.from_rim(at_rim - usual) * ramp(head.to_rim, _RIM_LIGHT_MM, 0)[:, None]
         layers = head.to_picture(
             np.column_stack([sight.pixels, sight.seen, sight.squareness, sight.glimpsed, shading])
         )
