@@ -126,6 +126,10 @@ class Recovery(JobOwner):
         )
 
     @property
+    def is_doubtful(self) -> bool:
+        return (self.summary or {}).get("fit") == "doubtful"
+
+    @property
     def awaits_decision(self) -> bool:
         """It was stopped because its photos seem to show different people."""
         return self.is_mismatch and self.mismatch_allowed_by_id is None and bool(self.job.error)

@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from django.db.models import Prefetch, QuerySet
+from django.db.models.fields.json import KT
 
 from frweb.accounts.models import User
 from frweb.annotations.models import Revision
@@ -42,7 +43,8 @@ def recoveries_by_face(user: User, exhibits: Iterable[Exhibit]) -> dict[UUID, li
     """Every recovery that each face of these exhibits has fed, the newest first."""
     fed = Input.objects.filter(face__exhibit__in=list(exhibits))
     found = defaultdict(list)
-    for recovery in recoveries(user).filter(pk__in=fed.values("recovery")).defer("summary"):
+    rows = recoveries(user).filter(pk__in=fed.values("recovery")).annotate(fit=KT("summary__fit"))
+    for recovery in rows.defer("summary"):
         for each in recovery.inputs.all():
             found[each.face_id].append(recovery)
     return found

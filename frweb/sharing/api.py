@@ -98,6 +98,7 @@ class Admission(ForOutsiders):
             "allows_download": link.allows_download,
             "observed_percent": percent_of(link.recovery.summary or {})["observed"],
             "is_mostly_average": observed < OBSERVED_FLOOR,
+            "is_doubtful": link.recovery.is_doubtful,
         }
         return Response(serializers.SharedFaceSerializer(facts).data)
 

@@ -78,3 +78,4 @@ class SharedFaceSerializer(serializers.Serializer):
     allows_download = serializers.BooleanField()
     observed_percent = serializers.IntegerField()
     is_mostly_average = serializers.BooleanField()
+    is_doubtful = serializers.BooleanField(help_text="The fit to the photo is.")

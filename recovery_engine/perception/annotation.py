@@ -23,7 +23,7 @@ _SIGMA_PX = 0.8
 # Points this close to a hidden area, as a share of the face's size, are pulled about by its edge.
 _MASK_MARGIN = 0.015
 _SURVEY_SIDE = 400
-_STEEPEST_FOR_MEDIAPIPE = 55.0
+_STEEPEST_FOR_MEDIAPIPE, _PROFILE_YAW = 55.0, 68.0
 _APART_MM, _APART_SIGMAS = 4.0, 3.0
 _SURE_SIGMA_MM = (7.0, 2.0)
 
@@ -75,6 +75,10 @@ class Annotation:
     @property
     def is_mostly_placed(self) -> bool:
         return bool(2 * self.given.sum() >= max(self.visible[schemes.IBUG].sum(), 1))
+
+    @property
+    def is_profile(self) -> bool:
+        return bool(self.keypoints and self.from_keypoints and abs(self.keypoints.camera.yaw) > _PROFILE_YAW)
 
     @property
     def eye_distance(self) -> float:

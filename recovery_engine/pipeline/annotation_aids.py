@@ -50,7 +50,7 @@ def refit_landmarks(view: View, model: FaceModel) -> np.ndarray:
     ).from_keypoints:
         fitted = fit([annotation], model.shape)
         points = LandmarkTerm(annotation, model.shape).fitted(fitted.identity, fitted.views[0])
-        return _held(points[model.topology.landmark_set.ibug], marks, _STIFF)
+        return np.where(marks.placed[:, None], marks.points, points[model.topology.landmark_set.ibug])
     start = start_from_marks(view, model)
     # Where the network sees a face it is as good or, if that is turned, far better. The parts never are.
     return start.by_appearance() if start.is_lost and start.anchors[THREE_POINTS].all() else start.points

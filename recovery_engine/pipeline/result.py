@@ -105,7 +105,9 @@ class Result:
             & (brow <= topology.chart[:, 1])
             & (topology.chart[:, 1] <= chin)
         )
-        measured = [view.profile.measured[line] for view in self.fit.views if view.profile]
+        measured = [
+            view.profile.measured[line] for view in self.fit.views if view.profile and not self.doubts
+        ]
         return float(np.max(measured, axis=0).mean()) if measured and line.any() else float(self.is_scan)
 
     def landmarks(self, index: int = 0) -> np.ndarray:
@@ -190,7 +192,7 @@ class Result:
         """What an analyst must know about this result in particular."""
         observed = self.surface.provenance.fractions["observed"]
         return self.doubts + warnings_for(
-            self.photos, self.observations, observed, self.is_scan, self.identity
+            self.photos, self.observations, observed, self.is_scan, self.identity, bool(self.doubts)
         )
 
     def notes(self) -> list[str]:

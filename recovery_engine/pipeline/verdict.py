@@ -19,7 +19,7 @@ _FEATURES = (2.0, 8.0)
 
 _PLACE = "Open the annotator, and place the nose tip, the chin and the corners of an eye and of the mouth."
 _WRONG_YAW = (
-    "The yaw was fixed at {:.0f}°, but the face seems turned by {:.0f}°. Correct it, or leave it free."
+    "The yaw was fixed at {:+.0f}°, but the photo shows about {:+.0f}°. Recover it with the yaw free."
 )
 _UNSURE = f"The landmarks are uncertain, so features may be out of place. {_PLACE}"
 _MISPLACED = "The placed landmarks and the photo disagree. Check that each is on the right feature and side."

@@ -16,6 +16,10 @@ _FED_BACK = "The input is itself a reconstruction, so what is marked observed ma
 _COLOURLESS = "The scan has no colour, or its texture file is missing. The skin shown is the average face's."
 _GREY = "The photo has no colour, so the colour of skin, eyes and hair is unknown."
 _AVERAGE = "This is mostly the average face: the photo shows too little of the person."
+_LITTLE_USED = "Little of the photo could be used with this fit, so most of the face is made up."
+_PROFILE_ALONE = (
+    "The face was seen only from the side, so its front, with the eyes and all widths, is mostly a guess."
+)
 _OCCLUDED = "Something seemed to hide part of the face, and that part was filled in. Check the hidden area."
 _FILLED = "Part of the face is hidden or beyond the frame. What stands in for it may not resemble the person."
 _SMALL = "The face has few pixels, so its sharp edges are the model's and not the person's."
@@ -30,6 +34,7 @@ def warnings_for(
     observed: float,
     is_scan: bool,
     identity: IdentityCheck,
+    is_doubtful: bool,
 ) -> list[str]:
     """Sentences to show with the result, the gravest first."""
     colourless = is_scan and not any(view.seen.any() for view in views)
@@ -39,7 +44,9 @@ def warnings_for(
         f"{mismatch_in_words(identity)} They were combined all the same.": identity.is_mismatch,
         _FED_BACK: any(photo.is_reconstruction for photo in photos),
         _COLOURLESS: colourless,
-        _AVERAGE: observed < OBSERVED_FLOOR and not colourless,
+        _AVERAGE: observed < OBSERVED_FLOOR and not (colourless or is_doubtful),
+        _LITTLE_USED: observed < OBSERVED_FLOOR and is_doubtful,
+        _PROFILE_ALONE: all(photo.annotation.is_profile for photo in photos),
         _OCCLUDED: found,
         _FILLED: not (found or is_scan) and all(view.sight.hidden_fraction > _MUCH_HIDDEN for view in views),
         _SMALL: observed >= OBSERVED_FLOOR and all(view.level < N_LEVELS for view in views),

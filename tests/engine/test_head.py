@@ -99,6 +99,11 @@ def test_a_result_says_how_much_depth_was_measured(result, profile):
     assert any("A profile gave the depth" in note for note in profile.notes())
 
 
+def test_a_lone_profile_says_that_its_front_is_a_guess_and_is_not_taken_for_tiny(result, profile):
+    assert ["mostly a guess" in " ".join(each.notes()) for each in (result, profile)] == [False, True]
+    assert profile.summary()["eye_distance_px"] == pytest.approx(63 * SCALE, rel=0.1)
+
+
 def test_a_real_profile_improves_on_the_front_and_paints_its_ear(london, model):
     front, pair = (
         recover([london / f"neutral_{view}.jpg" for view in views])

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 from PIL import Image
+from rest_framework.test import APIClient
 
 from frweb.annotations.assistance import draw_scribbles
 from frweb.annotations.services import save_whole
@@ -110,6 +111,17 @@ def test_every_input_reaches_the_engine_even_on_a_retry(
     ]
     assert [each for each in words if each not in page] == []
     assert owner.get(f"/api/recoveries/{first['id']}/").json()["files"] == first["files"]
+
+
+def test_a_doubtful_fit_says_so_in_the_case_on_its_page_and_on_a_link(owner, case, ask, face, finish):
+    good = finish(ask({"face": face}, settings={"refine": False}))
+    assert "oubtful" not in owner.get(case.get_absolute_url()).text + owner.get(good["page"]).text
+    doubtful = finish(ask({"face": face, "pose": {"yaw": -70}}, settings={"refine": False}))
+    assert "Doubtful fit" in owner.get(case.get_absolute_url()).text
+    assert 'role="alert">The fit is doubtful. The yaw was fixed at -70' in owner.get(doubtful["page"]).text
+    link = owner.post(f"/api/recoveries/{doubtful['id']}/share-links/", {}, format="json").json()
+    token = {"token": link["url"].partition("#")[2]}
+    assert APIClient().post(f"/api/shared/{link['id']}/", token, format="json").json()["is_doubtful"]
 
 
 def test_a_bad_request_is_refused_at_once(owner, ask, face):

@@ -56,7 +56,8 @@ async function open(): Promise<void> {
   byId("shared-face").replaceChildren(viewer);
   byId("observed").textContent = String(face.observed_percent);
   byId("about").hidden = false;
-  byId("mostly-average").hidden = !face.is_mostly_average;
+  byId("doubtful").hidden = !face.is_doubtful;
+  byId("mostly-average").hidden = !face.is_mostly_average || face.is_doubtful;
   byId("download").hidden = !face.allows_download;
   const day = new Date(face.expires_at).toLocaleDateString("en-GB", { dateStyle: "medium" });
   byId("until").textContent = `Expires ${day}.`;
