@@ -12,7 +12,7 @@ from recovery_engine.perception.keypoints import Keypoints
 
 # Hair stands off the skull and the neck turns, so these edges are less sure than the face's.
 EDGE_MM = (2.0, 7.0)
-GRAZING = (78.0, 58.0)
+_GRAZING = (78.0, 58.0)
 _EAR_VISIBILITY, _EAR_SIGMA_MM = (0.35, 0.6), (6.5, 4.5)
 # An ear may stretch and lean as if each of so many points held it still.
 _EAR_STIFFNESS = 3.0
@@ -48,9 +48,11 @@ def head_offsets(
     return offsets
 
 
-def trust_in_ears(keypoints: Keypoints, model: ShapeModel) -> np.ndarray:
-    """(n,) 0 on and around an ear whose own points were not found."""
-    return 1 - model.head.ears @ (1 - _ears_found(keypoints))
+def trust(room: np.ndarray, incidence: np.ndarray, keypoints: Keypoints, model: ShapeModel) -> np.ndarray:
+    """(n,) for vertices with so many millimetres to an edge. 0 around an ear whose points were not found."""
+    # The folds of an ear face every way, and are drawn as the photo has them.
+    square = np.maximum(ramp(incidence, *_GRAZING), model.head.on_ear)
+    return ramp(room, *EDGE_MM) * square * (1 - model.head.ears @ (1 - _ears_found(keypoints)))
 
 
 def _ears_found(keypoints: Keypoints) -> np.ndarray:

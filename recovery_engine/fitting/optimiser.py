@@ -128,7 +128,9 @@ def _prepared(current: Fit, view: ViewFit, annotation: Annotation, model: ShapeM
     weight = annotation.visible[own] * facing / variance
     if annotation.keypoints and (annotation.from_keypoints or annotation.keypoints.show_a_face):
         correlation = _ALONE if annotation.from_keypoints else _BESIDE_LANDMARKS
-        terms.append(KeypointTerm(annotation.keypoints, model.head.keypoints, correlation))
+        terms.append(
+            KeypointTerm(annotation.keypoints.without(annotation.ignored), model.head.keypoints, correlation)
+        )
     if annotation.from_keypoints:
         weight = annotation.given[own] / (_PLACED_MM**2 + (annotation.sigma[own] / camera.scale) ** 2)
     if outline := match_outline(projected[:, :2], sight, camera, annotation, model):

@@ -56,22 +56,16 @@ def look(
 ) -> Sight:
     """The projected mesh, plus what the fit left over at the landmarks and on the profile line."""
     camera, topology, n = view.camera, model.topology, model.topology.n_vertices
-    surface, triangles, crease = (
-        model.surface.points(identity, view.expression),
-        topology.triangles,
-        topology.near_mouth,
-    )
-    offsets = topology.spline_offsets(view.offsets, view.weight) + (
-        view.profile.offsets if view.profile else 0
-    )
+    surface = model.surface.points(identity, view.expression)
+    triangles, crease = topology.triangles, topology.near_mouth
+    offsets = topology.spline_offsets(view.offsets, view.weight)
+    if view.profile:
+        offsets += view.profile.offsets
     if keypoints := annotation.keypoints if whole_head else None:
         head = model.head
-        surface, triangles = (
-            np.vstack([surface, head.around(surface, identity, view.expression)]),
-            head.triangles,
-        )
+        surface = np.vstack([surface, head.around(surface, identity, view.expression)])
         beyond = head_sight.head_offsets(identity, view, keypoints, offsets[head.rim_of_face], model)
-        offsets, crease = np.vstack([offsets, beyond]), np.r_[crease, head.ears.max(1) == 1]
+        offsets, triangles, crease = np.vstack([offsets, beyond]), head.triangles, np.r_[crease, head.on_ear]
     projected, normals = camera.project(surface), vertex_normals(surface, triangles)
     projected[:, :2] += offsets
     pixels, normals[:n] = projected[:, :2], topology.smooth_normals(normals[:n])
@@ -79,9 +73,8 @@ def look(
     sight = Visibility(projected, triangles, camera.scale, crease)
     # A pixel that straddles an edge mixes both sides.
     half_pixel = 0.5 / camera.scale
-    to_edge = sight.to_outline
-    if annotation.silhouette:
-        to_edge = np.minimum(to_edge, annotation.silhouette.inset(pixels) / camera.scale)
+    inset = annotation.silhouette.inset(pixels) / camera.scale if annotation.silhouette else np.inf
+    to_edge = np.minimum(sight.to_outline, inset)
     size = float(np.ptp(bounds(pixels[:n]), axis=0).max())
     uncovered = ramp(
         clearance(pixels, shape, annotation.mask, size) / camera.scale - half_pixel, *_MASK_EDGE_MM
@@ -100,21 +93,12 @@ def look(
     # Without a silhouette, nothing tells hair from the background.
     if not (keypoints and annotation.silhouette):
         return face
-    room = np.minimum(to_edge - half_pixel, sight.to_depth_edge)[n:]
-    # The folds of an ear face every way, and are drawn as the photo has them.
-    square = np.maximum(ramp(incidence[n:], *head_sight.GRAZING), model.head.ears.max(1) == 1)
-    seen = ramp(room, *head_sight.EDGE_MM) * square * (sight.unblocked * uncovered)[n:]
-    seen *= head_sight.trust_in_ears(keypoints, model)
-    within = ramp(annotation.silhouette.inset(pixels[n:]) / camera.scale, *head_sight.EDGE_MM)
-    glimpsed = (
-        within * model.head.scalp * (sight.unblocked * uncovered)[n:] * ramp(sight.to_outline[n:], 12, 6)
-    )
-    return replace(
-        face,
-        head=head_sight.HeadSight(
-            pixels[n:], seen, np.maximum(squareness[n:], 0.3), np.maximum(seen, glimpsed)
-        ),
-    )
+    in_view, room = sight.unblocked * uncovered, np.minimum(to_edge - half_pixel, sight.to_depth_edge)
+    seen = in_view[n:] * head_sight.trust(room[n:], incidence[n:], keypoints, model)
+    # At its outline the scalp is seen edge-on, but the hair there still has the right colour.
+    on_outline = (in_view * ramp(inset, *head_sight.EDGE_MM) * ramp(sight.to_outline, 12, 6))[n:]
+    glimpsed = np.maximum(seen, on_outline * model.head.scalp)
+    return replace(face, head=head_sight.HeadSight(pixels[n:], seen, squareness[n:].clip(0.3), glimpsed))
 
 
 def _without_islands(seen: np.ndarray, topology: Topology) -> np.ndarray:

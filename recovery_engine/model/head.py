@@ -69,6 +69,10 @@ class HeadModel:
         return (self.chart + 0.5) / (CHART_WIDTH, CHART_HEIGHT)
 
     @cached_property
+    def on_ear(self) -> np.ndarray:
+        return self.ears.max(1) == 1
+
+    @cached_property
     def to_rim(self) -> np.ndarray:
         """(n,) millimetres."""
         return KDTree(self.surface.mean[self.rim]).query(self.surface.mean)[0]

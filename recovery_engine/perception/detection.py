@@ -9,7 +9,7 @@ import numpy as np
 from recovery_engine.errors import NoFaceError
 from recovery_engine.geometry.window import Window, halved
 from recovery_engine.perception import networks
-from recovery_engine.perception.keypoints import follow
+from recovery_engine.perception.keypoints import BOX_TO_CROP, follow
 from recovery_engine.perception.landmarks import box_around, find_landmarks, landmark_window
 from recovery_engine.perception.networks import Detection
 
@@ -98,7 +98,7 @@ def _found_by_keypoints(image: np.ndarray, boxes: list[Detection]) -> list[Detec
     best = [box for box in _merged(boxes)[:1] if box.size >= _SMALLEST_FOR_KEYPOINTS_PX]
     frame = [Detection(width / 2, height / 2, 0.7 * max(width, height))]
     for box in best + frame * (min(height, width) >= _SMALLEST_FOR_KEYPOINTS_PX):
-        found = follow(image, Window(box.x, box.y, 1.45 * box.size))
+        found = follow(image, Window(box.x, box.y, BOX_TO_CROP * box.size))
         face = box_around(found.landmarks, found.camera.roll)
         if (
             found.show_a_face

@@ -22,7 +22,7 @@ CENTRE = np.array([[0.0, 5.0, -10.0]])
 ERROR_UNIT = 0.015
 """The share of the crop in which the network states an error."""
 
-_CROP_MM, _BOX_TO_CROP = 205.0, 1.45
+_CROP_MM, BOX_TO_CROP = 205.0, 1.45
 # A 2D Laplace error of scale b has a standard deviation of this many b along each axis.
 _SCALE_TO_SIGMA = 3**0.5
 _MOST_LOOKS = 3
@@ -65,11 +65,17 @@ class Keypoints:
         n_seen = self.visibility[keypoint_set().face].sum()
         return bool(n_seen >= _FEWEST_SEEN and self.sigma_mm < _LARGEST_SIGMA_MM)
 
+    def without(self, ignored: np.ndarray) -> "Keypoints":
+        """With no say for those of the (468,) landmarks that a person has marked hidden."""
+        sigma = self.sigma.copy()
+        sigma[keypoint_set().face][ignored[keypoint_set().of_face]] = np.inf
+        return replace(self, sigma=sigma)
+
 
 def find_keypoints(image: np.ndarray, box: Window) -> Keypoints:
     """Of the face in a detector's box."""
     # A detector's roll is far off on a profile, whose eyes lie behind each other.
-    window = Window(box.x, box.y, box.size * _BOX_TO_CROP, 0 if abs(box.roll) < 45 else box.roll)
+    window = Window(box.x, box.y, box.size * BOX_TO_CROP, 0 if abs(box.roll) < 45 else box.roll)
     found = follow(image, window)
     for zoom in _OTHER_ZOOMS:
         if found.sigma_mm > _SURE_SIGMA_MM:

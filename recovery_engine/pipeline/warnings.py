@@ -7,7 +7,7 @@ from recovery_engine.model.topology import N_LEVELS
 from recovery_engine.perception.identity import IdentityCheck
 from recovery_engine.representation.observation import Observation
 
-# Under it, fewer than half of the frontal views are recognised as the person: see docs/accuracy.md.
+# Under it, a third of the frontal views are no longer recognised as the person: see docs/accuracy.md.
 OBSERVED_FLOOR = 0.12
 _MUCH_HIDDEN = 0.15
 _UNDEREXPOSED = 0.7

@@ -12,8 +12,7 @@ from recovery_engine.model.shape import ShapeModel
 from recovery_engine.model.topology import Topology
 from recovery_engine.representation.observation import Observation, photo_at
 
-# Texels of the head to a cell of the face's chart, for each 161 of the atlas's side.
-_TEXELS_PER_CELL = 0.6
+_RESOLUTION = 0.6  # of the head's part of the atlas, against the face's
 _SEAM_MM, _PLAIN_CELLS, _RIM_CELLS = 14.0, 3.0, (14, 30)
 # Further from the face than this, what is not hair may be a collar.
 _SKIN_MM = (45.0, 20.0)
@@ -67,10 +66,8 @@ def _photographed(
 ) -> tuple[np.ndarray, ...]:
     """The atlas from the best view of each part. On the chart, its trust as detail, as tone and in all."""
     head, finest = model.head, max((view.sight.resolution for view in views), default=1)
-    own, votes = (
-        np.zeros((side // 2, side, 3), np.float32),
-        np.full((CHART_HEIGHT, CHART_WIDTH), 1e-20, np.float32),
-    )
+    own = np.zeros((side // 2, side, 3), np.float32)
+    votes = np.full((CHART_HEIGHT, CHART_WIDTH), 1e-20, np.float32)
     seen, tone, observed = np.zeros((3, CHART_HEIGHT, CHART_WIDTH), np.float32)
     for image, view in zip(images, views, strict=True):
         if (sight := view.sight.head) is None:
@@ -79,22 +76,20 @@ def _photographed(
         # The neck is brighter than the underside of the jaw, so the light fades into the usual one.
         usual = np.average(view.light.shading, 0, view.seen + 1e-6)
         shading = usual + head.from_rim(at_rim - usual) * ramp(head.to_rim, _RIM_LIGHT_MM, 0)[:, None]
-        layers = head.to_picture(
-            np.column_stack([sight.pixels, sight.seen, sight.squareness, sight.glimpsed, shading])
-        )
-        here = np.minimum(layers[..., 2], ramp(blur(layers[..., 2].copy(), 2.0), 0.25, 0.9))
-        vote = (here * layers[..., 3].clip(0) * view.sight.resolution / finest) ** 4 + 1e-9 * (
-            layers[..., 4] + 1e-3
-        )
+        values = np.column_stack([sight.pixels, shading, sight.seen, sight.squareness, sight.glimpsed])
+        pixels, shading, rest = np.split(head.to_picture(values), [2, 5], axis=2)
+        here, squareness, glimpsed = cv2.split(rest)
+        here = np.minimum(here, ramp(blur(here, 2.0), 0.25, 0.9))
+        vote = (here * squareness * view.sight.resolution / finest) ** 4 + 1e-9 * (glimpsed + 1e-3)
         votes += vote
-        zoom = _TEXELS_PER_CELL * side / model.topology.side / view.sight.resolution
-        photo = photo_at(image, resize(layers[..., :2].copy(), side, side // 2), zoom)
+        zoom = _RESOLUTION * side / model.topology.side / view.sight.resolution
+        photo = photo_at(image, resize(pixels.copy(), side, side // 2), zoom)
         share = (vote / votes)[..., None]
         if view is not views[0]:
             own *= resize(1 - share, side, side // 2)
-        own += photo * resize(share / layers[..., 5:].clip(0.1), side, side // 2)
+        own += photo * resize(share / shading.clip(0.1), side, side // 2)
         seen, observed = np.maximum(seen, here), np.maximum(observed, here * min(view.sight.resolution, 1))
-        tone = np.maximum(tone, layers[..., 4])
+        tone = np.maximum(tone, glimpsed)
     return own, seen, tone, observed
 
 
@@ -107,11 +102,8 @@ def _plain(colours: np.ndarray, seen: np.ndarray, rim: np.ndarray, head: HeadMod
     at_rim, scalp = layers[..., 3] * (1 - seen), layers[..., 4]
     known = np.dstack([colours * seen[..., None] + layers[..., :3] * at_rim[..., None], seen + at_rim])
     known = blur(known + 0.2 * known[:, ::-1], _PLAIN_CELLS)[::2, ::2]
-    values, weight, is_scalp = (
-        known[..., :3] / (known[..., 3:] + 1e-6),
-        known[..., 3].clip(0, 1),
-        scalp[::2, ::2],
-    )
+    values, weight = known[..., :3] / (known[..., 3:] + 1e-6), known[..., 3].clip(0, 1)
+    is_scalp = scalp[::2, ::2]
     hair, skin = (extend(values, weight * np.maximum(part, 0.01)) for part in (is_scalp, 1 - is_scalp))
     hair, skin = (resize(each, CHART_WIDTH, CHART_HEIGHT) for each in (hair, skin))
     plain = skin + blur(scalp.copy(), 2.0)[..., None] * (hair - skin)

@@ -1,11 +1,17 @@
 import csv
+import re
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from recovery_engine import recover
+
 pytestmark = pytest.mark.slow
+
+TELEA_DB = 14.5  # what plain inpainting gives under sunglasses
 
 
 def table(name):
@@ -36,25 +42,53 @@ def test_a_folder_of_another_layout_says_what_is_missing(frweb, save, head):
     assert (run.exit_code, "named 'clean'" in run.stderr) == (1, True)
 
 
+def is_near_the_mean_faces(row):
+    """One photo tells little more of depth than the mean face does, and two people are few."""
+    return row["error_mm"] == pytest.approx(row["generic_mm"], rel=0.5)
+
+
 @pytest.mark.parametrize(
-    ("protocol", "folder", "limit", "column", "low", "high"),
+    ("protocol", "folder", "limit", "holds"),
     [
-        ("sheet", "lfw", 2, "observed", 0.3, 0.8),
-        ("frontal", "london/test", 2, "error", 5, 25),
-        ("profiles", "london/test", 2, "error_mm", 0.3, 2.5),
-        ("scans", "scans", 1, "error_mm", 0.3, 4),
-        ("heads", "ict", 1, "error_mm", 0.3, 4),
-        ("yaw", "pointing04", 4, "mean_error", 0, 25),
-        ("occlusion", "mfr2", 4, "failed", 0, 0),
-        ("groups", "portraits/test", 2, "fill_db", 14, 35),
+        # A roughly frontal photo shows all of the face but its sides, which are a third.
+        ("sheet", "lfw", 2, lambda row: row["observed"] == pytest.approx(2 / 3, abs=0.25)),
+        ("frontal", "london/test", 2, lambda row: 0 < row["error"] < row["mirror_error"]),
+        ("profiles", "london/test", 2, is_near_the_mean_faces),
+        ("mugshots", "london/test", 2, lambda row: 0 < row["with_profile_mm"] < row["front_mm"]),
+        ("scans", "scans", 1, is_near_the_mean_faces),
+        ("heads", "ict", 1, is_near_the_mean_faces),
+        ("occlusion", "mfr2", 4, lambda row: row["failed"] == 0),
+        ("groups", "portraits/test", 2, lambda row: row["fill_db"] > TELEA_DB),
     ],
 )
-def test_each_protocol_measures_its_data_set(frweb, shared, protocol, folder, limit, column, low, high):
+def test_each_protocol_measures_its_data_set(frweb, shared, protocol, folder, limit, holds):
     run = frweb(
         "evaluate", shared / "data" / folder, "--protocol", protocol, "--limit", limit, "--out", "report"
     )
     assert run.exit_code == 0
-    assert low <= float(table(protocol)[-1][column]) <= high
+    row = table(protocol)[-1]
+    assert holds({name: float(value) for name, value in row.items() if re.fullmatch(r"[-+.e\d]+", value)}), (
+        row
+    )
+
+
+def test_yaw_is_measured_against_the_pan_in_each_name(frweb, save, head):
+    face = recover(head).face
+    for name, yaw in (("a+0-30", 30), ("a+0+30", -30), ("a+0+80", 80)):
+        save(f"set/{name}.png", face.portrait(400, yaw).painted(face.atlas))
+    assert frweb("evaluate", "set", "--protocol", "yaw", "--out", "report").exit_code == 0
+    errors = {row["pan"]: float(row["mean_error"]) for row in table("yaw")}
+    # The last name has the wrong sign. Pointing'04's own labels are 15 degrees apart.
+    assert (errors["to 60"], errors["over 60"]) == pytest.approx((0, 160), abs=15 / 2 + 3)
+
+
+def test_profile_points_are_measured_against_the_sets_own(frweb, shared, sface):
+    for person in ("cfp001", "cfp002"):
+        shutil.copytree(shared / "data/cfp" / person, Path("set", person))
+    points = Path("set/cfp001/profile_01.points30.txt")
+    np.savetxt(points, np.loadtxt(points, delimiter=",") + 40, delimiter=",")
+    assert frweb("evaluate", "set", "--protocol", "profile-points", "--out", "report").exit_code == 0
+    assert float(table("profile-points")[0]["percent_within_12"]) == 75
 
 
 def test_taking_the_light_off_brings_a_persons_photos_together(frweb, shared):

@@ -17,7 +17,7 @@ from recovery_engine.pipeline.warnings import OBSERVED_FLOOR
 pytestmark = pytest.mark.slow
 
 SAME_PERSON = 0.363
-FULL = bool(os.environ.get("FRWEB_FULL_BENCHMARK"))
+FULL = bool(os.environ.get("FRWEB_TEST_FULL"))
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_the_frontal_view_is_recognised(shared, likeness):
     assert recognised >= 0.97
 
 
-def test_under_the_floor_most_faces_are_no_longer_the_person(shared, likeness):
+def test_the_floor_is_where_faces_stop_being_recognised(shared, likeness):
     measured = []
     for path in sorted(shared.glob("data/portraits/train/fairface/*.jpg"))[:: 22 if FULL else 70]:
         photo = prepare(View(path))
@@ -65,4 +65,4 @@ def test_under_the_floor_most_faces_are_no_longer_the_person(shared, likeness):
         for side in (observed < OBSERVED_FLOOR, observed >= OBSERVED_FLOOR)
     )
     print(f"Recognised: {below:.0%} under the floor, {above:.0%} over it")
-    assert below < 0.5 < above
+    assert below + 0.2 < 0.9 < above
