@@ -11,7 +11,7 @@ from recovery_engine.perception.annotation import Annotation
 from recovery_engine.representation.observation import Observation
 
 # docs/method/head.md says how these were chosen.
-_LARGEST_SIGMA_MM, _LARGEST_RESIDUAL = 4.5, 1.5
+_LARGEST_SIGMA_MM, _LARGEST_RESIDUAL = 4.0, 1.5
 _LEAST_LIKENESS, _LIKENESS_ALONE = 0.05, 0.5
 _MOST_DEGREES_OFF = 30.0
 # In cells of the chart: the sizes between which a face's features stand out from its light and its pores.

@@ -22,7 +22,7 @@ FULL = bool(os.environ.get("FRWEB_TEST_FULL"))
 
 @pytest.fixture
 def likeness(shared, tmp_path, monkeypatch):
-    """The cosine between a photo and the face recovered from it or from a copy, and the observed share."""
+    """The cosine of a photo with the face recovered from it or a copy, the observed share, and doubt."""
     monkeypatch.syspath_prepend(shared / "tools")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     from stock_matcher import StockMatcher
@@ -33,21 +33,23 @@ def likeness(shared, tmp_path, monkeypatch):
         try:
             result = recover(photo if copy is None else copy)
         except InputError:
-            return np.nan, np.nan
+            return np.nan, np.nan, np.nan
         (tmp_path / "frontal.png").write_bytes(encode_png(labelled(result.render())))
         cosine = matcher.template(photo) @ matcher.template(tmp_path / "frontal.png")
-        return cosine, result.surface.provenance.fractions["observed"]
+        return cosine, result.surface.provenance.fractions["observed"], bool(result.doubts)
 
     return measure
 
 
 def test_the_frontal_view_is_recognised(shared, likeness):
     photos = sorted(shared.glob("data/lfw/*/*_0002.jpg"))[:: 1 if FULL else 26]
-    scores = np.array([likeness(photo)[0] for photo in photos])
+    scores, _, doubtful = np.transpose([likeness(photo) for photo in photos])
     recovered, recognised = np.mean(np.isfinite(scores)), np.mean(scores > SAME_PERSON)
     print(
         f"{len(photos)}: {recovered:.1%} recovered, {recognised:.1%} recognised, {np.nanmedian(scores):.2f}"
     )
+    print(f"{np.nanmean(doubtful):.1%} doubtful")
+    assert np.nanmean(doubtful) <= (0.05 if FULL else 0.1)  # 3 of 30 is within chance of 5%
     assert recovered >= 0.99
     assert recognised >= 0.97
 
@@ -59,7 +61,7 @@ def test_the_floor_is_where_faces_stop_being_recognised(shared, likeness):
         for eyes_px in (5, 7, 9, 12, 16) if FULL else (5, 16):
             zoom = eyes_px / schemes.eye_distance(photo.annotation.points)
             measured.append(likeness(path, cv2.resize(photo.image, None, None, zoom, zoom, cv2.INTER_AREA)))
-    cosines, observed = np.transpose(measured)
+    cosines, observed, _ = np.transpose(measured)
     below, above = (
         np.mean(cosines[side] > SAME_PERSON)
         for side in (observed < OBSERVED_FLOOR, observed >= OBSERVED_FLOOR)
