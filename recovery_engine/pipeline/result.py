@@ -39,7 +39,10 @@ from recovery_engine.texturing.restoration import enlargement, restore
 from recovery_engine.version import VERSION
 
 PICTURE_SIDE = 512
-_HEAD = "The shapes of skull, ears and neck are the model's, and hair lies flat: its volume is not modelled."
+_HEAD = (
+    "The shapes of skull, ears and neck are the model's. The volume of hair is not modelled, "
+    "and a scalp that no photo shows may look bald."
+)
 
 
 @dataclass(frozen=True)
