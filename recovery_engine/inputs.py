@@ -61,6 +61,8 @@ class View:
     """Told of what was passed over in reading it, such as other pages and other faces."""
     use_keypoints: bool = True
     """False leaves the face to MediaPipe's landmarks, on which the matchers' error rates were measured."""
+    weight: float = 1.0
+    """From 0 to 1: how far its colours count beside those of the other views."""
 
     def report(self, picture: Picture, faces_found: int) -> None:
         others = f"The photo holds {faces_found} faces, and only face {self.face} was used."
@@ -108,6 +110,7 @@ class Photo:
     """The file, or the label on its picture, says that frweb made it."""
     notes: tuple[str, ...] = ()
     """Of how the file was read."""
+    weight: float = 1.0
 
     @property
     def concealed(self) -> np.ndarray:
@@ -145,7 +148,16 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
     annotation, sha256 = replace(annotation, pose=view.pose), hashlib.sha256(content).hexdigest()
     is_reconstruction = is_marked(content) or has_label(image)
     return Photo(
-        image, sha256, face, number, faces_found, annotation, mask_source, is_reconstruction, picture.notes
+        image,
+        sha256,
+        face,
+        number,
+        faces_found,
+        annotation,
+        mask_source,
+        is_reconstruction,
+        picture.notes,
+        view.weight,
     )
 
 

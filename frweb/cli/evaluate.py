@@ -26,6 +26,8 @@ class Protocol(StrEnum):
     OCCLUSION = "occlusion"
     GROUPS = "groups"
     IDENTIFICATION = "identification"
+    CLIPS = "clips"
+    TRACKING = "tracking"
     PAIRS = "pairs"
     VERIFICATION_SWEEPS = "verification-sweeps"
     MATCHERS = "matchers"

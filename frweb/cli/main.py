@@ -8,6 +8,7 @@ from frweb.cli.bench import bench
 from frweb.cli.calibrate import calibrate
 from frweb.cli.evaluate import evaluate
 from frweb.cli.export import export
+from frweb.cli.faces import faces
 from frweb.cli.match import match
 from frweb.cli.recover import recover
 from frweb.cli.reset_password import reset_password
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # its tables leave a few words a line at 80 columns
 )
 WORKBENCH = (serve, worker, reset_password, backup, restore, verify)
-ENGINE = (recover, view, export, match, calibrate, train, evaluate, bench)
+ENGINE = (recover, faces, view, export, match, calibrate, train, evaluate, bench)
 for command in (*WORKBENCH, *ENGINE):
     app.command()(command)
 app.add_typer(models.app, name="models")

@@ -40,7 +40,7 @@ SEARCH_COLUMNS = (
 def match(
     out: Annotated[Path, typer.Option(dir_okay=False, help="The CSV file to write.")],
     gallery: Annotated[Path | None, _folder("Known people, in a sub-folder each.")] = None,
-    probes: Annotated[Path | None, _folder("The photos to search for.")] = None,
+    probes: Annotated[Path | None, _folder("The photos and clips to search for.")] = None,
     pairs: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Compare these pairs, in place of a search.")
     ] = None,
@@ -86,7 +86,10 @@ def _search(batch: Batch, gallery: Path, probes: Path, top: int, own: Path | Non
     from recovery_engine.matching.search import SCORES_ONLY, Decision, Gallery, search, why_no_decision
     from recovery_engine.matching.self_search import with_own_rates
 
-    people, questioned = people_in(gallery, report_skipped), list(people_in(probes, report_skipped))
+    people, questioned = (
+        people_in(gallery, report_skipped),
+        list(people_in(probes, report_skipped, with_clips=True)),
+    )
     matcher = batch.reader.matcher()
     if not (calibration := calibration_for(matcher, own)).curves:
         stderr.print(f"{SCORES_ONLY} Every decision is 'unsuitable'.")

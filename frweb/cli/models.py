@@ -24,6 +24,7 @@ HeadFile = Annotated[Path, typer.Option(exists=True, dir_okay=False, help="The I
 class Part(StrEnum):
     ENHANCER = "clarifier"
     DEFAULT = "default"
+    TRACKS = "tracks"
     METRICS = "metrics"
     DEFORMATION = "deformation"
 
@@ -87,7 +88,7 @@ def train_matchers(
         Path | None, typer.Option(file_okay=False, help="Keep what is read here, to go on after a stop.")
     ] = None,
 ) -> None:
-    """Learn every file of the matchers again, with the error rates. The enhancer needs PyTorch and onnx."""
+    """Learn every file of the matchers again, with the error rates. The enhancer needs PyTorch and onnx, and the tracks need ffmpeg."""
     from recovery_engine.research.training import matchers
 
     parts = set(only or Part)

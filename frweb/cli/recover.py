@@ -15,7 +15,7 @@ Angle = Annotated[float | None, typer.Option(help="Fix this angle, in degrees, a
 
 def recover(
     inputs: Annotated[
-        list[Path], typer.Argument(metavar="INPUT...", help="Photos, 3D scans, or folders of them.")
+        list[Path], typer.Argument(metavar="INPUT...", help="Photos, clips, 3D scans, or folders of them.")
     ],
     out: Annotated[Path, typer.Option(file_okay=False, help="Each result goes in a folder inside this one.")],
     face: options.FaceOption = 1,
@@ -38,7 +38,7 @@ def recover(
     device: options.DeviceOption = DeviceChoice.AUTO,
     jobs: options.JobsOption = None,
 ) -> None:
-    """Recover a frontal, textured 3D face from each photo or scan."""
+    """Recover a frontal, textured 3D face from each photo, clip or scan."""
     # The engine takes a second to import, which --help should not pay.
     from recovery_engine.inputs import View
     from recovery_engine.perception.store import fetch_networks
@@ -76,8 +76,8 @@ def recover(
 
 
 def _files_in(inputs: list[Path]) -> tuple[list[Path], bool]:
-    """The photos and scans to recover, and whether an input gave none."""
-    from recovery_engine.io.folders import IS_A_VIDEO, list_folder, why_skipped
+    """The photos, clips and scans to recover, and whether an input gave none."""
+    from recovery_engine.io.folders import list_folder
     from recovery_engine.io.sidecars import is_sidecar
 
     paths, failed = list[Path](), False
@@ -85,11 +85,8 @@ def _files_in(inputs: list[Path]) -> tuple[list[Path], bool]:
         found = [path]
         if path.is_dir():
             report_skipped(path, listing := list_folder(path))
-            if not (found := listing.inputs):
-                stderr.print(f"{path}: The folder holds no photos and no scans.")
-        elif why_skipped(path) == IS_A_VIDEO:
-            stderr.print(f"{path}: {IS_A_VIDEO}")
-            found = []
+            if not (found := sorted([*listing.inputs, *listing.clips])):
+                stderr.print(f"{path}: The folder holds no photos, clips or scans.")
         paths, failed = paths + found, failed or not found
     # A wildcard such as *.png brings the masks along.
     return list(dict.fromkeys([path for path in paths if not is_sidecar(path)] or paths)), failed

@@ -1,5 +1,3 @@
-import math
-
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -7,15 +5,19 @@ from django.urls import reverse
 from frweb.cases.models import Case
 from frweb.core.models import Record
 from frweb.core.photos import Box, square_within
-from frweb.evidence.wording import Finding, clock, findings
+from frweb.evidence.wording import Finding, clock, findings, frames_in_words
 from frweb.files.models import StoredFile
 from frweb.jobs.models import Job, JobOwner
+from recovery_engine.api.faces import Window
 from recovery_engine.api.formats import Correction
+from recovery_engine.api.video import IntegrationRecord, Sighting, apart
 
 FIND_FACES = "find_faces"
 MEASURE_FACE = "measure_face"
 INDEX_VIDEO = "index_video"
 FOLLOW_FACE = "follow_face"
+FOLLOW_ALL = "follow_all"
+INTEGRATE = "integrate"
 
 
 class ExhibitKind(models.TextChoices):
@@ -50,7 +52,7 @@ class Intake(models.Model):
 
 
 class Exhibit(Intake, JobOwner):
-    """A photo, scan or video as it was received, or a frame taken from a video, which counts as a photo.
+    """A photo, scan or video as it was received, or a picture from a video, which counts as a photo.
 
     Its job finds the faces, or indexes a video. A photo's pixels never change, since faces, annotations
     and recoveries refer to them: another correction is another row, which `replaces` this one.
@@ -95,6 +97,12 @@ class Exhibit(Intake, JobOwner):
         null=True, help_text="Seconds from the first frame, if the video has times."
     )
 
+    # Of a picture that is integrated from a track's frames. Its `frame_index` is that of the best one.
+    integration = models.JSONField(
+        null=True, help_text="The frames of an integrated picture, and its settings."
+    )
+    other_pose_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="other_poses")
+
     class Meta:
         ordering = ("-created_at",)
 
@@ -129,6 +137,17 @@ class Exhibit(Intake, JobOwner):
     @property
     def applied_correction(self) -> Correction:
         return Correction(**self.correction)
+
+    @property
+    def integration_record(self) -> IntegrationRecord | None:
+        return IntegrationRecord.from_json(self.integration) if self.integration else None
+
+    @property
+    def place_in_video(self) -> str:
+        """Such as "frames 3 to 9 (0:00:00.120 to 0:00:00.360)"."""
+        record = self.integration_record
+        used = {each.frame: each.seconds for each in record.used} if record else {}
+        return frames_in_words(used or {self.frame_index or 0: self.frame_time})
 
     @property
     def clock(self) -> str:
@@ -190,18 +209,50 @@ class Person(Record):
         return f"Person {self.number}: {self.label}" if self.label else f"Person {self.number}"
 
 
-class Track(JobOwner):
-    """One face, followed both ways through a video from the frame in which it was chosen."""
+class Tracking(JobOwner):
+    """The following of every face in a stretch of a video. Its job writes each track as it ends."""
 
+    video = models.ForeignKey(Exhibit, models.PROTECT, related_name="trackings")
+    first = models.PositiveIntegerField(help_text="The frame to start at.")
+    last = models.PositiveIntegerField()
+    reached = models.PositiveIntegerField(help_text="The frame at which it goes on after a stop.")
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return f"the search for faces in frames {self.first} to {self.last}"
+
+    @property
+    def frames_done(self) -> int:
+        """From its job's stage, such as "follow 120"."""
+        return int(self.job.stage.removeprefix("follow ") or self.reached) - self.first
+
+    @property
+    def n_frames(self) -> int:
+        return self.last - self.first + 1
+
+
+class Track(JobOwner):
+    """One face through a video. It holds boxes, and no template."""
+
+    # The following of a chosen face, or the latest integration. A track that was found or split off has none.
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")  # type: ignore[assignment]
     video = models.ForeignKey(Exhibit, models.PROTECT, related_name="tracks")
     number = models.PositiveIntegerField(help_text="From 1, within the video.")
     frame = models.PositiveIntegerField(help_text="The index of the frame in which the face was chosen.")
     x = models.FloatField(help_text="A point on the face, in pixels of that frame.")
     y = models.FloatField()
+    size = models.FloatField(null=True, help_text="The side of a box that was drawn around that point.")
+    first = models.PositiveIntegerField(null=True, help_text="Its first frame, once it has been followed.")
+    last = models.PositiveIntegerField(null=True)
     sightings = models.JSONField(default=list)
     sharpest = models.JSONField(default=list)
     ends = models.JSONField(default=list)
     excluded = models.JSONField(default=list, help_text="The frames that an analyst has left out.")
+    exhibit = models.OneToOneField(
+        Exhibit, models.PROTECT, null=True, related_name="track", help_text="Its integrated picture, if any."
+    )
 
     class Meta:
         ordering = ("-number",)
@@ -210,13 +261,29 @@ class Track(JobOwner):
     def __str__(self) -> str:
         return f"Track {self.number}"
 
-    def holds(self, face: "Face") -> bool:
-        """Of a face in a frame that was taken from this track's video."""
-        return any(
-            each["frame"] == face.exhibit.frame_index
-            and math.hypot(each["x"] - face.x, each["y"] - face.y) < face.size / 2
-            for each in self.sightings
-        )
+    def get_absolute_url(self) -> str:
+        return f"{self.video.get_absolute_url()}?track={self.number}#{self.best_frame}"
+
+    @property
+    def seen(self) -> list[Sighting]:
+        return [Sighting.from_json(each) for each in self.sightings]
+
+    @property
+    def kept(self) -> list[Sighting]:
+        excluded = set(self.excluded)
+        return [each for each in self.seen if each.frame not in excluded]
+
+    @property
+    def best_frame(self) -> int:
+        return next((each for each in self.sharpest if each not in self.excluded), self.frame)
+
+    @property
+    def picture(self) -> Exhibit | None:
+        """Its integrated picture, while that is in use."""
+        return self.exhibit if self.exhibit and not self.exhibit.is_withdrawn else None
+
+    def holds(self, frame: int | None, box: Window) -> bool:
+        return any(each.frame == frame and apart(each.box, box) < 0.5 for each in self.seen)
 
     @property
     def frames_done(self) -> str:
@@ -246,6 +313,15 @@ class Face(Record):
 
     def __str__(self) -> str:
         return f"Face {self.number}"
+
+    @property
+    def window(self) -> Window:
+        return Window(self.x, self.y, self.size, self.roll)
+
+    @property
+    def is_of_track(self) -> bool:
+        """Whether it is the face that its picture was integrated on, and not one that was marked beside it."""
+        return bool(self.exhibit.integration) and self.number == 1
 
     @property
     def box(self) -> Box:

@@ -115,7 +115,7 @@ def separate_face(user: User, face: Face) -> Person:
         one.differs_from.append(other.number)
         one.save(update_fields=["differs_from"])
     for track in Track.objects.filter(video=face.exhibit.video) if face.exhibit.video else ():
-        if track.holds(face):
+        if not face.exhibit.integration and track.holds(face.exhibit.frame_index, face.window):
             track.excluded = sorted({*track.excluded, face.exhibit.frame_index})
             track.save(update_fields=["excluded"])
     _log(user, "person.separated", person, text, face=face.id)

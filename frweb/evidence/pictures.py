@@ -1,15 +1,20 @@
 """The files that go with an exhibit's picture: its corrected copy and its preview."""
 
-import io
 from dataclasses import asdict
 
 import numpy as np
-from PIL import Image, PngImagePlugin
 
 from frweb.core.errors import RefusedError
 from frweb.evidence.models import Exhibit
 from frweb.files import services as files
-from recovery_engine.api.formats import MAX_FILE_BYTES, STATEMENT, Correction, encode_preview, has_label
+from recovery_engine.api.formats import (
+    MAX_FILE_BYTES,
+    STATEMENT,
+    Correction,
+    encode_original,
+    encode_preview,
+    has_label,
+)
 
 
 def prepare(
@@ -46,11 +51,8 @@ def save_files(exhibit: Exhibit) -> None:
 
 
 def encode_png(image: np.ndarray, description: str) -> bytes:
-    buffer, info = io.BytesIO(), PngImagePlugin.PngInfo()
-    info.add_text("Description", description)
-    Image.fromarray(image).save(buffer, "PNG", pnginfo=info, compress_level=3)
-    if buffer.tell() > MAX_FILE_BYTES:
+    if len(content := encode_original(image, description)) > MAX_FILE_BYTES:
         raise RefusedError(
             f"Saved without loss, the picture is over the limit of {MAX_FILE_BYTES // 10**6} MB."
         )
-    return buffer.getvalue()
+    return content

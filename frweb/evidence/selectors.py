@@ -9,7 +9,7 @@ from frweb.accounts.models import User
 from frweb.cases.models import Case
 from frweb.cases.selectors import cases
 from frweb.core.visibility import among
-from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Track, Upload
+from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Track, Tracking, Upload
 
 DUPLICATES_NAMED = 5
 SHORTEST_HASH = 4  # with fewer characters, a search for "12" would find files by chance
@@ -52,6 +52,8 @@ def filtered(user: User, case: Case, wanted: Mapping[str, Any]) -> QuerySet[Exhi
         rows = rows.filter(video__isnull=False) if kind == "frame" else rows.filter(kind=kind, video=None)
     if person := wanted.get("person"):
         rows = rows.filter(pk__in=Face.objects.filter(person=person).values("exhibit"))
+    else:
+        rows = rows.filter(other_pose_of=None)  # a track is one item
     if video := wanted.get("video"):
         rows = rows.filter(video=video)
     if text := wanted.get("q"):
@@ -66,7 +68,11 @@ def videos(user: User) -> QuerySet[Exhibit]:
 
 
 def tracks(user: User) -> QuerySet[Track]:
-    return Track.objects.filter(among("video", videos(user))).select_related("job", "video__case")
+    return Track.objects.filter(among("video", videos(user))).select_related("job", "video__case", "exhibit")
+
+
+def trackings(user: User) -> QuerySet[Tracking]:
+    return Tracking.objects.filter(among("video", videos(user))).select_related("job", "video__case")
 
 
 def persons(user: User) -> QuerySet[Person]:

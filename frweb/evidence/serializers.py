@@ -8,12 +8,13 @@ from rest_framework import serializers
 from frweb.accounts.authentication import user_of
 from frweb.core.fields import CappedList, Strict
 from frweb.evidence import selectors
-from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Status, Track, Upload
+from frweb.evidence.models import Exhibit, ExhibitKind, Face, Person, Status, Track, Tracking, Upload
 from frweb.evidence.services import INTAKE
 from frweb.evidence.videos import MAX_FRAMES_AT_ONCE
 from frweb.evidence.wording import TRACK_ENDS
 from frweb.jobs.serializers import JobSerializer
 from recovery_engine.api.formats import FIELDS, MAX_PAGES, PIXEL_ASPECTS, TURNS
+from recovery_engine.api.video import MAX_FRAMES
 
 
 class IntakeChecks(serializers.Serializer):
@@ -97,7 +98,7 @@ class ExhibitSerializer(IntakeChecks, serializers.ModelSerializer):
         read_only_fields = (
             *("id", "case", "kind", "name", "width", "height", "created_at", "caution", "replaces"),
             *("withdrawn_at", "withdrawal_reason", "frame_count", "duration", "n_pages"),
-            *("video", "frame_index", "frame_time", "is_reconstruction"),
+            *("video", "frame_index", "frame_time", "is_reconstruction", "integration", "other_pose_of"),
         )
         fields = (
             *read_only_fields,
@@ -217,22 +218,70 @@ class FaceBoxSerializer(serializers.Serializer):
 class SightingSerializer(FaceBoxSerializer):
     frame = serializers.IntegerField()
     seconds = serializers.FloatField(allow_null=True)
-    sharpness = serializers.FloatField()
+    score = serializers.FloatField(help_text="The detector's confidence. 0 where it did not place the box.")
 
 
-class TrackSerializer(Strict, serializers.ModelSerializer):
-    job = JobSerializer(read_only=True)
-    sightings = SightingSerializer(many=True, read_only=True)
+class ListedTrackSerializer(serializers.ModelSerializer):
+    job = JobSerializer(read_only=True, allow_null=True, help_text="Its following, or its integration.")
     sharpest = serializers.ListField(
         child=serializers.IntegerField(), read_only=True, help_text="Frames on offer, the best first."
     )
+    excluded = serializers.ListField(child=serializers.IntegerField(), read_only=True)
     ends = serializers.ListField(
         child=serializers.ChoiceField(["video", *TRACK_ENDS]),
         read_only=True,
         help_text="Why it starts, and why it stops, where it does.",
     )
+    page = serializers.CharField(source="get_absolute_url", read_only=True)
 
     class Meta:
         model = Track
-        read_only_fields = ("id", "video", "number", "excluded")
-        fields = (*read_only_fields, "frame", "x", "y", "job", "sightings", "sharpest", "ends")
+        read_only_fields = ("id", "video", "number", "first", "last", "exhibit")
+        fields: tuple[str, ...] = (
+            *read_only_fields,
+            "frame",
+            "x",
+            "y",
+            "size",
+            "job",
+            "sharpest",
+            "excluded",
+            "ends",
+            "page",
+        )
+
+
+class TrackSerializer(Strict, ListedTrackSerializer):
+    sightings = SightingSerializer(many=True, read_only=True)
+
+    class Meta(ListedTrackSerializer.Meta):
+        fields = (*ListedTrackSerializer.Meta.fields, "sightings")
+
+
+class TrackingSerializer(Strict, serializers.ModelSerializer):
+    job = JobSerializer(read_only=True)
+    first = serializers.IntegerField(min_value=0, default=0, help_text="The frame to start at.")
+    last = serializers.IntegerField(min_value=0, required=False, help_text="By default the video's last.")
+
+    class Meta:
+        model = Tracking
+        read_only_fields = ("id", "video", "reached")
+        fields = (*read_only_fields, "first", "last", "job")
+
+
+class DroppingSerializer(Strict):
+    frames = CappedList(child=serializers.IntegerField(min_value=0), min_length=1, max_length=MAX_FRAMES)
+    dropped = serializers.BooleanField(default=True, help_text="False takes them back.")
+
+
+class SplitSerializer(Strict):
+    frame = serializers.IntegerField(min_value=0, help_text="The first frame of the new track.")
+
+
+class JoinSerializer(Strict):
+    track = serializers.UUIDField(
+        help_text="Another track of the same video, which becomes a part of this one."
+    )
+    overrule = serializers.BooleanField(
+        required=False, help_text="Join them although they seem to show different people. Otherwise 409."
+    )

@@ -28,7 +28,7 @@ from recovery_engine.api.formats import (
     looks_like_image,
     read_bytes,
 )
-from recovery_engine.api.video import NOT_A_VIDEO, VIDEO_SUFFIXES, first_frame, is_video, read_header
+from recovery_engine.api.video import VIDEO_SUFFIXES, first_frame, is_video, read_header, why_not_a_video
 
 INTAKE = ("status", "source", "received_on", "receipt")
 REPLACED = "Replaced by a corrected version."
@@ -127,6 +127,8 @@ def correct(user: User, exhibit: Exhibit, correction: Correction) -> Exhibit:
     check_in_use(exhibit)
     if exhibit.is_scan:
         raise RefusedError("A scan has no picture to correct.")
+    if exhibit.integration:
+        raise RefusedError(f"Correct {exhibit.video}, and follow the face again.")
     if exhibit.is_video and correction.page != 1:
         raise RefusedError("A video has no pages.")
     if correction == exhibit.applied_correction:
@@ -143,7 +145,9 @@ def lock_for_change(user: User, exhibit: Exhibit) -> None:
 
 
 def retire(user: User, exhibit: Exhibit, reason: str) -> None:
-    family = Exhibit.objects.filter(Q(pk=exhibit.pk) | Q(video=exhibit), withdrawn_at=None)
+    family = Exhibit.objects.filter(
+        Q(pk=exhibit.pk) | Q(video=exhibit) | Q(other_pose_of=exhibit), withdrawn_at=None
+    )
     lock(*family)  # a worker's search for faces holds the exhibit, and then writes its faces
     Face.objects.filter(exhibit__in=family).update(person=None)
     family.update(withdrawn_at=timezone.now(), withdrawn_by=user, withdrawal_reason=reason)
@@ -168,7 +172,7 @@ def _take_in_still(exhibit: Exhibit, file: BinaryIO, page: int | None) -> None:
         and exhibit.name.lower().endswith(VIDEO_SUFFIXES)
         and not looks_like_image(start)
     ):
-        raise RefusedError(NOT_A_VIDEO)
+        raise RefusedError(why_not_a_video(file))
     if not (content := read_bytes(file)):
         raise RefusedError("The file is empty.")
     exhibit.kind = ExhibitKind.SCAN if is_scan(exhibit.name) else ExhibitKind.PHOTO
@@ -217,8 +221,11 @@ def _correct_video(user: User, exhibit: Exhibit, correction: Correction) -> Exhi
         exhibit.save(update_fields=["correction", "corrected_by", "width", "height", "preview"])
         if stale:
             files.discard(stale)
-        following = list(exhibit.tracks.values_list("job", flat=True))
-        exhibit.tracks.all().delete()  # their boxes are in the pixels of the earlier picture
+        # Their boxes are in the pixels of the earlier picture.
+        tracks, trackings = exhibit.tracks.all(), exhibit.trackings.all()
+        following = [*tracks.values_list("job", flat=True), *trackings.values_list("job", flat=True)]
+        tracks.delete()
+        trackings.delete()
         transaction.on_commit(Job.objects.filter(pk__in=following).delete)  # a job's lock comes first
         _log_correction(user, exhibit)
     return exhibit

@@ -5,11 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from frweb.core.errors import RefusedError
+from frweb.accounts.models import User
 from frweb.core.locks import lock
-from frweb.evidence import video_files, videos
+from frweb.evidence import integrating, tracking, video_files
 from frweb.evidence.faces import cut_face, face_at, save_face
-from frweb.evidence.models import FIND_FACES, FOLLOW_FACE, INDEX_VIDEO, MEASURE_FACE, Exhibit, Face, Track
+from frweb.evidence.models import (
+    FIND_FACES,
+    FOLLOW_ALL,
+    FOLLOW_FACE,
+    INDEX_VIDEO,
+    INTEGRATE,
+    MEASURE_FACE,
+    Exhibit,
+    Face,
+)
 from frweb.files import services as files
 from frweb.jobs.handlers import Commit, ReportStage, handles
 from frweb.jobs.models import Job, State
@@ -17,7 +26,7 @@ from recovery_engine.api.errors import NoFaceError
 from recovery_engine.api.faces import Detection, face_box, find_faces, measure_quality
 from recovery_engine.api.formats import encode_preview, read_image, read_scan
 from recovery_engine.api.recovery import default_model, observe_scan
-from recovery_engine.api.video import follow, index_video
+from recovery_engine.api.video import index_video
 
 # In a crowd, the rest are measured on request.
 FACES_MEASURED = 12
@@ -58,39 +67,27 @@ def index_exhibit(arguments: dict[str, Any], report_stage: ReportStage) -> Commi
 
 @handles(FOLLOW_FACE)
 def follow_face(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
-    rows, report = Track.objects.filter(pk=arguments["track"]), _each_second(report_stage)
-    if (row := rows.first()) is None:
-        raise RefusedError("The video has been corrected since this face was chosen.")
-    correction = row.video.applied_correction
-    report_stage("follow 0")
-    with videos.reading(row.video) as reader:
-        track = follow(
-            lambda number: correction.apply(reader.frame(number)),
-            len(reader),
-            row.frame,
-            (row.x, row.y),
-            lambda done: report(f"follow {done}"),
-            reader.pauses(),
-        )
-        sightings = [
-            {
-                "frame": each.frame,
-                "seconds": reader.seconds(each.frame),
-                "sharpness": round(each.sharpness, 3),
-            }
-            | {name: round(value, 2) for name, value in asdict(each.box).items()}
-            for each in track.sightings
-        ]
+    return tracking.follow_one(arguments["track"], _each_second(report_stage))
 
-    def commit() -> None:
-        rows.update(sightings=sightings, sharpest=[each.frame for each in track.sharpest()], ends=track.ends)
 
-    return commit
+@handles(FOLLOW_ALL)
+def follow_all(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    return tracking.follow_all(arguments["tracking"], _each_second(report_stage))
+
+
+@handles(INTEGRATE)
+def integrate_track(arguments: dict[str, Any], report_stage: ReportStage) -> Commit:
+    report_stage("integrate")
+    return integrating.integrate(arguments["track"], User.objects.get(pk=arguments["user"]))
 
 
 def count_faces(exhibit: Exhibit, image: np.ndarray) -> int:
     """A tracked or drawn face can be recovered before the search for the picture's other faces has ended."""
-    is_searched = exhibit.is_scan or Job.objects.filter(pk=exhibit.job_id, state=State.DONE).exists()
+    is_searched = (
+        exhibit.is_scan
+        or bool(exhibit.integration)
+        or Job.objects.filter(pk=exhibit.job_id, state=State.DONE).exists()
+    )
     present = list(Face.objects.filter(exhibit=exhibit))
     return len(present) + (0 if is_searched else len(_other_faces(image, present)))
 
@@ -107,7 +104,9 @@ def _other_faces(image: np.ndarray, present: list[Face]) -> list[Detection]:
 def _search_photo(exhibit: Exhibit) -> Commit:
     """Faces that were drawn by hand or tracked may be there already, and keep their rows."""
     image, present = read_image(files.read_verified(exhibit.working_file)), list(exhibit.faces.all())
-    new = [cut_face(exhibit, image, box, box.score) for box in _other_faces(image, present)]
+    # In an integrated picture, only the face that was followed is in register.
+    others = [] if exhibit.integration else _other_faces(image, present)
+    new = [cut_face(exhibit, image, box, box.score) for box in others]
     for face in [*present, *new][:FACES_MEASURED]:
         face.quality = face.quality or _quality(image, face)
 

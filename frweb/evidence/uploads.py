@@ -31,13 +31,19 @@ from frweb.files import disk
 from frweb.files import services as files
 from recovery_engine.api.errors import InputError
 from recovery_engine.api.formats import MAX_FILE_BYTES, PHOTO_SUFFIXES, SCAN_SUFFIXES
-from recovery_engine.api.video import MAX_VIDEO_BYTES, NOT_A_VIDEO, TELLING_BYTES, VIDEO_SUFFIXES, is_video
+from recovery_engine.api.video import (
+    FEWEST_TELLING_BYTES,
+    MAX_VIDEO_BYTES,
+    TELLING_BYTES,
+    VIDEO_SUFFIXES,
+    is_video,
+    why_not_a_video,
+)
 
 KEPT_FOR = timedelta(days=7)
 MAX_PIECES = 5000
 FOLDER = "incoming"
 _CHUNK_BYTES = 2**20
-_FEWEST_TELLING_BYTES = 64
 
 
 class _LostError(RefusedError):
@@ -73,7 +79,7 @@ def append(upload: Upload, offset: int, piece: IO[bytes], length: int) -> None:
         sha256 = _copy(piece, arrived)
         if arrived.tell() != length:
             raise RefusedError("The piece broke off. Send it again.")
-        if offset < _FEWEST_TELLING_BYTES <= offset + length:
+        if offset < FEWEST_TELLING_BYTES <= offset + length:
             _check_start(upload, arrived)
         name = _name_of(upload, offset, sha256)
         default_storage.delete(name)  # what a killed server had half written
@@ -132,7 +138,8 @@ def _check_start(upload: Upload, arrived: IO[bytes]) -> None:
         if suffix in PHOTO_SUFFIXES | SCAN_SUFFIXES:
             raise RefusedError(limit)
         # A recorder's own format may have any suffix.
-        raise RefusedError(NOT_A_VIDEO if suffix in VIDEO_SUFFIXES else f"{limit} {NOT_A_VIDEO}")
+        cause = why_not_a_video(start)
+        raise RefusedError(cause if suffix in VIDEO_SUFFIXES else f"{limit} {cause}")
 
 
 def _made_from(upload: Upload) -> Exhibit | None:

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from frweb.evidence import views
-from frweb.evidence.api import exhibits, faces, uploads, videos
+from frweb.evidence.api import exhibits, faces, tracks, uploads, videos
 
 urlpatterns = [
     path("exhibits/<uuid:pk>/", views.exhibit_page, name="exhibit"),
@@ -29,10 +29,19 @@ urlpatterns = [
         videos.FrameFaces.as_view(),
         name="api-frame-faces",
     ),
-    path("api/exhibits/<uuid:pk>/tracks/", videos.StartTrack.as_view(), name="api-start-track"),
-    path("api/tracks/<uuid:pk>/", videos.TrackDetail.as_view(), name="api-track"),
-    path("api/tracks/<uuid:pk>/cancel/", videos.TrackCancel.as_view(), name="api-track-cancel"),
-    path("api/tracks/<uuid:pk>/retry/", videos.TrackRetry.as_view(), name="api-track-retry"),
-    path("api/tracks/<uuid:pk>/person/", videos.TrackPerson.as_view(), name="api-track-person"),
-    path("api/tracks/<uuid:pk>/crops/<int:number>/", videos.TrackCrop.as_view(), name="api-track-crop"),
+    path("api/exhibits/<uuid:pk>/best-frame/", videos.BestFrame.as_view(), name="api-best-frame"),
+    path("api/exhibits/<uuid:pk>/trackings/", tracks.TrackingList.as_view(), name="api-trackings"),
+    path("api/trackings/<uuid:pk>/", tracks.TrackingDetail.as_view(), name="api-tracking"),
+    path("api/trackings/<uuid:pk>/cancel/", tracks.TrackingCancel.as_view(), name="api-tracking-cancel"),
+    path("api/trackings/<uuid:pk>/retry/", tracks.TrackingRetry.as_view(), name="api-tracking-retry"),
+    path("api/exhibits/<uuid:pk>/tracks/", tracks.TrackList.as_view(), name="api-start-track"),
+    path("api/tracks/<uuid:pk>/", tracks.TrackDetail.as_view(), name="api-track"),
+    path("api/tracks/<uuid:pk>/cancel/", tracks.TrackCancel.as_view(), name="api-track-cancel"),
+    path("api/tracks/<uuid:pk>/retry/", tracks.TrackRetry.as_view(), name="api-track-retry"),
+    path("api/tracks/<uuid:pk>/drop/", tracks.TrackDrop.as_view(), name="api-track-drop"),
+    path("api/tracks/<uuid:pk>/split/", tracks.TrackSplit.as_view(), name="api-track-split"),
+    path("api/tracks/<uuid:pk>/join/", tracks.TrackJoin.as_view(), name="api-track-join"),
+    path("api/tracks/<uuid:pk>/integrate/", tracks.TrackIntegrate.as_view(), name="api-track-integrate"),
+    path("api/tracks/<uuid:pk>/person/", tracks.TrackPerson.as_view(), name="api-track-person"),
+    path("api/tracks/<uuid:pk>/crops/<int:number>/", tracks.TrackCrop.as_view(), name="api-track-crop"),
 ]

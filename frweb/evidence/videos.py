@@ -1,30 +1,29 @@
-"""Looking at a video's frames, taking them as exhibits, and following a face through them."""
+"""Looking at a video's frames, and taking them as exhibits."""
 
 import contextlib
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import BinaryIO, cast
 
 import numpy as np
 from django.core.cache import cache
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F
 
 from frweb.accounts.models import User
 from frweb.cases.services import require_examiner
 from frweb.core.errors import RefusedError
 from frweb.core.locks import lock
-from frweb.evidence import faces, persons, pictures, services
+from frweb.evidence import faces, pictures, services
 from frweb.evidence.journal import log
-from frweb.evidence.models import FOLLOW_FACE, Exhibit, ExhibitKind, Face, Person, Status, Track
+from frweb.evidence.models import Exhibit, ExhibitKind, Face
 from frweb.evidence.video_files import VideoFile
 from frweb.files import services as files
-from frweb.jobs import services as jobs
-from recovery_engine.api.errors import NoFaceError
-from recovery_engine.api.faces import Window, find_faces
-from recovery_engine.api.video import INDEX, Video
+from recovery_engine.api.faces import Window
+from recovery_engine.api.formats import Correction
+from recovery_engine.api.video import INDEX, STARTING_SCORE, Frame, Read, Video, faces_in_frame
 
 MAX_FRAMES_AT_ONCE = 16
 _READERS_KEPT = 4
@@ -57,6 +56,18 @@ def reading(video: Exhibit) -> Iterator[Video]:
                 _idle.pop(next(iter(_idle)))[0].close()
 
 
+@contextlib.contextmanager
+def reading_frames(video: Exhibit, correction: Correction) -> Iterator[Read]:
+    with reading(video) as reader:
+
+        def read(numbers: Iterable[int]) -> Iterator[Frame]:
+            for frame in reader.frames(numbers, correction):
+                _check_unchanged(video, reader)
+                yield frame
+
+        yield read
+
+
 def look_at(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
     """The corrected frame, and its time."""
     image, seconds = _decode(video, number)
@@ -64,100 +75,33 @@ def look_at(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
 
 
 def faces_in(video: Exhibit, number: int) -> Sequence[Window]:
-    # Here, so that the web process loads the networks only once somebody looks at a video.
-    try:
-        return find_faces(look_at(video, number)[0])
-    except NoFaceError:
-        return []
+    return [face for face in faces_in_frame(look_at(video, number)[0]) if face.score >= STARTING_SCORE]
 
 
 def take_frames(user: User, video: Exhibit, numbers: Sequence[int]) -> list[Exhibit]:
     """Make each frame an exhibit, unless it is one already."""
     require_examiner(user, video.case)
     _decode(video, max(numbers))  # so that a frame beyond the end takes none
-    return [_take(user, video, number)[0] for number in sorted(set(numbers))]
-
-
-@transaction.atomic
-def start_track(user: User, video: Exhibit, frame: int, x: float, y: float) -> Track:
-    services.lock_for_change(user, video)
-    if frame >= (video.frame_count or 0):
-        raise RefusedError(f"{video} has no frame {frame}, or has not been indexed yet.")
-    number = video.tracks.aggregate(last=Max("number", default=0))["last"] + 1
-    track = Track(video=video, number=number, frame=frame, x=x, y=y)
-    track.job = jobs.enqueue(FOLLOW_FACE, user.id, is_bulk=True, track=str(track.id))
-    track.save()
-    log(user, "video.tracked", video, f"Followed a face in {video} from frame {frame}", x=x, y=y)
-    return track
-
-
-@transaction.atomic
-def cancel_track(user: User, track: Track) -> None:
-    require_examiner(user, track.video.case)
-    jobs.cancel_for(user, track)
-    log(user, "track.cancelled", track.video, f"Cancelled {track} of {track.video}")
-
-
-@transaction.atomic
-def retry_track(user: User, track: Track) -> None:
-    services.lock_for_change(user, track.video)
-    jobs.retry(track)
-    log(user, "track.retried", track.video, f"Tried {track} of {track.video} again")
-
-
-def take_person(
-    user: User,
-    track: Track,
-    frames: Sequence[int],
-    excluded: Sequence[int] = (),
-    label: str = "",
-    overrule: bool = False,
-) -> tuple[Person, list[Face]]:
-    """Take these frames of a track, and record the analyst's word that its face is one person in them."""
-    video = track.video
-    require_examiner(user, video.case)
-    if video.status == Status.UNSTATED:
-        raise RefusedError(f"Say first whether {video} is questioned or known.")
-    if both := set(frames) & set(excluded):
-        raise RefusedError(f"Frame {min(both)} cannot be both taken and left out.")
-    sightings = {number: sighting_in(track, number) for number in sorted(set(frames))}
-    chosen = {number: _face_in(*_take(user, video, number), *each) for number, each in sightings.items()}
-    with transaction.atomic():
-        person = persons.confirm_person(user, video.case, list(chosen.values()), label, overrule)
-        _exclude(user, track, person, frames, excluded)
-    return person, [chosen[number] for number in dict.fromkeys(frames)]
-
-
-def _exclude(user: User, track: Track, person: Person, taken: Sequence[int], frames: Sequence[int]) -> None:
-    track.refresh_from_db(fields=["excluded"])
-    track.excluded = sorted({*track.excluded, *frames} - {*taken})
-    track.save(update_fields=["excluded"])
-    for face in person.faces.filter(exhibit__video=track.video, exhibit__frame_index__in=frames):
-        Face.objects.filter(pk=face.pk).update(person=None)
-        log(user, "frame.excluded", face.exhibit, f"Left {face.exhibit} out of {person}", face=face.id)
-
-
-def sighting_in(track: Track, number: int) -> tuple[Window, float]:
-    """The face's box in that frame, and the detector's confidence."""
-    for each in track.sightings:
-        if each["frame"] == number:
-            return Window(each["x"], each["y"], each["size"], each["roll"]), each["score"]
-    raise RefusedError(f"{track} does not hold frame {number}.")
+    return [take_frame(user, video, number)[0] for number in sorted(set(numbers))]
 
 
 def _decode(video: Exhibit, number: int) -> tuple[np.ndarray, float | None]:
     with reading(video) as reader:
         image = reader.frame(number)
-        # Other pixels than at indexing mean a changed file, or only another version of the decoder.
-        if not (reader.is_as_indexed() or cache.get(key := f"verified:{video.original_id}")):
-            files.verify(video.original)
-            cache.set(key, True, _TRUSTED_SECONDS)
+        _check_unchanged(video, reader)
         return image, reader.seconds(number)
 
 
-def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]:
+def _check_unchanged(video: Exhibit, reader: Video) -> None:
+    """Other pixels than at indexing mean a changed file, or only another version of the decoder."""
+    if not (reader.is_as_indexed() or cache.get(key := f"verified:{video.original_id}")):
+        files.verify(video.original)
+        cache.set(key, True, _TRUSTED_SECONDS)
+
+
+def take_frame(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]:
     correction, (image, seconds) = video.applied_correction, _decode(video, number)
-    taken = video.frames.filter(frame_index=number, withdrawn_at=None)
+    taken = video.frames.filter(frame_index=number, withdrawn_at=None, integration__isnull=True)
     alike = taken.filter(correction=video.correction)
     if frame := alike.first():
         return frame, correction.apply(image)
@@ -185,7 +129,7 @@ def _take(user: User, video: Exhibit, number: int) -> tuple[Exhibit, np.ndarray]
 
 
 @transaction.atomic
-def _face_in(frame: Exhibit, image: np.ndarray, box: Window, score: float) -> Face:
+def face_in(frame: Exhibit, image: np.ndarray, box: Window, score: float) -> Face:
     lock(frame)
     if (face := faces.face_at(frame.faces.all(), box)) is None:
         face = faces.cut_face(frame, image, box, score)

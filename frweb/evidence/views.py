@@ -1,20 +1,21 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from frweb.accounts.authentication import user_of
 from frweb.cases.selectors import own_membership
+from frweb.core.paging import page_of
 from frweb.evidence import selectors
 from frweb.evidence.journal import log_view
-from frweb.evidence.models import Exhibit, Face, Track
+from frweb.evidence.models import Exhibit, Track
 from frweb.evidence.wording import TRACK_ENDS, clock
 from recovery_engine.api.formats import PIXEL_ASPECTS
+from recovery_engine.api.video import runs_of
 
-TRACKS_LISTED = 12
-# A frame much softer than the best would only dilute it, so it is offered but not ticked.
-_TICKED_SHARPNESS = 0.8
+TRACKS_PER_PAGE = 24
 
 
 def exhibit_page(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -36,31 +37,33 @@ def exhibit_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _video_context(request: HttpRequest, video: Exhibit) -> dict[str, Any]:
-    tracks = list(selectors.tracks(user_of(request)).filter(video=video)[:TRACKS_LISTED])
-    asked = [track for track in tracks if str(track.number) == request.GET.get("track")]
-    track = next(iter(asked or tracks), None)
+    user, asked = user_of(request), request.GET.get("track", "")
+    tracks = selectors.tracks(user).filter(video=video)
+    track = (tracks.filter(number=asked[:9]) if asked.isdecimal() else tracks.exclude(job=None)).first()
     return {
-        "tracks": tracks,
+        "page": page_of(
+            tracks.defer("sightings").order_by(Coalesce("first", "frame"), "number"), request, TRACKS_PER_PAGE
+        ),
+        "tracking": selectors.trackings(user).filter(video=video).first(),
         "track": track,
         "last_frame": (video.frame_count or 1) - 1,
-        "frames_taken": video.frames.filter(withdrawn_at=None).count(),
+        "frames_taken": video.frames.filter(withdrawn_at=None, other_pose_of=None).count(),
         **(_track_context(track) if track and track.sightings else {}),
     }
 
 
 def _track_context(track: Track) -> dict[str, Any]:
-    by_frame = {each["frame"]: each for each in track.sightings}
-    enough = _TICKED_SHARPNESS * by_frame[track.sharpest[0]]["sharpness"]
-    taken = Face.objects.filter(exhibit__video=track.video, person__isnull=False).select_related("exhibit")
-    ticked = {frame for frame in track.sharpest if by_frame[frame]["sharpness"] >= enough}
-    ticked = (ticked | {face.exhibit.frame_index for face in taken if track.holds(face)}) - {*track.excluded}
-    edges = (track.sightings[0]["frame"], track.sightings[-1]["frame"])
+    times = {each["frame"]: clock(each["seconds"]) for each in track.sightings}
     return {
-        "offers": [(frame, clock(by_frame[frame]["seconds"]), frame in ticked) for frame in track.sharpest],
-        "edges": edges,
+        "offers": [(frame, times[frame], frame not in track.excluded) for frame in track.sharpest],
+        "span": " to ".join(filter(None, (times[track.first], times[track.last]))),
+        "dropped": runs_of(track.excluded),
+        "face": track.picture and track.picture.faces.first(),
         "stops": [
             f"{side} frame {frame}, {TRACK_ENDS[end]}"
-            for side, frame, end in zip(("Before", "After"), edges, track.ends, strict=True)
+            for side, frame, end in zip(
+                ("Before", "After"), (track.first, track.last), track.ends, strict=True
+            )
             if end in TRACK_ENDS
         ],
     }

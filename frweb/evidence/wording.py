@@ -1,8 +1,10 @@
 """Measurements in an examiner's words."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from recovery_engine.api.faces import Grade, Quality
+from recovery_engine.api.video import runs_of
 
 GOOD, FAIR, POOR = Grade
 
@@ -14,6 +16,8 @@ TRACK_ENDS = {
     "crowded": "another face came too close to tell them apart.",
     "cut": "the recording cuts or pauses. If the person is there too, choose the face again.",
     "changed": "the face seems to be someone else's.",
+    "stretch": "the stretch that was searched ends.",
+    "split": "an analyst split the track.",
 }
 
 
@@ -48,6 +52,13 @@ def clock(seconds: float | None) -> str:
         return ""
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+
+def frames_in_words(times: Mapping[int, float | None]) -> str:
+    """Of frames, each with its time."""
+    frames = f"frame{'s' * (len(times) > 1)} {runs_of(times)}"
+    span = " to ".join(dict.fromkeys(clock(times[frame]) for frame in (min(times), max(times))))
+    return f"{frames} ({span})" if span else frames
 
 
 def _pose(yaw: float | None, pitch: float | None) -> str:

@@ -42,7 +42,7 @@ def recoveries_in_full(user: User) -> QuerySet[Recovery]:
 def recoveries_by_face(user: User, exhibits: Iterable[Exhibit]) -> dict[UUID, list[Recovery]]:
     """Every recovery that each face of these exhibits has fed, the newest first."""
     fed = Input.objects.filter(face__exhibit__in=list(exhibits))
-    found = defaultdict(list)
+    found = defaultdict[UUID, list[Recovery]](list)
     rows = recoveries(user).filter(pk__in=fed.values("recovery")).annotate(fit=KT("summary__fit"))
     for recovery in rows.defer("summary"):
         for each in recovery.inputs.all():

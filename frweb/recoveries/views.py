@@ -76,8 +76,12 @@ def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> 
     approval = approval_of(given.whole_revision) if given.whole_revision else None
     history = ["Status not stated" if exhibit.status == Status.UNSTATED else exhibit.get_status_display()]
     if video := exhibit.video:
-        when = f" at {exhibit.clock}" if exhibit.frame_time is not None else ""
-        history.append(f"Frame {exhibit.frame_index}{when} of {video} (SHA-256 {video.original.sha256[:8]})")
+        place = (
+            f"Integrated from {exhibit.place_in_video}"
+            if exhibit.integration
+            else exhibit.place_in_video.capitalize()
+        )
+        history.append(f"{place} of {video} (SHA-256 {video.original.sha256[:8]})")
     history += exhibit.applied_correction.steps
     if given.revision:
         history.append(f"Annotation revision {given.revision.number}")

@@ -28,6 +28,7 @@ from recovery_engine.api.matching import (
     Condition,
     Curve,
     Matcher,
+    ProbeQuality,
     calibration_for,
 )
 
@@ -43,8 +44,9 @@ class Rates:
     measured: Calibration
     row: SiteCalibration | None
 
-    def recipe(self, condition: Condition | None, own_curve: Curve | None = None) -> dict[str, Any]:
+    def recipe(self, quality: ProbeQuality | None, own_curve: Curve | None = None) -> dict[str, Any]:
         """`own_curve` is what a large gallery has measured on itself, and takes the calibration's place."""
+        condition = quality and quality.condition
         curves, curve = as_json(self.measured), self.measured.curves.get(condition) if condition else None
         name, source = str(self.row or wording.BUILT_IN), wording.BUILT_IN_SOURCE
         if curve and own_curve:
@@ -61,7 +63,11 @@ class Rates:
             "n_probes": curve and curve.n_probes,
             "n_comparisons": curve and curve.n_comparisons,
             "least_measured_rate": curve and curve.rates[-1],
-        }
+        } | (
+            {"tracks": asdict(self.measured.tracks)}
+            if curve and quality and quality.frames and self.measured.tracks
+            else {}
+        )
 
 
 def rates_for(matcher: Matcher) -> Rates:

@@ -9,6 +9,7 @@ from frweb.cases.models import Case
 from frweb.core.models import Record
 from frweb.evidence.models import Face
 from frweb.evidence.persons import doubts_about
+from frweb.evidence.wording import frames_in_words
 from frweb.galleries.models import Gallery, Person, Photo
 from frweb.jobs.models import JobOwner
 from frweb.searches import wording
@@ -71,6 +72,14 @@ class Enquiry(JobOwner):
     @property
     def face_name(self) -> str:
         return f"{self.face.exhibit.name}, face {self.face.number}"
+
+    @property
+    def video_cited(self) -> str:
+        """Empty unless the face is from a video."""
+        if not (video := self.recipe and self.recipe["input"].get("video")):
+            return ""
+        frames = frames_in_words({each["frame"]: each["seconds"] for each in video["frames"]})
+        return f"{frames.capitalize()} of {video['name']}, with SHA-256 {video['sha256']}"
 
     @property
     def stage_label(self) -> str:

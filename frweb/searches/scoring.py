@@ -8,7 +8,9 @@ import numpy as np
 from frweb.annotations.assistance import annotated_view, bare_view
 from frweb.annotations.models import Revision
 from frweb.core.errors import RefusedError
+from frweb.evidence.integrating import correction_of
 from frweb.evidence.models import Face
+from frweb.evidence.videos import reading_frames
 from frweb.files import services as files
 from frweb.galleries import matrix
 from frweb.galleries.contents import VECTOR
@@ -28,6 +30,7 @@ from recovery_engine.api.matching import (
     Matcher,
     Probe,
     compare,
+    probe_of_track,
     search,
     why_no_decision,
 )
@@ -43,7 +46,7 @@ def run_search(row: Search, report_stage: ReportStage) -> tuple[matrix.Snapshot,
     if not snapshot.state.n_templates:
         raise RefusedError("The gallery has no photo that can be searched.")
     row.gallery_state = asdict(snapshot.state) | {"caution": snapshot.state.caution}
-    probe, cause = _read(matcher, _view(row.face, row.revision))
+    probe, cause = _read(matcher, _view(row.face, row.revision), row.face)
     gallery = snapshot.templates
     _write_recipe(row, matcher, rates, probe, gallery.own_curve, threshold=FALSE_ALARMS)
     row.cause = why_no_decision(probe.quality, gallery, rates.measured) if probe else cause
@@ -63,7 +66,10 @@ def run_comparison(row: Comparison, report_stage: ReportStage) -> None:
     report_stage("read")
     matcher = calibrations.site_matcher()
     rates, own_view, other_view = rates_for(matcher), _view(row.face, row.revision), _other_view(row)
-    (own, own_cause), (other, other_cause) = _read(matcher, own_view), _read(matcher, other_view)
+    (own, own_cause), (other, other_cause) = (
+        _read(matcher, own_view, row.face),
+        _read(matcher, other_view, row.other_face),
+    )
     is_swapped = bool(own and other and other.quality.poorness > own.quality.poorness)
     probe = other if is_swapped else own
     _write_recipe(row, matcher, rates, probe, probe_is="other" if is_swapped else "face")
@@ -113,10 +119,14 @@ def _other_view(row: Comparison) -> View:
     return photo_view(row.other_photo)
 
 
-def _read(matcher: Matcher, view: View) -> tuple[Probe | None, str]:
+def _read(matcher: Matcher, view: View, face: Face | None) -> tuple[Probe | None, str]:
     """The probe if there is one, and why it is unsuitable if it is."""
     try:
-        probe = matcher.probe(view)
+        if face and face.is_of_track and face.exhibit.video and (record := face.exhibit.integration_record):
+            with reading_frames(face.exhibit.video, correction_of(face.exhibit)) as read:
+                probe = probe_of_track(matcher, view, record, read)
+        else:
+            probe = matcher.probe(view)
     except InputError as error:
         return None, str(error)
     return probe, probe.quality.why_unsuitable or ""
@@ -138,17 +148,17 @@ def _write_recipe(
 ) -> None:
     row.calibration = rates.row
     row.recipe = {
-        "input": _input(row.face, row.revision),
+        "input": _input(row.face, row.revision, probe if more.get("probe_is") != "other" else None),
         "matcher": {key: getattr(matcher, key) for key in ("name", "template_key", "score_key", "caution")},
         "model_sha256": default_model().sha256,
         "quality": probe and asdict(probe.quality),
-        "calibration": rates.recipe(probe.quality.condition if probe else None, own_curve),
+        "calibration": rates.recipe(probe.quality if probe else None, own_curve),
         "version": VERSION,
         **more,
     }
 
 
-def _input(face: Face, revision: Revision | None) -> dict[str, Any]:
+def _input(face: Face, revision: Revision | None, probe: Probe | None = None) -> dict[str, Any]:
     checked_by, returned_by = (revision.checked_by, revision.returned_by) if revision else (None, None)
     return {
         "sha256": face.exhibit.working_file.sha256,
@@ -157,4 +167,21 @@ def _input(face: Face, revision: Revision | None) -> dict[str, Any]:
         "revision": revision and {"id": str(revision.id), "number": revision.number},
         "checked_by": checked_by and checked_by.username,
         "returned_by": returned_by and returned_by.username,
-    }
+    } | _video(face, probe)
+
+
+def _video(face: Face, probe: Probe | None) -> dict[str, Any]:
+    """The frames that were read, singly or integrated, with their times."""
+    if (video := (exhibit := face.exhibit).video) is None:
+        return {}
+    times = {exhibit.frame_index: exhibit.frame_time}
+    if record := exhibit.integration_record:
+        read = probe.quality.frames if probe else ()
+        times = {
+            each.frame: each.seconds
+            for each in [*record.used, *(e for e in record.samples if e.frame in read)]
+        }
+    frames = [
+        {"frame": frame, "seconds": times[frame]} for frame in sorted(times, key=lambda each: each or 0)
+    ]
+    return {"video": {"name": video.name, "sha256": video.original.sha256, "frames": frames}}

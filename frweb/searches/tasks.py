@@ -22,7 +22,9 @@ def search_gallery(arguments: dict[str, Any], report_stage: ReportStage) -> Comm
         search.save(update_fields=[*_ANSWER, "gallery_state", "outcome", "n_leads"])
         shown = [each.as_logged for each in _save_candidates(search, snapshot, leads) if each.is_lead]
         details = {"cause": search.cause, "gallery": search.gallery_state, "recipe": search.recipe}
-        text = f"Finished {search}: {search.answer.lower()}"
+        text = f"Finished {search}: {search.answer.lower()}" + (
+            search.video_cited and f". {search.video_cited}"
+        )
         log(None, "search.finished", search, text, candidates=shown, **details)
 
     return commit

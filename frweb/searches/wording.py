@@ -105,10 +105,21 @@ def rates_source(recipe: dict[str, Any]) -> str:
         f"Measured in {calibration['n_comparisons']:,} comparisons of {calibration['n_probes']:,} faces "
         f"{strangers}. "
         f"Source: {calibration['source'].rstrip('.')}."
+    ) + _of_tracks(calibration.get("tracks"))
+
+
+def _of_tracks(curve: dict[str, Any] | None) -> str:
+    if not curve:
+        return ""
+    return (
+        f" For a track they are raised where they were higher in {curve['n_comparisons']:,} comparisons of "
+        f"{curve['n_probes']:,} simulated clips with strangers."
     )
 
 
 def _faces(recipe: dict[str, Any]) -> str:
+    if "tracks" in recipe["calibration"]:
+        return "a track like this"
     return "two photos like these" if "among" in recipe["calibration"] else "a face of this quality"
 
 

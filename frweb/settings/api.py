@@ -48,8 +48,8 @@ JOB_ADDRESSES = {
     *("api-marked-faces", "api-take-frames", "api-start-track", "api-track-person", "api-case-import"),
     *("api-recover", "api-recover-person", "api-recoveries", "api-recovery-counterpart", "api-reposed"),
     *("api-searches", "api-comparisons", "api-candidate-reference", "api-comparison-reference"),
-    *("api-calibrations", "api-reports"),
+    *("api-calibrations", "api-reports", "api-trackings", "api-track-integrate"),
     *(f"api-{work}-retry" for work in ("exhibit", "recovery", "search", "comparison", "report")),
-    *(f"api-{work}-retry" for work in ("track", "import", "calibration")),
+    *(f"api-{work}-retry" for work in ("track", "tracking", "import", "calibration")),
     *(f"api-enrolment-{step}" for step in ("start", "resume", "central-faces", "item-face", "item-file")),
 }

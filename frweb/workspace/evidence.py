@@ -19,7 +19,7 @@ from recovery_engine.api.formats import MAX_FILE_BYTES
 from recovery_engine.api.video import MAX_VIDEO_BYTES
 
 PERSONS_PER_PAGE = 6
-KINDS = {"photo": "Photos", "video": "Videos", "frame": "Frames", "scan": "3D scans"}
+KINDS = {"photo": "Photos", "video": "Videos", "frame": "Tracks and frames", "scan": "3D scans"}
 
 
 def evidence_context(request: HttpRequest, case: Case) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from recovery_engine.matching.calibration import (
     Curve,
     calibrate,
 )
-from recovery_engine.matching.conditions import Condition
+from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.matchers import calibration_for, load_matcher
 from recovery_engine.matching.reading import refuse_reconstruction
@@ -23,6 +23,7 @@ from recovery_engine.matching.search import (
     why_no_decision,
 )
 from recovery_engine.matching.self_search import with_own_rates
+from recovery_engine.matching.tracks import probe_of_track
 from recovery_engine.reposing import repose
 
 __all__ = [
@@ -38,12 +39,14 @@ __all__ = [
     "Lead",
     "Matcher",
     "Probe",
+    "ProbeQuality",
     "calibrate",
     "calibration_for",
     "compare",
     "explain",
     "geodesic",
     "load_matcher",
+    "probe_of_track",
     "refuse_reconstruction",
     "repose",
     "search",

@@ -1,4 +1,4 @@
-"""Finds the photos and scans in a folder, and accounts for every other file in it."""
+"""Finds the photos, scans and clips in a folder, and accounts for every other file in it."""
 
 import os
 from collections import Counter
@@ -8,9 +8,9 @@ from pathlib import Path
 
 from recovery_engine.io.images import looks_like_image
 from recovery_engine.io.materials import textures_named_in
+from recovery_engine.io.recordings import is_clip
 from recovery_engine.io.scans import MESH_SUFFIXES
 from recovery_engine.io.sidecars import is_sidecar
-from recovery_engine.io.video import is_video
 
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".j2k", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm",
@@ -18,7 +18,6 @@ PHOTO_SUFFIXES = frozenset(
 )  # fmt: skip
 START_BYTES = 16
 NOT_A_PHOTO = "It is not a photo in a supported format."
-IS_A_VIDEO = "A video is not read here. Take its frames in `frweb serve`."
 
 # Bins, snapshots and thumbnails of Windows, macOS, Synology and QNAP.
 _CLUTTER = frozenset(
@@ -33,6 +32,7 @@ _RESULTS = "earlier results"
 class Listing:
     inputs: list[Path] = field(default_factory=list)
     """Photos and scans."""
+    clips: list[Path] = field(default_factory=list)
     skipped: dict[Path, str] = field(default_factory=dict)
     """With the cause. Masks, landmarks and textures are in neither, as they are read with their input."""
     left_out: Counter[str] = field(default_factory=Counter)
@@ -62,7 +62,9 @@ def list_folder(folder: Path) -> Listing:
             listing.left_out[_RESULTS] += 1
         elif is_sidecar(path) or path in materials or is_texture:
             continue
-        elif cause := why_skipped(path):
+        elif is_clip(path):
+            listing.clips.append(path)
+        elif cause := _why_skipped(path):
             listing.skipped[path] = cause
         else:
             listing.inputs.append(path)
@@ -85,7 +87,7 @@ def clutter_in(path: str) -> str:
     return ""
 
 
-def why_skipped(path: Path) -> str:
+def _why_skipped(path: Path) -> str:
     """A file that is named as a photo or a scan is tried whatever it holds, so that it fails aloud."""
     if path.suffix.lower() in PHOTO_SUFFIXES | MESH_SUFFIXES:
         return ""
@@ -93,8 +95,6 @@ def why_skipped(path: Path) -> str:
         return "It is a broken link, or no ordinary file."
     try:
         with path.open("rb") as file:
-            if is_video(file):
-                return IS_A_VIDEO
             return "" if looks_like_image(file.read(START_BYTES)) else NOT_A_PHOTO
     except OSError as error:
         return _unreadable(error)

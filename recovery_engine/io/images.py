@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageCms, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageFile, ImageOps, PngImagePlugin, UnidentifiedImageError
 
 from recovery_engine.errors import InputError, NoFaceError
 
@@ -242,6 +242,14 @@ def _to_srgb(image: Image.Image) -> Image.Image:
             srgb = ImageCms.createProfile("sRGB")
             image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def encode_original(image: np.ndarray, description: str) -> bytes:
+    """A PNG of a picture that is evidence, and says where it came from."""
+    buffer, info = io.BytesIO(), PngImagePlugin.PngInfo()
+    info.add_text("Description", description)
+    Image.fromarray(image).save(buffer, "PNG", pnginfo=info, compress_level=3)
+    return buffer.getvalue()
 
 
 def encode_preview(image: np.ndarray, longest_side: int = 2048) -> bytes:

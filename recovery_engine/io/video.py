@@ -8,10 +8,9 @@ import contextlib
 import io
 import itertools
 import os
-import re
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, cast
 
@@ -20,60 +19,46 @@ import numpy as np
 from pymediainfo import MediaInfo
 
 from recovery_engine.errors import InputError
+from recovery_engine.io import recordings
 from recovery_engine.io.correction import TURNS, Correction, earlier_field
-from recovery_engine.io.images import decode_image, is_motion_jpeg
+from recovery_engine.io.images import decode_image
 from recovery_engine.io.mp4 import mirrored_turn
 
 # OpenCV hands a stream only the low 32 bits of an offset, with a sign. Under this size they are enough.
 MAX_VIDEO_BYTES = 2**32
 MAX_FRAME_PIXELS = 36_000_000  # 8K
 MAX_FRAMES = 3_000_000  # 27 hours at 30 a second. Time costs nothing, and a recorder may pause for days.
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".h264", ".264", ".mjpeg", ".mjpg")
-NOT_A_VIDEO = (
-    "The file is not a video in a supported format (MP4, AVI, MOV, MKV, raw H.264 or Motion JPEG). "
-    "Export it as one of those with the recorder's own player."
-)
 INDEX = np.dtype([("seconds", "<f8"), ("checksum", "<u4"), ("read_to", "<u4"), ("part", "<u4")])
 """A row for each frame: its time (NaN if the file has none), how much of the file had been read, and the
 offset at which the frames of its size start."""
-TELLING_BYTES = 8_000_000
-"""Enough of a file's start to tell a video: a whole frame of Motion JPEG."""
 
 # A playlist or a script that is named as a video would otherwise make FFmpeg open what it lists.
 os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = (
-    "format_whitelist;mov,avi,matroska,h264,mjpeg,jpeg_pipe|protocol_whitelist;none"
+    f"format_whitelist;{recordings.DEMUXERS}|protocol_whitelist;none"
 )
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # or it prints a line for each damaged block
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # or one for each stream that will not open
 
-# MP4's container also holds AVIF and HEIC photos.
-_CONTAINED = re.compile(
-    rb"....(ftyp(?!avi[fs]|hei[cxms]|m[is]f1)|moov|mdat|wide|free|skip)|RIFF....AVI |\x1a\x45\xdf\xa3", re.S
-)
-_RAW = re.compile(rb"\x00{2,}\x01[\x01\x21\x41\x61\x06\x09\x27\x47\x67]")
-_RAW_PARAMETERS = re.compile(
-    rb"\x00\x00\x01[\x27\x47\x67].*?(?=\x00\x00\x01[\x01\x21\x41\x61\x25\x45\x65])", re.S
-)
-# H.264's sequence parameters, or a JPEG's frame header.
-_SIZE_HEADER = re.compile(
-    rb"\x00\x00\x01[\x27\x47\x67].*?(?=\x00\x00\x01)|\xff[\xc0-\xc2]\x00[\x0b\x11].{5}", re.S
-)
-_JPEG_START = b"\xff\xd8\xff"
-_LONGEST_HEADERS = 4096
 _FRAMES_FOR_FIELD_ORDER = 25
 # OpenCV reports a damaged packet as it does the end, so the end is this many failures in a row.
 _FAILURES_AT_END = 500
 # Frames ahead of the wanted one at which a seek is aimed, in successive tries.
 _LEADS, _RAW_LEADS = (0, 30, 150, 750), (40, 150, 600, 3000)
 _WALK = 60
-_PAUSE_SECONDS, _PAUSE_GAPS = 2.0, 5
+_RESTART_SECONDS = 1.0
 _LONGEST_STRAY = 600
 
 
-def is_video(source: BinaryIO) -> bool:
-    """By its first bytes, since recorders name their files freely."""
-    if _is_jpeg(start := _start_of(source)):
-        return is_motion_jpeg(_start_of(source, TELLING_BYTES))
-    return bool(_CONTAINED.match(start) or _RAW.match(start))
+@dataclass(frozen=True)
+class Frame:
+    number: int
+    seconds: float | None
+    """Since the first frame. None if the file has no times."""
+    image: np.ndarray
+
+
+Read = Callable[[Iterable[int]], Iterator[Frame]]
+"""Gives the frames with these numbers, quickly if they rise."""
 
 
 @dataclass(frozen=True)
@@ -104,56 +89,90 @@ def read_header(source: BinaryIO) -> Header:
 
 def first_frame(source: BinaryIO) -> np.ndarray:
     if (frame := _next(_open(source))) is None:
-        raise InputError(
-            "No frame of the video can be decoded. It is damaged, or its codec is not supported."
-        )
+        raise InputError(recordings.why_undecodable(source))
     return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
 
 
 def index_video(source: BinaryIO, on_progress: Callable[[float], None] = lambda _: None) -> np.ndarray:
     """Decode every frame once, and return the `INDEX`. `on_progress` is told the share that is done."""
-    size, is_raw, rows = source.seek(0, io.SEEK_END), _is_raw(source), bytearray()
+    size, rows = source.seek(0, io.SEEK_END), bytearray()
+    for frame, seconds, part in _decoded(source):
+        read_to = min(source.tell(), size - 1)
+        rows += struct.pack("<dIII", seconds, zlib.crc32(frame.data), read_to, part)
+        on_progress(read_to / size)
+    return np.frombuffer(rows, INDEX)
+
+
+def read_frames(source: BinaryIO) -> Iterator[Frame]:
+    """Every frame in order, numbered and timed as in the index, and corrected as the file's flags ask."""
+    correction = read_header(source).correction
+    for number, (frame, seconds, _) in enumerate(_decoded(source)):
+        image = correction.apply(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB))
+        yield Frame(number, None if np.isnan(seconds) else round(seconds, 6), image)
+
+
+def _decoded(source: BinaryIO) -> Iterator[tuple[np.ndarray, float, int]]:
+    """Each frame as BGR, its time since the first, and the offset at which the frames of its size start."""
+    size, is_raw, n_frames = source.seek(0, io.SEEK_END), recordings.is_raw(source), 0
+    clock = _Clock()
     with _Stream(source).watched() as watched:
         for start, end in itertools.pairwise([*_part_starts(watched), size]):
             capture = _open(_spliced(watched, start, start, end) if is_raw else watched)
             for frame in _frames(capture):
-                if len(rows) == MAX_FRAMES * INDEX.itemsize:
+                if (n_frames := n_frames + 1) > MAX_FRAMES:
                     raise _too_long()
-                seconds, read_to = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, min(source.tell(), size - 1)
-                rows += struct.pack("<dIII", seconds, zlib.crc32(frame.data), read_to, start)
-                on_progress(read_to / size)
-    if not rows:
-        raise InputError("No frame of the video can be decoded.")
-    index = np.frombuffer(rows, INDEX)
-    index["seconds"] = np.nan if is_raw else _from_first(index["seconds"], capture.get(cv2.CAP_PROP_FPS))
-    return index
+                yield frame, np.nan if is_raw else clock.read(capture), start
+    if not n_frames:
+        raise InputError(recordings.why_undecodable(source))
+
+
+class _Clock:
+    """Seconds since the first frame.
+
+    A container may leave a frame without a time, and in files that were joined the times start again. Such
+    a frame comes one period after the last.
+    """
+
+    def __init__(self) -> None:
+        self._origin: float | None = None
+        self._latest = 0.0
+
+    def read(self, capture: cv2.VideoCapture) -> float:
+        stated = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        following = self._latest + 1 / (capture.get(cv2.CAP_PROP_FPS) or np.nan)
+        if self._origin is None:
+            self._origin = stated
+        elif not stated:
+            self._latest = following
+        else:
+            if stated - self._origin < self._latest - _RESTART_SECONDS:
+                self._origin = stated - following
+            self._latest = stated - self._origin
+        return self._latest
 
 
 def _part_starts(source: BinaryIO) -> list[int]:
     """The offsets at which the frames take a new size. OpenCV would squeeze them all to the first."""
-    starts, offset, header, is_raw = [0], 0, None, _is_raw(source)
+    starts, offset, header, is_raw = [0], 0, None, recordings.is_raw(source)
     size: tuple[int, ...] | None = None
     for number, row in enumerate(_frames(_open(source, cv2.CAP_PROP_FORMAT, -1))):
         packet = row.tobytes()
-        found = (
-            _SIZE_HEADER.search(packet[:_LONGEST_HEADERS]) if _RAW.match(packet) or _is_jpeg(packet) else None
-        )
-        if found and found[0] != header:
+        if (found := recordings.size_header(packet)) and found != header:
             with contextlib.suppress(InputError):  # a damaged packet
-                earlier, size, header = size, _decoded_size(packet), found[0]
+                earlier, size, header = size, _decoded_size(packet), found
                 if earlier not in (None, size):
                     starts.append(offset)
             if len(starts) > 1 and not is_raw:
                 raise InputError(
                     f"The frames change size at about frame {number}, and the later ones would be squeezed. "
-                    "Export each part on its own, or the whole as raw H.264."
+                    "Export each part on its own, or the whole as raw H.264 or H.265."
                 )
         offset += len(packet)
     return starts
 
 
 def _decoded_size(packet: bytes) -> tuple[int, ...]:
-    return (decode_image(packet) if _is_jpeg(packet) else first_frame(io.BytesIO(packet))).shape
+    return (decode_image(packet) if recordings.is_jpeg(packet) else first_frame(io.BytesIO(packet))).shape
 
 
 class Video:
@@ -161,7 +180,11 @@ class Video:
 
     def __init__(self, source: BinaryIO, index: np.ndarray) -> None:
         self._file, self._stream = source, _Stream(source)
-        self._source, self._index, self._is_raw = cast(BinaryIO, self._stream), index, _is_raw(source)
+        self._source, self._index, self._is_raw = (
+            cast(BinaryIO, self._stream),
+            index,
+            recordings.is_raw(source),
+        )
         self._checksums, self._parts = (np.ascontiguousarray(index[name]) for name in ("checksum", "part"))
         self._capture: cv2.VideoCapture | None = None
         self._frame: np.ndarray | None = None
@@ -175,11 +198,8 @@ class Video:
         seconds = float(self._index["seconds"][number])
         return None if np.isnan(seconds) else round(seconds, 6)
 
-    def pauses(self) -> set[int]:
-        """The frames before which the recorder stood still, as one does that waits for motion."""
-        gaps = np.diff(self._index["seconds"])
-        longest = max(_PAUSE_SECONDS, _PAUSE_GAPS * np.median(gaps)) if len(gaps) else 0
-        return set((np.flatnonzero(gaps > longest) + 1).tolist())
+    def frames(self, numbers: Iterable[int], correction: Correction) -> Iterator[Frame]:
+        return (Frame(each, self.seconds(each), correction.apply(self.frame(each))) for each in numbers)
 
     def frame(self, number: int) -> np.ndarray:
         """(height, width, 3) as it is coded: not turned, stretched or deinterlaced."""
@@ -301,13 +321,7 @@ class _Stream(io.BufferedIOBase):
 
 def _spliced(source: BinaryIO, start: int, offset: int, end: int) -> BinaryIO:
     """The raw stream that lies from `start` to `end`, entered at `offset`."""
-    head = b""
-    if offset > start and _is_jpeg(_start_of(source)):
-        source.seek(offset)
-        offset += max(source.read(TELLING_BYTES).find(_JPEG_START), 0)
-    elif offset > start:
-        source.seek(start)  # a recorder may have written the parameters only once
-        head = b"\x00" + found[0] if (found := _RAW_PARAMETERS.search(source.read(2**20))) else b""
+    head, offset = recordings.entry(source, start, offset) if offset > start else (b"", offset)
     return cast(BinaryIO, _Spliced(source, head, offset, end))
 
 
@@ -332,28 +346,13 @@ class _Spliced(io.BufferedIOBase):
         return self._position
 
 
-def _start_of(source: BinaryIO, size: int = 64) -> bytes:
-    source.seek(0)
-    start = source.read(size)
-    source.seek(0)
-    return start
-
-
-def _is_jpeg(start: bytes) -> bool:
-    return start.startswith(_JPEG_START)
-
-
-def _is_raw(source: BinaryIO) -> bool:
-    return not _CONTAINED.match(_start_of(source))
-
-
 def _open(source: BinaryIO, *options: int) -> cv2.VideoCapture:
-    if not (isinstance(source, _Spliced) or is_video(source)):
-        raise InputError(NOT_A_VIDEO)
+    if not (isinstance(source, _Spliced) or recordings.is_video(source)):
+        raise InputError(recordings.why_not_a_video(source))
     source.seek(0)
     capture = cv2.VideoCapture(cast(cv2.IStreamReader, _Stream(source)), cv2.CAP_FFMPEG, options)
     if not capture.isOpened():
-        raise InputError("The video is truncated or damaged, holds no picture, or has an unsupported codec.")
+        raise InputError(recordings.why_undecodable(source))
     if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_PIXELS:
         raise InputError(f"The video's frames are over the limit of {MAX_FRAME_PIXELS // 10**6} megapixels.")
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)  # fields lie along the coded rows, so the turn comes last
@@ -382,10 +381,3 @@ def _next(capture: cv2.VideoCapture) -> np.ndarray | None:
 def _frames(capture: cv2.VideoCapture) -> Iterator[np.ndarray]:
     while (frame := _next(capture)) is not None:
         yield frame
-
-
-def _from_first(seconds: np.ndarray, rate: float) -> np.ndarray:
-    """An AVI file gives no time to the frames that the decoder held back until its end."""
-    last_timed = int(np.flatnonzero(seconds)[-1]) if seconds.any() else 0
-    seconds[last_timed:] = seconds[last_timed] + np.arange(len(seconds) - last_timed) / (rate or np.nan)
-    return seconds - seconds[0]

@@ -87,6 +87,8 @@ class Calibration:
     """The `score_key` of the matcher that it was measured for."""
     curves: Mapping[Condition, Curve]
     """A condition with too few probes has none, and a matcher that gives scores only has none at all."""
+    tracks: Curve | None = None
+    """Of probes that are many frames of a video. Those are not independent, so a photo's rates do not hold."""
 
     def tightened_by(self, site: "Calibration") -> "Calibration":
         """A site measures strangers at large, so it can show that a rate is higher, but not lower."""
@@ -96,7 +98,8 @@ class Calibration:
     def save(self, path: Path) -> None:
         curves = {condition.value: asdict(curve) for condition, curve in self.curves.items()}
         head = {"format": FORMAT, "format_version": FORMAT_VERSION, "matcher": self.matcher}
-        path.write_text(json.dumps(head | {"curves": curves}) + "\n", encoding="utf-8")
+        tracks = {"tracks": asdict(self.tracks)} if self.tracks else {}
+        path.write_text(json.dumps(head | {"curves": curves} | tracks) + "\n", encoding="utf-8")
 
 
 def calibrate(
@@ -117,7 +120,8 @@ def load_calibration(path: Path) -> Calibration:
         if content["format"] != FORMAT or content["format_version"] > FORMAT_VERSION:
             raise ModelError(f"{path} was made by a later version of frweb. Upgrade to open it.")
         curves = {Condition(name): Curve(**curve) for name, curve in content["curves"].items()}
-        for curve in curves.values():
+        tracks = Curve(**content["tracks"]) if "tracks" in content else None
+        for curve in filter(None, [*curves.values(), tracks]):
             falls = np.diff(curve.rates) < 0
             if not (
                 len(falls)
@@ -125,6 +129,6 @@ def load_calibration(path: Path) -> Calibration:
                 and 0 < curve.rates[-1] < curve.rates[0] < 1
             ):
                 raise ValueError("A curve does not fall.")
-        return Calibration(content["matcher"], curves)
+        return Calibration(content["matcher"], curves, tracks)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise ModelError(f"{path} is not a file from 'frweb calibrate', or is damaged.") from error

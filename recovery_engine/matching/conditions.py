@@ -39,6 +39,8 @@ class ProbeQuality:
     """The worst of the quality panel's findings."""
     loss: float = 0
     """The share of its template that is damage, where the matcher has learnt to tell."""
+    frames: tuple[int, ...] = ()
+    """Of a track, the frames that were read, singly or integrated."""
 
     @property
     def condition(self) -> Condition:

@@ -13,6 +13,7 @@ from recovery_engine.matching.deformation import load_deformation
 from recovery_engine.matching.interface import Matcher
 from recovery_engine.matching.neural import LEARNT_FILE, Fused, Learnt, Original
 from recovery_engine.matching.search import SCORES_ONLY
+from recovery_engine.matching.tracks import track_key
 from recovery_engine.model.face_model import FaceModel, default_model
 from recovery_engine.perception.face_network import (
     HOW_TO_GET_SFACE,
@@ -23,7 +24,7 @@ from recovery_engine.perception.face_network import (
 from recovery_engine.settings import MatcherName
 
 SHIPPED = Path(__file__).with_name("shipped")
-CALIBRATION_FILE = "default.json"
+CALIBRATION_FILE, TRACKS_FILE = "default.json", "tracks.json"
 _WITHOUT_SFACE = f"SFace is missing, so the much weaker matcher 'coefficients' was used. {HOW_TO_GET_SFACE}"
 
 
@@ -59,6 +60,13 @@ def calibration_for(matcher: Matcher, own: Path | None = None) -> Calibration:
     if isinstance(matcher, Fused) and matcher.learnt:
         learnt = load_calibration(file := learnt_folder(matcher.network) / CALIBRATION_FILE)
         _check_key(learnt, file, matcher, "frweb models train-matchers")
+        if (file := file.with_name(TRACKS_FILE)).is_file():
+            of_tracks = load_calibration(file)
+            learnt = (
+                replace(learnt, tracks=of_tracks.tracks)
+                if of_tracks.matcher == track_key(matcher)
+                else learnt
+            )
     if own is None:
         return learnt
     if not learnt.curves:

@@ -10,10 +10,13 @@ from uuid import UUID, uuid4
 import numpy as np
 
 from recovery_engine.errors import InputError
+from recovery_engine.fusion.clip import open_clip
 from recovery_engine.inputs import View
 from recovery_engine.io.folders import Listing, list_folder
+from recovery_engine.io.recordings import is_clip
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.matchers import load_matcher
+from recovery_engine.matching.tracks import probe_of_track
 from recovery_engine.model.face_model import chosen_model
 from recovery_engine.pipeline.parallel import processes_for, spread
 from recovery_engine.settings import MatcherName
@@ -50,16 +53,22 @@ class Reader:
         return spread(work, paths, self.n_processes or processes_for(len(paths)))
 
 
-def people_in(folder: Path, on_listing: Callable[[Path, Listing], None] = lambda *_: None) -> dict[Path, str]:
+def people_in(
+    folder: Path, on_listing: Callable[[Path, Listing], None] = lambda *_: None, with_clips: bool = False
+) -> dict[Path, str]:
     """Each photo, and its person: the sub-folder that it lies under, or else the photo itself."""
     listing = list_folder(folder)
     listing.skipped |= dict.fromkeys(
         sorted({*listing.inputs} - {*listing.photos}), "It is a scan, not a photo."
     )
+    found = sorted([*listing.photos, *listing.clips]) if with_clips else listing.photos
+    listing.skipped |= (
+        {} if with_clips else dict.fromkeys(listing.clips, "It is a video, and only photos are read here.")
+    )
     on_listing(folder, listing)
-    if not listing.photos:
-        raise InputError(f"{folder} holds no photos.")
-    return {photo: photo.relative_to(folder).parts[0] for photo in listing.photos}
+    if not found:
+        raise InputError(f"{folder} holds no photos{' and no clips' * with_clips}.")
+    return {path: path.relative_to(folder).parts[0] for path in found}
 
 
 @functools.lru_cache(maxsize=1)
@@ -82,4 +91,11 @@ def template_of(matcher: Matcher, view: View) -> np.ndarray:
 
 
 def probe_of(matcher: Matcher, view: View) -> Probe:
-    return matcher.probe(view)
+    if not is_clip(view.source):
+        return matcher.probe(view)
+    with open_clip(Path(str(view.source)), view.face if isinstance(view.face, int) else 1) as clip:
+        image, record = clip.integration.image, clip.integration.record
+        probe = probe_of_track(matcher, View(image, record.face), record, clip.read)
+    if view.on_note:
+        view.on_note(clip.note(probe.quality.frames or [each.frame for each in record.used]))
+    return probe

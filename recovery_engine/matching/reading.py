@@ -18,9 +18,10 @@ from recovery_engine.matching.enhancer import enhanced
 from recovery_engine.model.face_model import FaceModel
 from recovery_engine.occlusion import network as occlusion
 from recovery_engine.perception import crops, store
-from recovery_engine.perception.detection import detected_points, find_plain_faces
+from recovery_engine.perception.detection import find_plain_faces
 from recovery_engine.perception.face_network import FaceNetwork, unit
 from recovery_engine.perception.landmarks import glance
+from recovery_engine.perception.networks import detected_points
 from recovery_engine.perception.sharpness import sharpness
 from recovery_engine.perception.unet import UNet
 from recovery_engine.pipeline.quality import quality_of
@@ -128,7 +129,7 @@ def read_probe(sighting: Sighting, network: FaceNetwork, enhancer: UNet | None) 
     others = [concealed[:, ::-1], third]
     if enhancer and sighting.quality.condition in (Condition.SMALL, Condition.TINY):
         others = [enhanced(crop, enhancer) for crop in others]
-    return _read(original, others, network)
+    return read_crops(original, others, network)
 
 
 def read_reference(crop: np.ndarray, network: FaceNetwork) -> Reading:
@@ -139,10 +140,10 @@ def read_reference(crop: np.ndarray, network: FaceNetwork) -> Reading:
         crops.greyed(mirrored, crops.LOWER_FACE),
         crops.coarsened(mirrored, _COARSE_EYE_PX),
     ]
-    return _read(crop, poor, network)
+    return read_crops(crop, poor, network)
 
 
-def _read(crop: np.ndarray, others: list[np.ndarray], network: FaceNetwork) -> Reading:
+def read_crops(crop: np.ndarray, others: list[np.ndarray], network: FaceNetwork) -> Reading:
     embedding, middle = network.embedding(crop), (crops.SIDE - 1) / 2
     whole = Window(middle, middle, crops.SIDE)
     views = np.array([unit(embedding), *map(network, others)])

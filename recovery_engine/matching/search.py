@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from recovery_engine.matching.calibration import Calibration, Curve, Rate
-from recovery_engine.matching.conditions import Condition, ProbeQuality
+from recovery_engine.matching.conditions import ProbeQuality
 from recovery_engine.matching.interface import Probe
 
 FALSE_ALARMS = 0.01
@@ -44,8 +44,12 @@ class Gallery:
     def crowd_templates(self) -> np.ndarray:
         return self.templates[self.crowd]
 
-    def curve(self, calibration: Calibration, condition: Condition) -> Curve | None:
-        return (self.own_curve or calibration.curves[condition]) if condition in calibration.curves else None
+    def curve(self, calibration: Calibration, quality: ProbeQuality) -> Curve | None:
+        """A track's is nowhere below that of a photo in its condition."""
+        if quality.condition not in calibration.curves:
+            return None
+        curve = self.own_curve or calibration.curves[quality.condition]
+        return calibration.tracks and curve.raised_to(calibration.tracks) if quality.frames else curve
 
     def best(self, scores: np.ndarray, top: int) -> list[tuple[int, float]]:
         """The row and score of the best photo of each of the `top` people, the best first."""
@@ -88,7 +92,9 @@ def why_no_decision(quality: ProbeQuality, gallery: Gallery, calibration: Calibr
         return why
     if not calibration.curves:
         return SCORES_ONLY
-    if (curve := gallery.curve(calibration, quality.condition)) is None:
+    if quality.frames and not calibration.tracks:
+        return "No error rates of tracks have been measured for this face network. Search with one frame."
+    if (curve := gallery.curve(calibration, quality)) is None:
         return (
             f"The calibration in use has no error rates for a face in this condition ({quality.condition})."
         )
@@ -125,7 +131,7 @@ def compare(probe: Probe, template: np.ndarray, calibration: Calibration) -> Lea
 
 def rates_of(rows: list[int], probe: Probe, gallery: Gallery, calibration: Calibration) -> list[Rate | None]:
     """All are None where there can be no decision."""
-    curve = gallery.curve(calibration, probe.quality.condition)
+    curve = gallery.curve(calibration, probe.quality)
     if curve is None or why_no_decision(probe.quality, gallery, calibration):
         return [None] * len(rows)
     scores, crowd = map(probe.normalised_scores, (gallery.templates[rows], gallery.crowd_templates))

@@ -42,6 +42,11 @@ def aligned_window(points: np.ndarray) -> Window:
     return Window(centre.real, centre.imag, SIDE / abs(turn), float(np.degrees(np.angle(turn))))
 
 
+def aligned_points(window: Window) -> np.ndarray:
+    """The (5, 2) points for which this is the aligned window."""
+    return window.to_photo((_PLACES.view(float).reshape(5, 2) + 0.5) / SIDE)
+
+
 def frontality(points: np.ndarray) -> float:
     """Of five points, the eyes' distance over their height above the mouth: about 1 from the front."""
     width, height = np.linalg.norm([points[1] - points[0], points[3:].mean(0) - points[:2].mean(0)], axis=1)

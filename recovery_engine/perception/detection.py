@@ -13,7 +13,7 @@ from recovery_engine.perception.keypoints import BOX_TO_CROP, follow
 from recovery_engine.perception.landmarks import box_around, find_landmarks, landmark_window
 from recovery_engine.perception.networks import Detection
 
-__all__ = ["Detection", "detected_points", "find_faces", "find_plain_faces"]
+__all__ = ["Detection", "find_faces", "find_plain_faces"]
 
 # The detector wants a face to fill at most half of its input, so the whole frame is also tried padded.
 _PADDINGS = (1, 2, 3)
@@ -78,18 +78,6 @@ def find_plain_faces(image: np.ndarray) -> list[Detection]:
     whole = Window((width - 1) / 2, (height - 1) / 2, max(height, width))
     boxes = [box for box in networks.detect_degraded(image, whole) if box.score >= _SURE_DEGRADED]
     return _most_prominent_first(_merged(list(filter(_is_upright, boxes))), image.shape, None)
-
-
-def detected_points(image: np.ndarray, face: Window) -> np.ndarray | None:
-    """YuNet's (5, 2) points for the face in this box, if it sees one there."""
-    upright = face.roll if abs(face.roll) > 50 else 0
-    found = networks.detect_with_points(image, Window(face.x, face.y, 2.5 * face.size, upright))
-    near = [
-        (box.score, points)
-        for box, points in found
-        if np.hypot(box.x - face.x, box.y - face.y) < face.size / 2
-    ]
-    return max(near, key=lambda pair: pair[0])[1] if near else None
 
 
 def _found_by_keypoints(image: np.ndarray, boxes: list[Detection]) -> list[Detection]:

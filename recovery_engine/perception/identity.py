@@ -9,9 +9,9 @@ from scipy.spatial.distance import squareform
 
 from recovery_engine.geometry.window import Window
 from recovery_engine.perception import crops
-from recovery_engine.perception.detection import detected_points
 from recovery_engine.perception.face_network import FaceNetwork
 from recovery_engine.perception.landmarks import find_landmarks
+from recovery_engine.perception.networks import YUNET_SIDE, detected_points
 
 # SFace's cosines on London's training people. In clear photos 97% of strangers score under the first. In
 # small or partly hidden ones 85% score under the second, and about 1% of true pairs. Turned faces take the
@@ -54,10 +54,14 @@ class IdentityCheck:
 
 
 def embed(
-    image: np.ndarray, face: Window, sface: FaceNetwork, mask: np.ndarray | None = None
+    image: np.ndarray,
+    face: Window,
+    sface: FaceNetwork,
+    mask: np.ndarray | None = None,
+    side: int = YUNET_SIDE,
 ) -> Embedding | None:
-    """None for a face that is too turned, small or hidden to be told from another."""
-    if (points := detected_points(image, face)) is None:
+    """None for a face that is too turned, small or hidden to be told from another. `side` is the detector's."""
+    if (points := detected_points(image, face, side)) is None:
         landmarks, confidence = find_landmarks(image, face)
         if confidence < _SURE_LANDMARKS:
             return None

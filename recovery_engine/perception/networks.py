@@ -20,7 +20,7 @@ YUNET_SIDE = _SEGMENTER_SIDE = 256
 _LOWEST_SCORE = 0.3
 _MOST_THREADS = 2
 
-# Neither runtime may be called from two threads at once.
+# A network may not be called from two threads at once.
 _lock = threading.Lock()
 
 
@@ -56,19 +56,41 @@ def detect_degraded(image: np.ndarray, window: Window) -> list[Detection]:
     return [box for box, _ in detect_with_points(image, window)]
 
 
-def detect_with_points(image: np.ndarray, window: Window) -> list[tuple[Detection, np.ndarray]]:
+def detect_with_points(
+    image: np.ndarray, window: Window, side: int = YUNET_SIDE
+) -> list[tuple[Detection, np.ndarray]]:
     """YuNet's boxes, each with the (5, 2) photo pixels of its eyes, nose and mouth corners."""
-    pixels = window.cut(image, YUNET_SIDE)[..., ::-1].copy()
-    with _lock:
-        yunet = _yunet()
-        rows = yunet.detect(pixels)[1] if yunet else None
     found = []
-    for row in [] if rows is None else rows:
-        corner, size, *points = row[:14].reshape(7, 2) / YUNET_SIDE
+    for row in run_yunet(window.cut(image, side)):
+        corner, size, *points = row[:14].reshape(7, 2) / side
         roll = roll_of(points[0], points[1], np.mean(points[3:], 0))
         box = _placed(window, corner + size / 2, size.mean(), roll, row[14])
         found.append((box, window.to_photo(np.array(points))))
     return found
+
+
+def detected_points(image: np.ndarray, face: Window, side: int = YUNET_SIDE) -> np.ndarray | None:
+    """YuNet's (5, 2) points for the face in this box, if it sees one there."""
+    upright = face.roll if abs(face.roll) > 50 else 0
+    found = detect_with_points(image, Window(face.x, face.y, 2.5 * face.size, upright), side)
+    near = [
+        (box.score, points)
+        for box, points in found
+        if np.hypot(box.x - face.x, box.y - face.y) < face.size / 2
+    ]
+    return max(near, key=lambda pair: pair[0])[1] if near else None
+
+
+def run_yunet(pixels: np.ndarray) -> np.ndarray:
+    """(n, 15) for each face its corner, size, five points and score. None if this machine lacks YuNet."""
+    yunet, lock = _yunet(pixels.shape[1::-1])
+    with lock:
+        rows = yunet.detect(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1] if yunet else None
+    return np.empty((0, 15), np.float32) if rows is None else rows
+
+
+def has_yunet() -> bool:
+    return _yunet((YUNET_SIDE, YUNET_SIDE))[0] is not None
 
 
 def locate_landmarks(image: np.ndarray, window: Window) -> tuple[np.ndarray, float]:
@@ -85,7 +107,7 @@ def segment_person(image: np.ndarray, window: Window) -> np.ndarray:
 
 def hashes() -> dict[str, str]:
     """The SHA-256 of each network in use, by file name."""
-    used = [*store.REQUIRED, store.YUNET] if _yunet() else store.REQUIRED
+    used = [*store.REQUIRED, store.YUNET] if has_yunet() else store.REQUIRED
     return {network.name: network.sha256 for network in used}
 
 
@@ -119,10 +141,9 @@ def _interpreter(network: store.Network) -> Interpreter:
     return interpreter
 
 
-@functools.cache
-def _yunet() -> cv2.FaceDetectorYN | None:
+@functools.lru_cache(maxsize=4)
+def _yunet(size: tuple[int, int]) -> tuple[cv2.FaceDetectorYN | None, threading.Lock]:
+    """One for each size of input, since a change of size costs more than a small detection."""
     path = store.find(store.YUNET)
-    if path is None:
-        return None
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-    return cv2.FaceDetectorYN.create(str(path), "", (YUNET_SIDE, YUNET_SIDE), _LOWEST_SCORE)
+    return path and cv2.FaceDetectorYN.create(str(path), "", size, _LOWEST_SCORE), threading.Lock()

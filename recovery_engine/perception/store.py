@@ -1,6 +1,7 @@
 """Finds the pretrained networks, and downloads them on first use. Every file is pinned by its SHA-256."""
 
 import contextlib
+import functools
 import hashlib
 import logging
 import os
@@ -162,5 +163,12 @@ def _keep(network: Network, content: bytes, folder: Path) -> None:
 
 def _is_intact(network: Network, path: Path) -> bool:
     with contextlib.suppress(FileNotFoundError):
-        return hashlib.sha256(path.read_bytes()).hexdigest() == network.sha256
+        status = path.stat()
+        return _sha256(path, status.st_ino, status.st_size, status.st_ctime_ns) == network.sha256
     return False
+
+
+@functools.lru_cache(maxsize=16)
+def _sha256(path: Path, *version: int) -> str:
+    """A network is asked for at each use, and hashing it takes half as long as running it."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -26,6 +26,7 @@ from recovery_engine.occlusion.network import weights_sha256
 from recovery_engine.perception import keypoints, networks
 from recovery_engine.perception.identity import IdentityCheck
 from recovery_engine.pipeline import verdict
+from recovery_engine.pipeline.clips import Footage
 from recovery_engine.pipeline.warnings import unchecked_in_words, warnings_for
 from recovery_engine.rendering import views
 from recovery_engine.representation.light import even_light
@@ -58,6 +59,12 @@ class Result:
     model: FaceModel
     is_scan: bool = False
     identity: IdentityCheck = field(default_factory=IdentityCheck)
+    footage: tuple[Footage | None, ...] = ()
+    """Of each input that was a clip."""
+
+    @property
+    def clip(self) -> Footage | None:
+        return self.footage[0] if self.footage else None
 
     @cached_property
     def face(self) -> TexturedFace:
@@ -163,6 +170,7 @@ class Result:
             "notes": self.notes(),
             "identity_check": asdict(self.identity),
             **per_view[0],
+            **self._clip_summary(),
             "other_views": per_view[1:],
             "recipe": self.recipe(),
         }
@@ -189,14 +197,19 @@ class Result:
             "networks": networks.hashes()
             | {"occlusion": weights_sha256(), "keypoints": keypoints.weights_sha256()},
             "inputs": inputs,
-        }
+        } | ({"videos": [each.summary() for each in self.footage if each]} if any(self.footage) else {})
 
     def warnings(self) -> list[str]:
         """What an analyst must know about this result in particular."""
         observed = self.surface.provenance.fractions["observed"]
-        return self.doubts + warnings_for(
-            self.photos, self.observations, observed, self.is_scan, self.identity, bool(self.doubts)
-        )
+        crowded = [each.faces_found for each in self.footage if each and each.faces_found > 1]
+        return [
+            *self.doubts,
+            *warnings_for(
+                self.photos, self.observations, observed, self.is_scan, self.identity, bool(self.doubts)
+            ),
+            *(f"The clip holds {count} faces, and this is one of them." for count in crowded),
+        ]
 
     def notes(self) -> list[str]:
         depth = "Depth is the scan's own" if self.is_scan else "Depth is an estimate"
@@ -205,7 +218,8 @@ class Result:
             depth = f"A profile gave the depth of {share}. Other depth is an estimate"
         neutral = ["The expression at rest is an estimate, and creases may remain."] * self.settings.neutral
         size = f"{depth}, and size assumes the mean eye distance of 63 mm."
-        return [*self.warnings(), *unchecked_in_words(self.identity), *neutral, size, _HEAD]
+        frames = [each.note for each in self.footage if each]
+        return [*self.warnings(), *frames, *unchecked_in_words(self.identity), *neutral, size, _HEAD]
 
     def files(self) -> dict[str, bytes]:
         # For a large photo the restored picture takes as long as all the rest.
@@ -226,15 +240,31 @@ class Result:
             for number, photo in enumerate(self.photos, 1)
             if photo.annotation.mask is not None
         }
-        return masks | {
-            "face.glb": encode_glb(self.face),
-            "frontal.png": encode_png(
-                labelled(front.painted(self.face.atlas), None, self.face.is_doubtful), tinted
-            ),
-            "provenance.png": encode_png(tinted),
-            "photo.jpg": encode_preview(self.photos[0].image),
-            "coefficients.npy": coefficients.getvalue(),
-            "result.json": json.dumps(self.summary()).encode(),
+        integrated = {"integrated.png": self.clip.integrated_png()} if self.clip else {}
+        return (
+            masks
+            | integrated
+            | {
+                "face.glb": encode_glb(self.face),
+                "frontal.png": encode_png(
+                    labelled(front.painted(self.face.atlas), None, self.face.is_doubtful), tinted
+                ),
+                "provenance.png": encode_png(tinted),
+                "photo.jpg": encode_preview(self.photos[0].image),
+                "coefficients.npy": coefficients.getvalue(),
+                "result.json": json.dumps(self.summary()).encode(),
+            }
+        )
+
+    def _clip_summary(self) -> dict[str, Any]:
+        if not self.clip:
+            return {}
+        best = self.clip.integrations[0].record.reference.frame
+        return {
+            "kind": "clip",
+            "frames": self.clip.frames,
+            "best_frame": best,
+            "faces_found": self.clip.faces_found,
         }
 
     def _view_summary(self, index: int) -> dict[str, Any]:
@@ -261,8 +291,8 @@ class Result:
 def save_files(files: dict[str, bytes], folder: Path) -> None:
     """Write a result's files, over those of an earlier run if the folder has one."""
     folder.mkdir(parents=True, exist_ok=True)
-    for earlier in folder.glob("mask*.png"):
-        if re.fullmatch(r"mask(-\d+)?", earlier.stem) and (folder / "result.json").exists():
+    for earlier in folder.glob("*.png"):
+        if re.fullmatch(r"mask(-\d+)?|integrated", earlier.stem) and (folder / "result.json").exists():
             earlier.unlink()
     for name, content in files.items():
         (folder / name).write_bytes(content)

@@ -13,6 +13,7 @@ from recovery_engine.fitting.redetection import redetect_landmarks
 from recovery_engine.fitting.state import Fit
 from recovery_engine.geometry.fields import ramp
 from recovery_engine.inputs import Photo, Source, View, prepare
+from recovery_engine.io.recordings import is_clip
 from recovery_engine.io.scans import Scan, is_scan, read_scan
 from recovery_engine.model.face_model import FaceModel, default_model
 from recovery_engine.perception.annotation import Annotation
@@ -20,6 +21,7 @@ from recovery_engine.perception.detection import Detection
 from recovery_engine.perception.face_network import sface
 from recovery_engine.perception.identity import IdentityCheck, check_identity, embed
 from recovery_engine.perception.landmarks import face_box
+from recovery_engine.pipeline.clips import Footage, read_footage
 from recovery_engine.pipeline.result import Result
 from recovery_engine.pipeline.warnings import mismatch_in_words
 from recovery_engine.representation.observation import (
@@ -55,7 +57,7 @@ def recover(
     on_stage: Callable[[Stage], None] | None = None,
     allow_mismatch: bool = False,
 ) -> Result:
-    """Recover a 3D face from a photo, from a list of photos of one person, or from a scan.
+    """Recover a 3D face from a photo or a clip, from a list of those of one person, or from a scan.
 
     `face` and `mask` apply to each photo that is not given as a `View`. `on_stage` is called as
     each stage starts, and cancels the recovery by raising. Photos that seem to show different people
@@ -69,11 +71,15 @@ def recover(
     views = [each if isinstance(each, View) else View(each, face, mask) for each in sources]
     if len(views) == 1 and isinstance(path := views[0].source, Path | str) and is_scan(path):
         return _from_scan(read_scan(Path(path)), settings, model, start)
-    photos = _prepare_all(views, settings)
-    if (identity := _identity_of(photos, model)).is_mismatch and not allow_mismatch:
-        names = [_name_of(view, number) for number, view in enumerate(views, 1)]
+    inputs = _prepare_all(views, settings)
+    photos = [photo for own, _ in inputs for photo in own]
+    # Tracking has checked the frames of one clip.
+    identity = _identity_of(photos, model) if len(inputs) > 1 else IdentityCheck()
+    if identity.is_mismatch and not allow_mismatch:
+        names = [_name_of(views[n], n + 1) for n, (own, _) in enumerate(inputs) for _ in own]
         raise MismatchError(mismatch_in_words(identity, names))
-    return replace(recover_photos(photos, settings, model, start), identity=identity)
+    footage = tuple(each for _, each in inputs)
+    return replace(recover_photos(photos, settings, model, start), identity=identity, footage=footage)
 
 
 def recover_photos(
@@ -115,6 +121,9 @@ def recover_annotated(
         observations = [
             without_light(*pair, model, strength) for pair in zip(observations, images, strict=True)
         ]
+    observations = [
+        replace(view, seen=view.seen * each.weight) for view, each in zip(observations, photos, strict=True)
+    ]
     return _finish(photos, images, fitted, observations, settings, model, start)
 
 
@@ -129,20 +138,23 @@ def refuse_profiles(fitted: Fit, annotations: Sequence[Annotation]) -> None:
             )
 
 
-def _prepare_all(views: list[View], settings: Settings) -> list[Photo]:
+def _prepare_all(views: list[View], settings: Settings) -> list[tuple[list[Photo], Footage | None]]:
+    """A clip gives several photos."""
     if not 1 <= len(views) <= MAX_VIEWS:
         raise InputError(f"One recovery takes from 1 to {MAX_VIEWS} photos, not {len(views)}.")
-    photos = []
+    inputs = []
     for number, view in enumerate(views, 1):
         if is_scan(name := _name_of(view, number)):
             raise InputError(f"{name} is a scan, which is recovered on its own.")
         try:
-            photos.append(prepare(view, settings.find_occlusion))
+            footage = read_footage(view) if is_clip(view.source) else None
+            own = footage.views(view) if footage else [view]
+            inputs.append(([prepare(each, settings.find_occlusion) for each in own], footage))
         except InputError as error:
             if len(views) == 1:
                 raise
             raise type(error)(f"{name}: {error}") from error
-    return photos
+    return inputs
 
 
 def _name_of(view: View, number: int) -> str:

@@ -32,7 +32,8 @@ def test_every_file_is_an_input_a_companion_skipped_by_name_or_counted(tmp_path)
     make(root, {"head.obj": b"", "out/result.json": b""})
     listing = folders.list_folder(root)
     assert listing.inputs == [root / name for name in [*photos, "head.obj"]]
-    assert listing.skipped == {root / "notes.txt": folders.NOT_A_PHOTO, root / "door": folders.IS_A_VIDEO}
+    assert listing.skipped == {root / "notes.txt": folders.NOT_A_PHOTO}
+    assert listing.clips == [root / "door"]
     assert listing.left_out == {"#recycle": 2, "@eaDir": 1, ".old": 1, "._*": 1, "earlier results": 2}
 
 

@@ -1,4 +1,4 @@
-"""Writes the sample videos beside this file. It needs `ffmpeg` with x264, which the tests do not.
+"""Writes the sample videos beside this file. It needs `ffmpeg` with x264 and x265, which the tests do not.
 
 Each shows NASA's public-domain portrait of Eileen Collins. Run `python -m tests.samples.make`.
 """
@@ -28,15 +28,21 @@ def interlaced():
     return np.stack([cv2.resize(frame, (96, 144), interpolation=cv2.INTER_AREA)] * 3)
 
 
-def write(name, frames, options=""):
+def write(name, frames, options="", codec=H264):
     source = f"-f rawvideo -pix_fmt rgb24 -r 25 -s {frames.shape[2]}x{frames.shape[1]} -i -"
-    command = f"ffmpeg -v error -y {source} {H264} {options} {name}"
+    command = f"ffmpeg -v error -y {source} {codec} {options} {name}"
     subprocess.run(command.split(), input=frames.tobytes(), cwd=SAMPLES, check=True)
 
 
 if __name__ == "__main__":
     write("numbered.avi", numbered())
     write("numbered.h264", numbered())
+    for name in ("numbered.ts", "numbered.flv"):
+        write(name, numbered())
+    write("numbered.dav", numbered(), "-bf 0 -f vob")
+    write("numbered.mpg", numbered(), codec="-c:v mpeg2video -bf 2 -q:v 12")
+    write("numbered.asf", numbered(), codec="-c:v wmv2 -q:v 12")
+    write("numbered.h265", numbered(), codec="-c:v libx265 -pix_fmt yuv420p -x265-params keyint=12:info=0")
     # 25 frames a second up to frame 100, and then 5.
     for name in ("variable.mp4", "variable.mkv"):
         write(name, numbered(), r"-vf setpts=max(N\,5*N-400)/25/TB -vsync vfr")

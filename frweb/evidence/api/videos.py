@@ -1,24 +1,21 @@
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, status
+from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from frweb.accounts import scopes
 from frweb.accounts.authentication import user_of
-from frweb.evidence import selectors, serializers, videos
+from frweb.evidence import integrating, selectors, serializers, videos
 from frweb.evidence.api.exhibits import checked
-from frweb.evidence.faces import encode_head
 from frweb.evidence.journal import log_view
-from frweb.evidence.models import Exhibit, Track
-from frweb.evidence.serializers import ExhibitSerializer, PersonSerializer, TrackSerializer
+from frweb.evidence.models import Exhibit
+from frweb.evidence.serializers import ExhibitSerializer
 from frweb.files.api import FileView
-from frweb.jobs.api import JobAction
 from recovery_engine.api.formats import encode_preview
 
 
@@ -72,65 +69,15 @@ class TakeFrames(APIView):
         return Response(shown.data, status.HTTP_201_CREATED)
 
 
-class StartTrack(APIView):
+class BestFrame(FileView):
     token_scopes = scopes.CASES
 
     @extend_schema(
-        summary="Follow the face at a point of a frame",
-        tags=["videos"],
-        request=TrackSerializer,
-        responses={202: TrackSerializer},
+        summary="Get a JPEG of what an integrated picture covers of its best frame", tags=["videos"]
     )
-    def post(self, request: Request, pk: UUID) -> Response:
-        video = video_or_404(request, pk)
-        track = videos.start_track(user_of(request), video, **checked(TrackSerializer, request.data))
-        return Response(TrackSerializer(track).data, status.HTTP_202_ACCEPTED)
-
-
-class TrackView(generics.GenericAPIView):
-    token_scopes = scopes.CASES
-    serializer_class = TrackSerializer
-
-    def get_queryset(self) -> QuerySet[Track]:
-        return selectors.tracks(user_of(self.request))
-
-
-@extend_schema(summary="Read a track, with its sharpest frames", tags=["videos"])
-class TrackDetail(TrackView, generics.RetrieveAPIView):
-    pass
-
-
-@extend_schema(summary="Cancel the following of a face", request=None, tags=["videos"])
-class TrackCancel(JobAction, TrackView):
-    service = staticmethod(videos.cancel_track)
-
-
-@extend_schema(summary="Follow a face again after a failure", request=None, tags=["videos"])
-class TrackRetry(JobAction, TrackView):
-    service = staticmethod(videos.retry_track)
-
-
-class TrackPerson(TrackView):
-    @extend_schema(
-        summary="Take frames of a track, and confirm that its face is one person in them",
-        tags=["videos"],
-        request=serializers.TrackedPersonSerializer,
-        responses={201: serializers.TakenPersonSerializer},
-    )
-    def post(self, request: Request, pk: UUID) -> Response:
-        track = self.get_object()
-        given = checked(serializers.TrackedPersonSerializer, request.data)
-        person, taken = videos.take_person(user_of(request), track, **given)
-        shown = PersonSerializer(person).data | {"taken": [face.id for face in taken]}
-        return Response(shown, status.HTTP_201_CREATED)
-
-
-class TrackCrop(FileView):
-    token_scopes = scopes.CASES
-
-    @extend_schema(summary="Get a JPEG of the tracked head in one frame", tags=["videos"])
-    def get(self, request: Request, pk: UUID, number: int) -> HttpResponse:
-        track = get_object_or_404(selectors.tracks(user_of(request)), pk=pk)
-        box, _ = videos.sighting_in(track, number)
-        log_view(user_of(request), track.video)
-        return HttpResponse(encode_head(videos.look_at(track.video, number)[0], box)[0], "image/jpeg")
+    def get(self, request: Request, pk: UUID) -> HttpResponse:
+        exhibit = get_object_or_404(
+            selectors.exhibits(user_of(request)).filter(integration__isnull=False), pk=pk
+        )
+        log_view(user_of(request), exhibit)
+        return HttpResponse(encode_preview(integrating.best_frame_of(exhibit)), "image/jpeg")

@@ -63,7 +63,7 @@ def lines_of(doomed: Doomed) -> list[Line]:
     received = {"video": None, "replaces": None}
     return lines(
         (count(Exhibit, **received), "original file", "original files"),
-        (count(Exhibit, video__isnull=False, replaces=None), "video frame", "video frames"),
+        (count(Exhibit, video__isnull=False, replaces=None), "picture from a video", "pictures from videos"),
         (count(Exhibit, replaces__isnull=False), "corrected picture", "corrected pictures"),
         (count(Upload, exhibit=None), "unfinished upload", "unfinished uploads"),
         (count(Face), "face", "faces"),

@@ -1,6 +1,6 @@
 """What each kind of job and each queue is called on the administrator's page."""
 
-from frweb.evidence.models import FIND_FACES, FOLLOW_FACE, INDEX_VIDEO, MEASURE_FACE
+from frweb.evidence.models import FIND_FACES, FOLLOW_ALL, FOLLOW_FACE, INDEX_VIDEO, INTEGRATE, MEASURE_FACE
 from frweb.galleries.models import ENROL, PURGE, RENEW
 from frweb.jobs.celery import GENERAL_QUEUE, GPU_QUEUE, SEARCH_QUEUE
 from frweb.recoveries.models import RECOVER
@@ -14,6 +14,8 @@ CANCELLABLE = {
     MEASURE_FACE: "Measure a face",
     INDEX_VIDEO: "Index a video",
     FOLLOW_FACE: "Follow a face",
+    FOLLOW_ALL: "Follow every face",
+    INTEGRATE: "Integrate a track",
     IMPORT_ANNOTATIONS: "Import annotations",
     RECOVER: "Recover a face",
     ENROL: "Enrol photos",

@@ -69,7 +69,9 @@ class _Packer:
         about = _values(
             exhibit, "id", "name", "kind", "status", "source", "received_on", "receipt", "correction"
         )
-        about |= _values(exhibit, "frame_index", "frame_time", "withdrawn_at", "withdrawal_reason")
+        about |= _values(
+            exhibit, "frame_index", "frame_time", "integration", "withdrawn_at", "withdrawal_reason"
+        )
         about["original"] = self._file(exhibit.original, f"{folder}/original{_suffix(exhibit.name)}", exhibit)
         about["corrected"] = exhibit.corrected and self._file(
             exhibit.corrected, f"{folder}/corrected.png", exhibit
@@ -90,9 +92,14 @@ class _Packer:
     def derivations(self, exhibit: Exhibit) -> Iterator[dict[str, Any]]:
         item, original = self.dossier.item(exhibit), self._paths[exhibit.original_id]
         if exhibit.video:
-            subject = f"{item}, frame {exhibit.frame_index} of {self.dossier.item(exhibit.video)}"
+            subject = f"{item}, {'integrated from frames' if exhibit.integration else f'frame {exhibit.frame_index}'} of {self.dossier.item(exhibit.video)}"
             taken = {"video": self._paths[exhibit.video.original_id], "frame": exhibit.frame_index}
-            yield {"kind": "frame", "subject": subject, **taken, "result": original}
+            kind = (
+                {"kind": "integration", "record": exhibit.integration}
+                if exhibit.integration
+                else {"kind": "frame"}
+            )
+            yield {**kind, "subject": subject, **taken, "result": original}
         if exhibit.corrected_id:
             steps = {
                 "original": original,

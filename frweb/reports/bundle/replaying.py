@@ -31,7 +31,7 @@ from recovery_engine.api.recovery import (
     restore_view,
 )
 from recovery_engine.api.settings import VERSION, Settings
-from recovery_engine.api.video import Video, index_video
+from recovery_engine.api.video import IntegrationRecord, Video, index_video, integrate
 
 Step = dict[str, Any]
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, cv2.error)
@@ -74,6 +74,7 @@ class _Replayer:
         self._model = functools.lru_cache(1)(lambda path: decode_model(bundle.read(path), path))
         self.kinds: dict[str, Callable[[Step], tuple[bool, str]]] = {
             "frame": self._frame,
+            "integration": self._integration,
             "correction": self._correction,
             "recovery": self._recovery,
         }
@@ -84,6 +85,15 @@ class _Replayer:
 
     def _frame(self, step: Step) -> tuple[bool, str]:
         return self._compared(self._video(step["video"]).frame(step["frame"]), step["result"])
+
+    def _integration(self, step: Step) -> tuple[bool, str]:
+        record, correction = (
+            IntegrationRecord.from_json(step["record"]),
+            Correction(**step["record"]["correction"]),
+        )
+        read = functools.partial(self._video(step["video"]).frames, correction=correction)
+        tried = sorted([*record.used, *record.rejected], key=lambda each: each.frame)
+        return self._compared(integrate(read, tried, record.reference).image, step["result"])
 
     def _correction(self, step: Step) -> tuple[bool, str]:
         correction = Correction(**step["correction"])

@@ -81,6 +81,7 @@ def _asked(dossier: Dossier, enquiry: Search | Comparison) -> Iterator[tuple[str
     yield "Basis", own(enquiry.basis)
     annotation = f", with annotation {enquiry.revision.number}" if enquiry.revision else ""
     yield "Face", f"{dossier.face(enquiry.face)}{annotation}"
+    yield "Video", own(enquiry.video_cited) if enquiry.video_cited else None
 
 
 def _scored(enquiry: Search | Comparison) -> Iterator[tuple[str, Text | None]]:

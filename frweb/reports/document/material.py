@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from frweb.annotations.models import Origin, Revision
+from frweb.evidence.integrating import correction_of
 from frweb.evidence.models import Exhibit, Face
 from frweb.reports.document.blocks import (
     Block,
@@ -26,6 +27,7 @@ from frweb.reports.document.blocks import (
 )
 from frweb.reports.document.pictures import Album
 from frweb.reports.dossier import Dossier
+from recovery_engine.api.video import runs_of
 
 WITHHELD = "It is the photo of a candidate whom no signed examination cites, so it is not shown or disclosed."
 _ORIGINS = {
@@ -97,7 +99,8 @@ def _withdrawal(dossier: Dossier, exhibit: Exhibit) -> Text | None:
 
 
 def _description(exhibit: Exhibit) -> str:
-    parts = ["Video frame" if exhibit.video else "3D scan" if exhibit.is_scan else exhibit.get_kind_display()]
+    of_video = "Integrated picture" if exhibit.integration else "Video frame"
+    parts = [of_video if exhibit.video else "3D scan" if exhibit.is_scan else exhibit.get_kind_display()]
     if not exhibit.is_scan:
         parts.append(
             f"{exhibit.width} \u00d7 {exhibit.height} pixels{' as corrected' * bool(exhibit.correction)}"
@@ -108,7 +111,18 @@ def _description(exhibit: Exhibit) -> str:
 
 
 def _steps(dossier: Dossier, exhibit: Exhibit) -> Iterator[list[Text]]:
-    if exhibit.video:
+    if exhibit.video and (record := exhibit.integration_record):
+        left_out = f" Left out as unlike the rest: {runs_of(each.frame for each in record.rejected)}." * bool(
+            record.rejected
+        )
+        corrected = "".join(f" {step}." for step in correction_of(exhibit).steps)
+        step = (
+            f"Integrated from {exhibit.place_in_video} of {dossier.item(exhibit.video)}, counted from 0, in the "
+            f"pose of frame {exhibit.frame_index}.{corrected}{left_out} {exhibit.integration['method']}. "
+            "No pixel comes from a model of faces."
+        )
+        yield [step, own(exhibit.uploaded_by), time(exhibit.created_at)]
+    elif exhibit.video:
         at = f" at {exhibit.clock}" if exhibit.clock else ""
         step = f"Frame {exhibit.frame_index} (counted from 0){at} taken from {dossier.item(exhibit.video)}."
         yield [step, own(exhibit.uploaded_by), time(exhibit.created_at)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View
+from recovery_engine.io.recordings import is_clip
 from recovery_engine.matching import reading
 from recovery_engine.matching.fusion import plain_map
 from recovery_engine.matching.interface import LinearProbe, Matcher
@@ -58,7 +59,7 @@ class _Searches:
 
 
 def identification(trial: Trial) -> Report:
-    """Every folder beside `gallery` is a set of probes. Sub-folders are people."""
+    """Every folder of photos beside `gallery` is a set of probes. Sub-folders are people."""
     required_network()
     reader = Reader(model_file=trial.model_file)
     matcher, people = reader.matcher(), people_in(trial.folder / "gallery")
@@ -68,17 +69,22 @@ def identification(trial: Trial) -> Report:
     templates, names = np.array([read[path] for path in enrolled]), np.array([people[p] for p in enrolled])
     gallery = with_own_rates(Gallery(templates, np.unique(names, return_inverse=True)[1]), matcher)
     # The peer keeps the references that frweb has rejected.
-    stock, stock_names = _stock(reader, list(people), matcher.network.dimension), np.array([*people.values()])
+    stock, stock_names = (
+        stock_templates(reader, list(people), matcher.network.dimension),
+        np.array([*people.values()]),
+    )
     report, sets = Report(), {}
-    for folder in sorted(path for path in trial.folder.iterdir() if path.is_dir() and path.name != "gallery"):
-        owners = dict(list(people_in(folder).items())[: trial.limit])
+    for folder in sorted(path for path in trial.folder.iterdir() if path.is_dir()):
+        owners = dict(list(people_in(folder, with_clips=True).items())[: trial.limit])
+        if folder.name.startswith("gallery") or any(map(is_clip, owners)):
+            continue
         readings = list(
             read_all(
                 trial, f"probes of {folder.name}", list(owners), lambda paths: reader.each(read_views, paths)
             ).values()
         )
         whose = np.array(list(owners.values()))
-        peers = _stock(reader, list(owners), stock.shape[1]) @ stock.T
+        peers = stock_templates(reader, list(owners), stock.shape[1]) @ stock.T
         searches = {"stock": _Searches(peers, whose[:, None] == stock_names)} | {
             name: _Searches(_scores(readings, templates, scorer), whose[:, None] == names)
             for name, scorer in _steps(matcher).items()
@@ -116,7 +122,7 @@ def read_all(
     return answers
 
 
-def _stock(reader: Reader, paths: list[Path], dimension: int) -> np.ndarray:
+def stock_templates(reader: Reader, paths: list[Path], dimension: int) -> np.ndarray:
     """Zeros where the stock matcher finds no face."""
     found = reader.each(stock_template, paths)
     return np.array([np.zeros(dimension) if isinstance(each, InputError) else each for each in found])

@@ -10,6 +10,7 @@ from recovery_engine.research.evaluation import (
     restoration,
     sweeps,
     verification,
+    video,
 )
 from recovery_engine.research.evaluation.every_matcher import every_matcher
 from recovery_engine.research.evaluation.false_alarms import damage_rates, group_rates
@@ -36,6 +37,8 @@ PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "occlusion": occlusion.occlusion,
     "groups": occlusion.groups,
     "identification": identification,
+    "clips": video.clips,
+    "tracking": video.tracking,
     "pairs": verification.pairs,
     "verification-sweeps": verification_sweeps,
     "matchers": every_matcher,

@@ -15,6 +15,7 @@ from recovery_engine.research.training.matching_samples import People
 from recovery_engine.research.training.metrics import train_metrics
 from recovery_engine.research.training.people import people_under
 from recovery_engine.research.training.progress import Progress
+from recovery_engine.research.training.tracks import learn_track_rates
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def _enhancer(plan: Plan, progress: Progress) -> None:
 PARTS: dict[str, Callable[[Plan, Progress], None]] = {
     "clarifier": _enhancer,
     "default": lambda plan, progress: learn_matching(plan.people_by_group, plan.out, progress, plan.cache),
+    "tracks": lambda plan, progress: learn_track_rates(plan.people_by_group, plan.out, progress, plan.cache),
     "metrics": lambda plan, progress: train_metrics(
         plan.people, DEFAULT_MODEL_FILE, progress, out=plan.out / BUILT_IN_METRICS.name
     ),

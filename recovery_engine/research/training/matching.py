@@ -36,7 +36,7 @@ STUDIO = "/studio"
 _N_FOLDS = 5
 # FairFace holds some people twice, and names nobody. Above this cosine nearly all pairs are one person. A
 # lower one would take real look-alikes out of the rates; the repeats that stay can only raise them.
-_SAME_PERSON = 0.55
+SAME_PERSON = 0.55
 # A group's or condition's own curve counts down to where this many reached it. Below, it is mostly chance.
 _FEWEST_OF_A_PART = 50
 
@@ -91,7 +91,7 @@ def identities(samples: Sequence[Sample]) -> np.ndarray:
         if each.reference and not each.order.kind
     ]
     owners, templates = map(np.array, zip(*plain, strict=True))
-    links = owners[np.array(np.nonzero(templates @ templates.T > _SAME_PERSON))]
+    links = owners[np.array(np.nonzero(templates @ templates.T > SAME_PERSON))]
     people = np.array([each.order.person for each in samples])
     graph = sparse.coo_array((np.ones(links.shape[1]), links), shape=(people.max() + 1,) * 2)
     return sparse.csgraph.connected_components(graph)[1][people]
@@ -147,11 +147,11 @@ def error_rates(trial: Trial) -> dict[Condition, Curve]:
         everything, sum(len(each.queries) for each in trial.blocks), FEWEST_EVENTS / 2 / trial.n_pairs
     )
     for of_group in scores:
-        shared = _raised(shared, of_group)
-    return {each: _raised(shared, everything[condition_of == n]) for n, each in enumerate(Condition)}
+        shared = raised(shared, of_group)
+    return {each: raised(shared, everything[condition_of == n]) for n, each in enumerate(Condition)}
 
 
-def _raised(curve: Curve, part: np.ndarray) -> Curve:
+def raised(curve: Curve, part: np.ndarray) -> Curve:
     if len(part) < FEWEST_COMPARISONS:
         return curve
     return curve.raised_to(Curve.of(part, 0, _FEWEST_OF_A_PART / len(part)))

@@ -1,0 +1,1 @@
+"""Registers many frames of one face, and makes one picture of them. See docs/method/video.md."""

@@ -1,0 +1,139 @@
+"""One face's frames in a video: what a recovery or a search with a track starts from."""
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from recovery_engine.errors import InputError, NoFaceError
+from recovery_engine.fusion.integration import Integration, cut_patches, integrate
+from recovery_engine.fusion.record import runs_of
+from recovery_engine.geometry.window import Window
+from recovery_engine.io.video import Read, Video, index_video, read_header
+from recovery_engine.perception import crops
+from recovery_engine.perception.detection import find_faces
+from recovery_engine.perception.face_network import sface
+from recovery_engine.perception.identity import check_identity, embed
+from recovery_engine.perception.keypoints import find_keypoints
+from recovery_engine.perception.networks import detected_points
+from recovery_engine.perception.tracking.finding import NEAR_SIDE
+from recovery_engine.perception.tracking.single import follow
+from recovery_engine.perception.tracking.tracker import find_tracks, is_sure
+from recovery_engine.perception.tracking.tracks import OFFERED, Sighting, Track, best_of, spread_over
+
+_FRAMES_JUDGED, _CROWDED_QUALITY = 16, 0.9
+_POSES_TRIED, _MOST_POSES = 12, 5
+_POSES_APART = 20.0
+_LEAST_MERIT, _SURE_SIGMA_MM = 0.05, 4.0
+
+
+@dataclass(frozen=True)
+class Clip:
+    read: Read
+    sightings: Sequence[Sighting]
+    sha256: str
+    """Of the video."""
+    faces_found: int = 1
+
+    @cached_property
+    def best(self) -> list[Sighting]:
+        """A few frames, the best first, by the length of the face network's output. No template is kept.
+
+        That length falls with noise as it does with blur, where the strength of edges rises with noise.
+        """
+        tried, network = best_of(self.sightings, _FRAMES_JUDGED), sface()
+        if network is None:
+            return tried[:OFFERED]
+        tried.sort(key=lambda each: each.frame)
+        quality = {}
+        for sighting, patch in zip(tried, cut_patches(self.read, tried), strict=True):
+            points = detected_points(patch.pixels, patch.own_box, NEAR_SIDE)
+            crop = None if points is None else crops.aligned_window(points).cut(patch.pixels, crops.SIDE)
+            length = 0 if crop is None else float(np.linalg.norm(network.embedding(crop)))
+            quality[sighting] = length * (_CROWDED_QUALITY if sighting.is_crowded else 1), sighting.merit
+        return sorted(tried, key=quality.__getitem__, reverse=True)[:OFFERED]
+
+    @cached_property
+    def integration(self) -> Integration:
+        """Around the best frame."""
+        return integrate(self.read, self.sightings, self.best[0])
+
+    @cached_property
+    def integrations(self) -> list[Integration]:
+        """That one, and one for each other pose in which the face is seen well."""
+        found, main = [self.integration], self.integration.record
+        rest = [each for each in self.sightings if not (each.is_crowded or each in main.used)]
+        for sighting, yaw in self._poses(rest, _LEAST_MERIT * main.reference.merit):
+            is_new = all(abs(yaw - (each.record.yaw or 0)) >= _POSES_APART for each in found)
+            if is_new and sighting in rest and len(found) < _MOST_POSES:
+                found.append(integrate(self.read, rest, sighting))
+                rest = [each for each in rest if each not in found[-1].record.used]
+        return found
+
+    def seems_other_than(self, other: "Clip") -> bool:
+        """By the same-person check on their best frames. False where it cannot tell."""
+        network, embeddings = sface(), []
+        for clip in (self, other) if network else ():
+            (patch,) = cut_patches(clip.read, best_of(clip.sightings, 1))
+            embeddings.append(network and embed(patch.pixels, patch.own_box, network))
+        return check_identity(embeddings).is_mismatch
+
+    def note(self, frames: Sequence[int]) -> str:
+        others = f" The clip holds {self.faces_found} faces, and one was followed." * (self.faces_found > 1)
+        return f"Read frames {runs_of(frames)} of the video with SHA-256 {self.sha256}.{others}"
+
+    def _poses(self, sightings: Sequence[Sighting], least_merit: float) -> list[tuple[Sighting, float]]:
+        """A few from all along the track, each with its yaw, the best first."""
+        tried = [each for each in spread_over(sightings, _POSES_TRIED) if each.merit >= least_merit]
+        poses = []
+        for sighting, patch in zip(tried, cut_patches(self.read, tried), strict=True):
+            keypoints = find_keypoints(patch.pixels, patch.own_box)
+            if keypoints.show_a_face and keypoints.sigma_mm < _SURE_SIGMA_MM:
+                poses.append((sighting, keypoints.camera.yaw))
+        return sorted(poses, key=lambda pose: -pose[0].merit)
+
+
+@contextlib.contextmanager
+def open_clip(path: Path, face: int = 1) -> Iterator[Clip]:
+    """Face 1 is the most central one."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"The file cannot be read: {error.strerror}.") from error
+    with file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        correction, video = read_header(file).correction, Video(file, index_video(file))
+        read = functools.partial(video.frames, correction=correction)
+        tracks = _tracks_by_prominence(read, len(video))
+        if not 1 <= face <= len(tracks):
+            raise NoFaceError(f"There is no face {face}: the clip holds {len(tracks)}, numbered from 1.")
+        yield Clip(read, tracks[face - 1].sightings, sha256, len(tracks))
+
+
+def _tracks_by_prominence(read: Read, n_frames: int) -> list[Track]:
+    middle = next(read([n_frames // 2]))
+    height, width = middle.image.shape[:2]
+    whole = Window((width - 1) / 2, (height - 1) / 2, np.hypot(width, height) / 2)
+
+    def prominence(track: Track) -> float:
+        boxes = np.array(
+            [(each.box.x - whole.x, each.box.y - whole.y, each.box.size) for each in track.sightings]
+        )
+        return float(
+            np.sqrt(boxes[:, 2]) @ np.exp(-6 * np.hypot(*boxes[:, :2].T) / whole.size) / np.sqrt(len(boxes))
+        )
+
+    tracks = list(find_tracks(read(range(n_frames)), is_kept=lambda _: True))
+    # In a clip that was cut around one poor face, the detector may never be sure of it.
+    if tracks := list(filter(is_sure, tracks)) or tracks:
+        return sorted(tracks, key=prominence, reverse=True)
+    try:
+        face = find_faces(middle.image)[0]
+    except NoFaceError:
+        raise NoFaceError("No face was found in the clip.") from None
+    return [follow(read, n_frames, middle, replace(face, score=0))]

@@ -1,0 +1,74 @@
+"""A probe of a whole track: its integrated picture and some of its frames, each by how much it still shows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from recovery_engine.fusion.integration import cut_patches
+from recovery_engine.fusion.record import IntegrationRecord
+from recovery_engine.inputs import View
+from recovery_engine.io.video import Read
+from recovery_engine.matching import reading
+from recovery_engine.matching.conditions import Condition
+from recovery_engine.matching.enhancer import enhanced
+from recovery_engine.matching.interface import Matcher, Probe
+from recovery_engine.matching.neural import Fused
+from recovery_engine.perception import crops
+from recovery_engine.perception.face_network import unit
+from recovery_engine.perception.networks import detected_points
+
+# Raise it with any change to how a track is followed, integrated or read, and measure its rates again.
+_REVISION = 1
+# A frame that is less like the integrated picture shows something else, or too little.
+_LEAST_LIKENESS = 0.25
+_FRAMES_SHARE = 0.5
+
+
+def track_key(matcher: Matcher) -> str:
+    return f"{matcher.score_key}:tracks{_REVISION}"
+
+
+def probe_of_track(matcher: Matcher, view: View, record: IntegrationRecord, read: Read) -> Probe:
+    """`view` is of the integrated picture. A matcher that has learnt no quality reads that alone."""
+    if not (isinstance(matcher, Fused) and (learnt := matcher.learnt)):
+        return matcher.probe(view)
+    sighting = reading.sight(view, matcher.model)
+    whole = matcher.read(sighting)
+    traits, enhancer = learnt.cohort.traits(whole), learnt.enhancer
+    is_small = sighting.quality.condition in (Condition.SMALL, Condition.TINY)
+    vectors, worths, frames = [], [], {each.frame for each in record.used}
+    for frame, crop, mirrored in _frame_crops(sighting, record, read):
+        other = enhanced(mirrored, enhancer) if enhancer and is_small else mirrored
+        own = reading.read_crops(crop, [other], matcher.network)
+        if unit(own.views.mean(0)) @ unit(whole.views.mean(0)) >= _LEAST_LIKENESS:
+            vectors.append(own.views.mean(0))
+            worths.append((1 - learnt.cohort.traits(own).loss) ** 2 + 1e-6)
+            frames.add(frame)
+    fused = whole.views.mean(0)
+    if vectors:
+        fused = fused + _FRAMES_SHARE * (np.average(vectors, 0, worths) - fused)
+    probe = learnt.probe(fused[None], replace(sighting.quality, frames=tuple(sorted(frames))), traits)
+    return replace(probe, original=whole.views[0])
+
+
+def _frame_crops(
+    sighting: reading.Sighting, record: IntegrationRecord, read: Read
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Each sample's number, its aligned crop, and the mirror image with the picture's hidden area grey.
+
+    Registration places the picture's landmarks better than a detector can in one poor frame.
+    """
+    window, mask = sighting.window, sighting.photo.annotation.mask
+    hidden = np.zeros((crops.SIDE,) * 2, bool)
+    if mask is not None:
+        hidden = window.cut(mask.view(np.uint8) * np.uint8(255), crops.SIDE) > 128
+    own = np.c_[crops.aligned_points(window), np.ones(5)]
+    for each, patch in zip(record.samples, cut_patches(read, record.samples), strict=True):
+        affine = record.affines.get(each.frame)
+        points = (
+            detected_points(patch.pixels, patch.own_box) if affine is None else own @ affine.T - patch.origin
+        )
+        if points is not None:
+            crop = crops.aligned_window(points).cut(patch.pixels, crops.SIDE)
+            yield each.frame, crop, crops.greyed(crop, hidden)[:, ::-1]

@@ -1,0 +1,1 @@
+"""Follows faces through a video. In doubt a track ends, since one that jumps would blend two people."""
