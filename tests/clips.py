@@ -10,6 +10,8 @@ import skimage.data
 from matplotlib import cbook
 from PIL import Image
 
+from recovery_engine.io.video import Frame
+
 # Written by x264, which OpenCV lacks. samples/make.py says how.
 SAMPLES = Path(__file__).with_name("samples")
 WIDTH, HEIGHT, HEAD = 480, 240, 120
@@ -30,6 +32,11 @@ def scene(*placed):
     for head, x in placed:
         frame[60 : 60 + HEAD, x - HEAD // 2 : x + HEAD // 2] = head
     return frame
+
+
+def reader_of(frames, times=None):
+    times = times or [n / 25 for n in range(len(frames))]
+    return lambda numbers: (Frame(n, times[n], frames[n]) for n in numbers)
 
 
 def encode(frames, suffix=".mp4", codec="mp4v"):

@@ -88,7 +88,7 @@ def train_matchers(
         Path | None, typer.Option(file_okay=False, help="Keep what is read here, to go on after a stop.")
     ] = None,
 ) -> None:
-    """Learn every file of the matchers again, with the error rates. The enhancer needs PyTorch and onnx, and the tracks need ffmpeg."""
+    """Learn every file of the matchers again, with the error rates. It needs PyTorch, onnx and ffmpeg."""
     from recovery_engine.research.training import matchers
 
     parts = set(only or Part)

@@ -50,16 +50,11 @@ def integrate(track_id: UUID, user: User) -> Commit:
     return commit
 
 
-def correction_of(exhibit: Exhibit) -> Correction:
-    """The steps that the video had when the picture was made. Its boxes are in those pixels."""
-    return Correction(**exhibit.integration["correction"])
-
-
 def best_frame_of(exhibit: Exhibit) -> np.ndarray:
     record = exhibit.integration_record
     if not (record and exhibit.video):
         raise RefusedError(f"{exhibit} is not an integrated picture.")
-    with videos.reading_frames(exhibit.video, correction_of(exhibit)) as read:
+    with videos.reading_frames(exhibit.video, exhibit.whole_correction) as read:
         return record.part_of(next(read([record.reference.frame])).image, exhibit.pixel_size)
 
 

@@ -139,6 +139,11 @@ class Exhibit(Intake, JobOwner):
         return Correction(**self.correction)
 
     @property
+    def whole_correction(self) -> Correction:
+        """Also of an integrated picture, whose frames had the steps that their video had then."""
+        return Correction(**self.integration["correction"]) if self.integration else self.applied_correction
+
+    @property
     def integration_record(self) -> IntegrationRecord | None:
         return IntegrationRecord.from_json(self.integration) if self.integration else None
 
@@ -250,6 +255,8 @@ class Track(JobOwner):
     sharpest = models.JSONField(default=list)
     ends = models.JSONField(default=list)
     excluded = models.JSONField(default=list, help_text="The frames that an analyst has left out.")
+    # The head in `frame`, so that a list of tracks needs no seek in the video for each.
+    thumbnail = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
     exhibit = models.OneToOneField(
         Exhibit, models.PROTECT, null=True, related_name="track", help_text="Its integrated picture, if any."
     )
@@ -288,7 +295,7 @@ class Track(JobOwner):
     @property
     def frames_done(self) -> str:
         """From its job's stage, such as "follow 120"."""
-        return self.job.stage.removeprefix("follow ")
+        return self.job.stage.removeprefix("follow ") if self.job else ""
 
 
 class Face(Record):
@@ -320,7 +327,7 @@ class Face(Record):
 
     @property
     def is_of_track(self) -> bool:
-        """Whether it is the face that its picture was integrated on, and not one that was marked beside it."""
+        """Whether it is the face that its picture was integrated on, and not one marked beside it."""
         return bool(self.exhibit.integration) and self.number == 1
 
     @property

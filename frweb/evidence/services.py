@@ -3,7 +3,7 @@ from typing import Any, BinaryIO
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from frweb.accounts.models import User
@@ -13,7 +13,17 @@ from frweb.core.errors import RefusedError
 from frweb.core.locks import lock
 from frweb.evidence import pictures, video_files
 from frweb.evidence.journal import log
-from frweb.evidence.models import FIND_FACES, INDEX_VIDEO, Exhibit, ExhibitKind, Face, Person, Status
+from frweb.evidence.models import (
+    FIND_FACES,
+    INDEX_VIDEO,
+    Exhibit,
+    ExhibitKind,
+    Face,
+    Person,
+    Status,
+    Track,
+    Tracking,
+)
 from frweb.evidence.persons import check_in_use
 from frweb.files import services as files
 from frweb.jobs import services as jobs
@@ -154,6 +164,18 @@ def retire(user: User, exhibit: Exhibit, reason: str) -> None:
     exhibit.refresh_from_db()
 
 
+def delete_tracks(tracks: QuerySet[Track]) -> None:
+    thumbnails = list(tracks.exclude(thumbnail=None).values_list("thumbnail", flat=True))
+    _delete_with_jobs(tracks)
+    files.discard_later(thumbnails)
+
+
+def _delete_with_jobs(rows: QuerySet[Track] | QuerySet[Tracking]) -> None:
+    their_jobs = list(rows.exclude(job=None).values_list("job", flat=True))
+    rows.delete()
+    transaction.on_commit(Job.objects.filter(pk__in=their_jobs).delete)  # a job's lock comes first
+
+
 def intake_of(exhibit: Exhibit) -> dict[str, Any]:
     return {field: getattr(exhibit, field) for field in INTAKE}
 
@@ -221,12 +243,8 @@ def _correct_video(user: User, exhibit: Exhibit, correction: Correction) -> Exhi
         exhibit.save(update_fields=["correction", "corrected_by", "width", "height", "preview"])
         if stale:
             files.discard(stale)
-        # Their boxes are in the pixels of the earlier picture.
-        tracks, trackings = exhibit.tracks.all(), exhibit.trackings.all()
-        following = [*tracks.values_list("job", flat=True), *trackings.values_list("job", flat=True)]
-        tracks.delete()
-        trackings.delete()
-        transaction.on_commit(Job.objects.filter(pk__in=following).delete)  # a job's lock comes first
+        delete_tracks(exhibit.tracks.all())  # their boxes are in the pixels of the earlier picture
+        _delete_with_jobs(exhibit.trackings.all())
         _log_correction(user, exhibit)
     return exhibit
 

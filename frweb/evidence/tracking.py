@@ -10,13 +10,15 @@ from frweb.core.errors import RefusedError
 from frweb.evidence import tracks, videos
 from frweb.evidence.models import Track, Tracking
 from frweb.evidence.persons import check_in_use
+from frweb.files import services as files
 from frweb.jobs.handlers import Commit, ReportStage
 from recovery_engine.api import video as engine
 from recovery_engine.api.faces import Detection
+from recovery_engine.api.formats import encode_preview
 
 MAX_TRACKS = 20_000
 CORRECTED = "The video has been corrected since this was asked for."
-_SAVED_EVERY_FRAMES = 250
+_SAVED_EVERY_FRAMES, _THUMBNAIL_PX = 250, 192
 
 
 def follow_one(track_id: UUID, report: ReportStage) -> Commit:
@@ -77,6 +79,12 @@ def _save(row: Tracking, found: Iterable[engine.Track], reached: int) -> None:
         opening = engine.End.STRETCH if row.first and track.ends[0] is engine.End.VIDEO else track.ends[0]
         new = Track(video=video, number=number)
         tracks.fill(new, track.sightings, [opening, track.ends[1]])
+        if track.thumbnail:
+            best, head = track.thumbnail
+            new.frame, new.x, new.y = best.frame, best.box.x, best.box.y
+            new.sharpest = list(dict.fromkeys([best.frame, *new.sharpest]))[: len(new.sharpest)]
+            new.thumbnail = files.write(encode_preview(head, _THUMBNAIL_PX))
+            new.thumbnail.save()
         new.save()
 
 

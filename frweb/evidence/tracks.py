@@ -22,6 +22,7 @@ from frweb.evidence.models import (
     Track,
     Tracking,
 )
+from frweb.files import services as files
 from frweb.jobs import services as jobs
 from frweb.jobs.models import Job, State
 from recovery_engine.api.faces import Window
@@ -97,19 +98,7 @@ def drop_frames(user: User, track: Track, frames: Collection[int], dropped: bool
     if not track.kept:
         raise RefusedError("A track keeps at least one frame.")
     _save_edited(user, track)
-    taken = Face.objects.filter(exhibit__video=track.video, exhibit__integration__isnull=True).exclude(
-        person=None
-    )
-    for face in taken.select_related("exhibit", "person"):
-        if face.exhibit.frame_index in track.excluded and track.holds(face.exhibit.frame_index, face.window):
-            Face.objects.filter(pk=face.pk).update(person=None)
-            log(
-                user,
-                "frame.excluded",
-                face.exhibit,
-                f"Left {face.exhibit} out of {face.person}",
-                face=face.id,
-            )
+    _leave_person(user, track)
     text = f"{'Dropped' if dropped else 'Took back'} frames {runs_of(frames)} of {track} of {track.video}"
     log(user, "track.edited", track.video, text)
 
@@ -162,8 +151,7 @@ def join(user: User, track: Track, other: Track, overrule: bool = False) -> None
         )
         if not track.picture:
             track.exhibit = other.picture
-        other.delete()
-        transaction.on_commit(Job.objects.filter(pk=other.job_id).delete)
+        services.delete_tracks(Track.objects.filter(pk=other.pk))
         _save_edited(user, track)
         log(user, "track.edited", track.video, text)
 
@@ -173,7 +161,7 @@ def integrate(user: User, track: Track) -> None:
     """Queue the picture that is the track's item in the case. It takes the place of an earlier one."""
     _lock_for_edit(user, track)
     _check_stated(track.video)
-    earlier = Job.objects.filter(pk=track.job_id, state=State.DONE)
+    earlier = Job.objects.filter(pk__in=[track.job_id], state=State.DONE)
     track.job = jobs.enqueue(INTEGRATE, user.id, track=str(track.id), user=str(user.id))
     track.save(update_fields=["job"])
     transaction.on_commit(earlier.delete)
@@ -225,11 +213,38 @@ def fill(track: Track, sightings: Sequence[Sighting], ends: Sequence[str]) -> No
     track.sharpest = [each.frame for each in best]
     if track.frame not in frames:
         track.frame, track.x, track.y, track.size = best[0].frame, best[0].box.x, best[0].box.y, None
+        if stale := track.thumbnail:
+            track.thumbnail = None
+            Track.objects.filter(pk=track.pk).update(thumbnail=None)
+            files.discard(stale)
 
 
 def next_number(video: Exhibit) -> int:
     """The caller holds the lock on its case."""
     return video.tracks.aggregate(last=Max("number", default=0))["last"] + 1
+
+
+def _leave_person(user: User, track: Track) -> None:
+    """A dropped frame that was taken earlier is no longer one person with the track's other frames."""
+    taken = Face.objects.filter(exhibit__video=track.video, exhibit__integration__isnull=True).exclude(
+        person=None
+    )
+    own = [
+        face
+        for face in taken.select_related("exhibit", "person")
+        if track.holds(face.exhibit.frame_index, face.window)
+    ]
+    people = {face.person for face in own if face.exhibit.frame_index not in track.excluded}
+    for face in own:
+        if face.exhibit.frame_index in track.excluded and face.person in people:
+            Face.objects.filter(pk=face.pk).update(person=None)
+            log(
+                user,
+                "frame.excluded",
+                face.exhibit,
+                f"Left {face.exhibit} out of {face.person}",
+                face=face.id,
+            )
 
 
 def _seem_different(track: Track, other: Track) -> bool:

@@ -15,7 +15,7 @@ from frweb.evidence.wording import TRACK_ENDS, clock
 from recovery_engine.api.formats import PIXEL_ASPECTS
 from recovery_engine.api.video import runs_of
 
-TRACKS_PER_PAGE = 24
+TRACKS_PER_PAGE = 42
 
 
 def exhibit_page(request: HttpRequest, pk: UUID) -> HttpResponse:

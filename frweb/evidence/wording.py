@@ -12,7 +12,7 @@ _LEVEL_DEGREES = 15
 
 TRACK_ENDS = {
     "limit": "the track is at its longest. Choose the face again there to go on.",
-    "lost": "the face left, turned away or changed too abruptly to be sure of.",
+    "lost": "the face is out of view, turned away or unclear.",
     "crowded": "another face came too close to tell them apart.",
     "cut": "the recording cuts or pauses. If the person is there too, choose the face again.",
     "changed": "the face seems to be someone else's.",

@@ -82,7 +82,7 @@ def _as_of_now(given: Input, source: dict[str, Any], recipe: dict[str, Any]) -> 
             else exhibit.place_in_video.capitalize()
         )
         history.append(f"{place} of {video} (SHA-256 {video.original.sha256[:8]})")
-    history += exhibit.applied_correction.steps
+    history += exhibit.whole_correction.steps
     if given.revision:
         history.append(f"Annotation revision {given.revision.number}")
     return {

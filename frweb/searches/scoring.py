@@ -8,7 +8,6 @@ import numpy as np
 from frweb.annotations.assistance import annotated_view, bare_view
 from frweb.annotations.models import Revision
 from frweb.core.errors import RefusedError
-from frweb.evidence.integrating import correction_of
 from frweb.evidence.models import Face
 from frweb.evidence.videos import reading_frames
 from frweb.files import services as files
@@ -123,7 +122,7 @@ def _read(matcher: Matcher, view: View, face: Face | None) -> tuple[Probe | None
     """The probe if there is one, and why it is unsuitable if it is."""
     try:
         if face and face.is_of_track and face.exhibit.video and (record := face.exhibit.integration_record):
-            with reading_frames(face.exhibit.video, correction_of(face.exhibit)) as read:
+            with reading_frames(face.exhibit.video, face.exhibit.whole_correction) as read:
                 probe = probe_of_track(matcher, view, record, read)
         else:
             probe = matcher.probe(view)

@@ -13,14 +13,16 @@ import numpy as np
 from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.fusion.integration import Integration, cut_patches, integrate
 from recovery_engine.fusion.record import runs_of
+from recovery_engine.fusion.registration import Patch
 from recovery_engine.geometry.window import Window
 from recovery_engine.io.video import Read, Video, index_video, read_header
 from recovery_engine.perception import crops
 from recovery_engine.perception.detection import find_faces
-from recovery_engine.perception.face_network import sface
-from recovery_engine.perception.identity import check_identity, embed
+from recovery_engine.perception.face_network import FaceNetwork, sface
+from recovery_engine.perception.identity import embed
 from recovery_engine.perception.keypoints import find_keypoints
 from recovery_engine.perception.networks import detected_points
+from recovery_engine.perception.tracking.appearance import SHOT_MARGIN
 from recovery_engine.perception.tracking.finding import NEAR_SIDE
 from recovery_engine.perception.tracking.single import follow
 from recovery_engine.perception.tracking.tracker import find_tracks, is_sure
@@ -42,21 +44,20 @@ class Clip:
 
     @cached_property
     def best(self) -> list[Sighting]:
-        """A few frames, the best first, by the length of the face network's output. No template is kept.
+        """A few frames, the best first, by how much of their common template each holds. None is kept.
 
-        That length falls with noise as it does with blur, where the strength of edges rises with noise.
+        The face network's output shrinks with noise as it does with blur, where the strength of edges grows
+        with noise. A blink or a grimace turns it away from the others'.
         """
         tried, network = best_of(self.sightings, _FRAMES_JUDGED), sface()
         if network is None:
             return tried[:OFFERED]
         tried.sort(key=lambda each: each.frame)
-        quality = {}
-        for sighting, patch in zip(tried, cut_patches(self.read, tried), strict=True):
-            points = detected_points(patch.pixels, patch.own_box, NEAR_SIDE)
-            crop = None if points is None else crops.aligned_window(points).cut(patch.pixels, crops.SIDE)
-            length = 0 if crop is None else float(np.linalg.norm(network.embedding(crop)))
-            quality[sighting] = length * (_CROWDED_QUALITY if sighting.is_crowded else 1), sighting.merit
-        return sorted(tried, key=quality.__getitem__, reverse=True)[:OFFERED]
+        patches = dict(zip(tried, cut_patches(self.read, tried), strict=True))
+        distinct = list({patches[each].checksum: each for each in reversed(tried)}.values())
+        outputs = np.array([_output_for(patches[each], network) for each in distinct])
+        shares = outputs @ outputs.mean(0) * [_CROWDED_QUALITY if e.is_crowded else 1 for e in distinct]
+        return [distinct[n] for n in np.lexsort(([-each.merit for each in distinct], -shares))[:OFFERED]]
 
     @cached_property
     def integration(self) -> Integration:
@@ -76,12 +77,12 @@ class Clip:
         return found
 
     def seems_other_than(self, other: "Clip") -> bool:
-        """By the same-person check on their best frames. False where it cannot tell."""
-        network, embeddings = sface(), []
-        for clip in (self, other) if network else ():
-            (patch,) = cut_patches(clip.read, best_of(clip.sightings, 1))
-            embeddings.append(network and embed(patch.pixels, patch.own_box, network))
-        return check_identity(embeddings).is_mismatch
+        """By the face network on their best frames, as tracking would judge. False where it cannot tell."""
+        if (network := sface()) is None:
+            return False
+        patches = [patch for clip in (self, other) for patch in cut_patches(clip.read, clip.best[:1])]
+        own, others = (embed(patch.pixels, patch.own_box, network) for patch in patches)
+        return bool(own and others and own.margin(others) < SHOT_MARGIN)
 
     def note(self, frames: Sequence[int]) -> str:
         others = f" The clip holds {self.faces_found} faces, and one was followed." * (self.faces_found > 1)
@@ -96,6 +97,12 @@ class Clip:
             if keypoints.show_a_face and keypoints.sigma_mm < _SURE_SIGMA_MM:
                 poses.append((sighting, keypoints.camera.yaw))
         return sorted(poses, key=lambda pose: -pose[0].merit)
+
+
+def _output_for(patch: Patch, network: FaceNetwork) -> np.ndarray:
+    if (points := detected_points(patch.pixels, patch.own_box, NEAR_SIDE)) is None:
+        return np.zeros(network.dimension)
+    return network.embedding(crops.aligned_window(points).cut(patch.pixels, crops.SIDE))
 
 
 @contextlib.contextmanager

@@ -8,33 +8,46 @@ import cv2
 import numpy as np
 from scipy import fft
 
-_N_BANDS = 24
-_OPTICS_PX = 0.3
-"""The blur of a good lens, beyond that of the pixel's own area. More is never assumed."""
-_MOST_GAIN = 3.0
+from recovery_engine.geometry.fields import ramp
+
+_N_BANDS, _SURE_BANDS = 24, 4
+# Chosen on simulated clips of London's training people. Assuming more blur gave halos, and worse matching.
+_OPTICS_PX, _MOST_GAIN, _NOISE_WEIGHT = 0.15, 6.0, 0.65
+_RESOLVED_SHARE = 0.5
 
 
 def deblurred(
-    mean: np.ndarray, difference: np.ndarray, weight: np.ndarray, zoom: int, trust: float
-) -> np.ndarray:
-    """`mean` has `zoom` points to a pixel, and `difference` is as noisy as it. `weight` says where the face is.
+    mean: np.ndarray, difference: np.ndarray, face: np.ndarray, zoom: int, trust: float, diversity: float
+) -> tuple[np.ndarray, float]:
+    """The sharper picture, and the cycles to a frame's pixel up to which the halves agree on it.
 
-    With no `trust`, only the blur of the interpolation is undone, and not the sensor's.
+    `mean` has `zoom` points to a pixel, `difference` is as noisy as it, and `face` is a weight. With no
+    `trust`, only the blur of the interpolation is undone, and not that of the sensor and the lens. With no
+    `diversity` of fractions of a pixel, nothing is kept that one frame could not resolve.
     """
     luma, noise = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (mean, difference))
-    down, across = (np.arange(side) / (2 * side) * zoom for side in luma.shape)  # cycles a pixel
+    down, across = (np.arange(side) / (2 * side) * zoom for side in luma.shape)
     radius = np.hypot(down[:, None], across)
-    bands = np.minimum((radius * _N_BANDS).astype(int), _N_BANDS)
-    detail = luma - cv2.GaussianBlur(luma, (0, 0), 3 * zoom)
-    total, of_noise = (
-        np.bincount(bands.ravel(), fft.dctn(each * weight).ravel() ** 2, _N_BANDS + 1)
-        for each in (detail, noise)
-    )
-    share = np.minimum.accumulate(np.r_[1, 1, 1, 1, (1 - of_noise / np.maximum(total, 1e-9))[4:]]).clip(0)
-    signal = np.interp(radius * _N_BANDS - 0.5, np.arange(len(share)), share)
+    shares = _signal_shares(luma - cv2.GaussianBlur(luma, (0, 0), 3 * zoom), noise, face, radius)
+    signal = np.interp(radius * _N_BANDS - 0.5, np.arange(len(shares)), shares)
+    finest = 0.5 + 0.6 * diversity
+    signal *= ramp(np.maximum(down[:, None], across), finest + 0.12, finest - 0.12)
+    # A pixel averages over its area, and linear interpolation does that twice more.
     area = np.sinc(down[:, None].clip(max=0.9)) * np.sinc(across.clip(max=0.9))
     kept = area**2 * (area * np.exp(-2 * (np.pi * _OPTICS_PX * radius) ** 2)) ** trust
     damping = (2 * _MOST_GAIN) ** -2
     gain = signal * (1 + damping) * kept / (kept**2 + damping)
     # A recorder keeps colour at half the resolution, so there is none to recover.
-    return mean + (fft.idctn(fft.dctn(luma) * gain) - luma)[..., None].astype(np.float32)
+    change = (fft.idctn(fft.dctn(luma) * gain) - luma).astype(np.float32)
+    return mean + change[..., None], float((shares >= _RESOLVED_SHARE).sum() / _N_BANDS)
+
+
+def _signal_shares(detail: np.ndarray, noise: np.ndarray, face: np.ndarray, radius: np.ndarray) -> np.ndarray:
+    """Of the power in each band of frequencies on the face. It never rises."""
+    bands = np.minimum((radius * _N_BANDS).astype(int), _N_BANDS).ravel()
+    total, of_noise = (
+        np.bincount(bands, fft.dctn(each * face).ravel() ** 2, _N_BANDS + 1) for each in (detail, noise)
+    )
+    shares = 1 - _NOISE_WEIGHT * of_noise / np.maximum(total, 1e-9)
+    shares[:_SURE_BANDS] = 1
+    return np.minimum.accumulate(shares).clip(0)

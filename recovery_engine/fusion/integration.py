@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from recovery_engine.fusion import deblurring
 from recovery_engine.fusion.record import IntegrationRecord
-from recovery_engine.fusion.registration import Head, Patch, agreeing, register_all
+from recovery_engine.fusion.registration import Head, Patch, agreeing, register_all, turns
+from recovery_engine.fusion.stack import Stack
 from recovery_engine.geometry.camera import Camera
-from recovery_engine.geometry.fields import blur, sample
+from recovery_engine.geometry.fields import sample
 from recovery_engine.geometry.window import Window
 from recovery_engine.io.video import Read
 from recovery_engine.perception.keypoints import find_keypoints
@@ -25,9 +25,9 @@ _SPAN = 2.4
 # A face is solved for at about the first size and shown at the second, by whole factors.
 _SOLVED_PX, _SHOWN_PX, _MOST_SOLVED_ZOOM = 90, 112, 3
 _LEAST_MISFIT, _LEAST_GROWTH = 0.01, 0.75
-# A part of a frame is given up where it differs from the reference by this many times what the face does.
-_LOCAL_OUTLIER = 6.0
-_MOST_FINER = 0.4
+# About 22 degrees from the reference. Beyond that the mean head is too unlike the real one.
+_MOST_TURN = 0.22
+_MOST_FINER = 0.5
 _N_SAMPLES = 10
 
 
@@ -44,7 +44,8 @@ def cut_patches(read: Read, sightings: Sequence[Sighting]) -> list[Patch]:
     patches = []
     for sighting, frame in zip(sightings, read(each.frame for each in sightings), strict=True):
         low, high = _bounds(sighting.box, 1.15 * _SPAN, frame.image.shape)
-        patches.append(Patch(frame.image[low[1] : high[1], low[0] : high[0]].copy(), low, sighting.box))
+        pixels = frame.image[low[1] : high[1], low[0] : high[0]].copy()
+        patches.append(Patch(pixels, low, sighting.box, zlib.crc32(np.ascontiguousarray(frame.image).data)))
     return patches
 
 
@@ -61,16 +62,17 @@ def integrate(read: Read, track: Sequence[Sighting], reference: Sighting) -> Int
     head = Head(box, camera := _camera_in(own := patches[first]))
     motions, misfits = register_all(head, patches, first)
     growth = 1 + (motions[:, 1, 0] + motions[:, 2, 1]) / 2 / box.size
-    agrees = agreeing(misfits) & (growth > _LEAST_GROWTH)
+    agrees = agreeing(misfits) & (growth > _LEAST_GROWTH) & (turns(motions) < _MOST_TURN * box.size)
     used = _without_repeats(np.flatnonzero(agrees).tolist(), patches, first)
     weights = growth.clip(max=1) ** 2 / misfits.clip(max(np.median(misfits[used]), _LEAST_MISFIT))
 
     low, high = _bounds(box, _SPAN, tuple(own.origin[::-1] + own.pixels.shape[:2]))
     fine = min(max(round(_SOLVED_PX / box.size), 1), _MOST_SOLVED_ZOOM)
-    stack = _Stack(head, _grid(high - low, fine) + low.astype(np.float32), fine, own, motions[first])
-    for count, index in enumerate(used):
-        stack.add(patches[index], motions[index], weights[index], half=2 * count // len(used))
-    solved, zoom = stack.solved(), _resolution(motions[used, 0], stack.independence) if fine > 1 else 1.0
+    places = _grid(high - low, fine) + low.astype(np.float32)
+    stack = Stack(head, places, fine, [(patches[n], motions[n], weights[n]) for n in used], used.index(first))
+    diversity = _diversity(motions[used, 0])
+    solved, cycles = stack.solved(diversity)
+    zoom = round(float(np.clip(2 * cycles, 1, 1 + _MOST_FINER * diversity)), 2)
     shown = max(round(_SHOWN_PX / box.size / fine), 1)
     record = IntegrationRecord(
         reference=reference,
@@ -80,7 +82,7 @@ def integrate(read: Read, track: Sequence[Sighting], reference: Sighting) -> Int
         origin=(int(low[0]), int(low[1])),
         zoom=zoom,
         independence=round(stack.independence, 2),
-        yaw=camera and round(camera.yaw, 1),
+        yaw=round(camera.yaw, 1) if camera else None,
         samples=spread_over([each for each in track if not each.is_crowded] or track, _N_SAMPLES),
     )
     image = sample(solved, (_grid(high - low, zoom) + 0.5) * fine - 0.5, cv2.INTER_CUBIC)
@@ -102,64 +104,14 @@ def _grid(size: np.ndarray, zoom: float) -> np.ndarray:
     return np.stack(np.meshgrid(across, down), -1)
 
 
-class _Stack:
-    """Sums of registered frames: of the earlier half, and of the later."""
-
-    def __init__(
-        self, head: Head, places: np.ndarray, zoom: int, reference: Patch, motion: np.ndarray
-    ) -> None:
-        self._places, self._terms, self._face = places, head.terms_at(places), head.coverage(places)
-        self._zoom, self._spread = zoom, max(head.box.size / 25, 1) * zoom
-        self._method = cv2.INTER_LINEAR if zoom > 1 else cv2.INTER_LANCZOS4
-        self._reference = reference.at(places + self._terms @ motion, self._method)
-        self._tone = self._tone_of(self._reference)
-        self._sums = np.zeros((2, *places.shape[:2], 3), np.float32)
-        self._weights = np.full((2, *places.shape[:2], 1), 1e-6, np.float32)
-        self._faces: list[np.ndarray] = []
-
-    def add(self, patch: Patch, motion: np.ndarray, weight: float, half: int) -> None:
-        places = self._places + self._terms @ motion
-        picture = patch.at(places, self._method)
-        picture *= self._tone / self._tone_of(picture)
-        # A mouth that moves, a passing hand and the background are taken from frames that agree on them.
-        error = blur(picture - self._reference, self._spread)
-        error = np.einsum("ijc,ijc->ij", error, error)
-        usual = np.median(error[self._face > 0.5]) + 4
-        local = (weight * patch.holds(places) / (1 + (error / (_LOCAL_OUTLIER**2 * usual)) ** 2))[..., None]
-        self._sums[half] += local * picture
-        self._weights[half] += local
-        self._faces.append(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[self._face > 0.5])
-
-    @property
-    def independence(self) -> float:
-        """Neighbouring frames differ as much as distant ones only if each has noise of its own."""
-        if len(faces := np.array(self._faces)) < 4:
-            return 0.0
-        near, far = (np.median((faces[gap:] - faces[:-gap]).var(1)) for gap in (1, len(faces) // 2))
-        return float(min(near / (far + 1e-6), 1))
-
-    def solved(self) -> np.ndarray:
-        mean = self._sums.sum(0) / self._weights.sum(0)
-        if self._zoom == 1:
-            return mean
-        earlier, later = self._sums / self._weights
-        is_in_both = self._weights.min(0) > 1e-3
-        difference = (earlier - later) * is_in_both / np.float32(2)
-        return deblurring.deblurred(mean, difference, self._face, self._zoom, self.independence)
-
-    def _tone_of(self, picture: np.ndarray) -> np.ndarray:
-        return np.tensordot(self._face, picture, 2) / self._face.sum() + 1
-
-
-def _resolution(shifts: np.ndarray, independence: float) -> float:
-    """Finer detail takes frames at different fractions of a pixel, each with a measurement of its own."""
-    n_phases = len(np.unique((3 * shifts).astype(int) % 3, axis=0))
-    return round(float(1 + _MOST_FINER * independence * np.log(n_phases) / np.log(9)), 2)
+def _diversity(shifts: np.ndarray) -> float:
+    """From 0 to 1. Frames at one fraction of a pixel agree on its aliases, and show nothing finer."""
+    return float(np.log(len(np.unique(np.round(3 * shifts) % 3, axis=0))) / np.log(9))
 
 
 def _without_repeats(indices: list[int], patches: Sequence[Patch], reference: int) -> list[int]:
     """A recorder fills its rate with copies of a frame, which measure nothing new."""
-    keys = {zlib.crc32(patches[index].pixels): index for index in [*reversed(indices), reference]}
+    keys = {patches[index].checksum: index for index in [*reversed(indices), reference]}
     return sorted(keys.values())
 
 

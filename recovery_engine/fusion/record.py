@@ -39,7 +39,7 @@ class IntegrationRecord:
         return Detection(x, y, box.size * self.zoom, box.roll, box.score)
 
     def part_of(self, frame: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-        """What a picture of this width and height covers of its reference frame, in the frame's own pixels."""
+        """What a picture of this width and height covers of its reference frame."""
         (left, top), (width, height) = self.origin, (round(side / self.zoom) for side in size)
         return np.ascontiguousarray(frame[top : top + height, left : left + width])
 
@@ -65,13 +65,12 @@ class IntegrationRecord:
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "IntegrationRecord":
-        return cls(
-            reference=Sighting.from_json(row["reference"]),
-            affines={each["frame"]: np.array(each["affine"]) for each in row["used"]},
-            origin=tuple(row["origin"]),
-            **{name: list(map(Sighting.from_json, row[name])) for name in ("used", "rejected", "samples")},
-            **{name: row[name] for name in ("zoom", "independence", "yaw")},
+        used, rejected, samples = (
+            [Sighting.from_json(each) for each in row[name]] for name in ("used", "rejected", "samples")
         )
+        affines = {each["frame"]: np.array(each["affine"]) for each in row["used"]}
+        measured = tuple(row["origin"]), row["zoom"], row["independence"], row["yaw"]
+        return cls(Sighting.from_json(row["reference"]), used, rejected, affines, *measured, samples)
 
 
 def runs_of(frames: Iterable[int]) -> str:

@@ -35,6 +35,8 @@ class Patch:
     """(2,) where its first pixel lies in the frame."""
     box: Window
     """In the frame."""
+    checksum: int
+    """Of the whole frame, since a recorder repeats frames to fill its rate."""
 
     @property
     def own_box(self) -> Window:
@@ -62,13 +64,13 @@ class Head:
 
     def terms_at(self, places: np.ndarray) -> np.ndarray:
         """(h, w, 4) 1, across, down and depth, in sides of the box. A motion is (4, 2) pixels for each."""
-        offsets = (places - np.float32([self.box.x, self.box.y])) / np.float32(self.box.size)
+        offsets = self._offsets(places)
         depth = sample(self._depth, self._window.from_photo(places) * _SIDE - 0.5)
         return np.dstack([np.ones_like(depth), offsets, depth])
 
     def coverage(self, places: np.ndarray) -> np.ndarray:
         """1 on the face, and 0 where the background may show."""
-        offsets = (places - np.float32([self.box.x, self.box.y])) / np.float32(self.box.size)
+        offsets = self._offsets(places)
         return ramp(np.hypot(offsets[..., 0] / 0.85, offsets[..., 1]), 0.68, 0.45)
 
     def affine(self, motion: np.ndarray, origin: np.ndarray, zoom: float) -> np.ndarray:
@@ -77,6 +79,9 @@ class Head:
         weighted = (each * self.weight[..., None] for each in (source, self.places + self.terms @ motion))
         design, target = (each.reshape(_SIDE**2, -1) for each in weighted)
         return np.linalg.lstsq(design, target)[0].T.round(4)
+
+    def _offsets(self, places: np.ndarray) -> np.ndarray:
+        return (places - np.array([self.box.x, self.box.y], np.float32)) / np.float32(self.box.size)
 
     def _depth_from(self, camera: Camera) -> np.ndarray:
         points = camera.project(keypoint_set().mean)
@@ -164,10 +169,18 @@ def register_all(head: Head, patches: Sequence[Patch], reference: int) -> tuple[
             motions[index], misfits[index] = registrar.register(patches[index], guess)
             last = index if misfits[index] < MOST_MISFIT else last
     # One frame's noise and blocks would pull the others, so they are registered again to the mean.
-    registrar = Registrar(head, np.mean([picture(each) for each in np.flatnonzero(agreeing(misfits))], 0))
+    registrar = Registrar(
+        head, np.mean([picture(each) for each in np.flatnonzero(agreeing(misfits)).tolist()], 0)
+    )
     for index, patch in enumerate(patches):
         motions[index], misfits[index] = registrar.register(patch, motions[index], is_close=True)
     return motions, misfits
+
+
+def turns(motions: np.ndarray) -> np.ndarray:
+    """(n,) pixels of parallax and of foreshortening across the face, which no flat picture would show."""
+    strain = motions[:, 1, 0] - motions[:, 2, 1], motions[:, 1, 1] + motions[:, 2, 0]
+    return np.linalg.norm([*motions[:, 3].T, *strain], axis=0)
 
 
 def agreeing(misfits: np.ndarray) -> np.ndarray:

@@ -3,9 +3,7 @@
 import io
 import re
 from pathlib import Path
-from typing import BinaryIO
-
-from pymediainfo import MediaInfo
+from typing import BinaryIO, cast
 
 from recovery_engine.io.images import is_motion_jpeg, looks_like_image
 
@@ -22,6 +20,7 @@ _ADVICE = (
     "Ask whoever holds the recorder for the same stretch as MP4 or AVI, exported with the recorder's own "
     "player, without a password and without being compressed again."
 )
+_TRANSPORT_STREAM, _PACKETS = "an MPEG transport stream", rb"((G.{187}){8}|(G.{191}){8})"
 _CONTAINERS = {
     # MP4's container also holds AVIF and HEIC photos.
     "an MP4 or MOV file": rb"....(ftyp(?!avi[fs]|hei[cxms]|m[is]f1)|moov|mdat|wide|free|skip)",
@@ -29,13 +28,16 @@ _CONTAINERS = {
     "a Matroska file": rb"\x1a\x45\xdf\xa3",
     "an MPEG program stream": rb"(IMKH.{36})?\x00{2,}\x01\xba",  # Hikvision puts a header first
     # A recorder that splits its stream by size starts a file in the middle of a packet.
-    "an MPEG transport stream": rb".{0,191}?((G.{187}){8}|(G.{191}){8})",
+    _TRANSPORT_STREAM: rb".{0,191}?" + _PACKETS,
     "an ASF file": rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11",
     "an FLV file": rb"FLV\x01",
 }
 _UNREADABLE = {
     "in Dahua's own format": (b"DHAV", b"DAHUA"),
     "a Windows program, perhaps a recorder's player with the recording inside": (b"MZ",),
+    "an archive, which must be unpacked first": (b"PK\x03\x04", b"Rar!", b"7z\xbc\xaf"),
+    "a playlist, which only names other files": (b"#EXTM3U", b"ffconcat"),
+    "in the format MXF, Ogg or RealMedia": (b"\x06\x0e\x2b\x34", b"OggS", b".RMF"),
 }
 _START_CODE, _JPEG_START = rb"\x00\x00\x01", b"\xff\xd8\xff"
 _RAW = re.compile(rb"\x00{2,}\x01([\x01\x21\x41\x61\x06\x09\x27\x47\x67]|[\x40\x42\x46\x4e]\x01)")
@@ -97,28 +99,28 @@ def entry(source: BinaryIO, start: int, offset: int) -> tuple[bytes, int]:
 
 def why_not_a_video(source: BinaryIO) -> str:
     start = _start_of(source)
-    if known := [name for name, starts in _UNREADABLE.items() if start.startswith(starts)]:
-        kind = known[0]
-    elif name := _described(source).general_tracks[0].format:
-        kind = f"in the format {name}"
-    else:
-        kind = f"in a recorder's own format, or encrypted (it starts with the bytes {start[:8].hex(' ')})"
+    unknown = f"in a recorder's own format, or encrypted (it starts with the bytes {start[:8].hex(' ')})"
+    kind = next((name for name, starts in _UNREADABLE.items() if start.startswith(starts)), unknown)
     return f"The file is not a video that can be read here. It is {kind}. {_ADVICE}"
 
 
 def why_undecodable(source: BinaryIO) -> str:
-    kind, described = _container(_start_of(source)) or "a raw stream", _described(source)
-    if described.audio_tracks and not described.video_tracks:
-        return f"The file is {kind} that holds sound and no picture. {_ADVICE}"
-    codec = next((f" of {track.format} video" for track in described.video_tracks if track.format), "")
     return (
-        f"The file is {kind}{codec}, but no frame can be decoded: it is truncated, damaged or encrypted, or "
-        f"has the recorder's own codec. {_ADVICE}"
+        f"The file is {_container(_start_of(source)) or 'a raw stream'}, but no frame can be decoded: it is "
+        f"truncated, damaged or encrypted, holds no picture, or has the recorder's own codec. {_ADVICE}"
     )
 
 
-def _described(source: BinaryIO) -> MediaInfo:
-    return MediaInfo.parse(io.BytesIO(_start_of(source, TELLING_BYTES)))
+def describable(source: BinaryIO) -> BinaryIO:
+    """What is safe to give MediaInfo, which fetches all that a playlist names.
+
+    A transport stream may start with any bytes, and so with those of a playlist.
+    """
+    if _container(start := _start_of(source)) != _TRANSPORT_STREAM:
+        return source
+    return io.BytesIO(
+        _start_of(source, TELLING_BYTES)[cast(re.Match, re.search(_PACKETS, start, re.S)).start() :]
+    )
 
 
 def _container(start: bytes) -> str | None:

@@ -76,7 +76,8 @@ def read_header(source: BinaryIO) -> Header:
     aspect = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
     turn, mirror = mirrored_turn(source) or (turn if turn in TURNS else 0, False)
     # OpenCV does not tell of interlacing. MediaInfo misses it in a file that fits in one buffer.
-    described = MediaInfo.parse(source, buffer_size=min(source.seek(0, io.SEEK_END) // 8 + 1, 2**16))
+    part = recordings.describable(source)
+    described = MediaInfo.parse(part, buffer_size=min(part.seek(0, io.SEEK_END) // 8 + 1, 2**16))
     field = None
     for track in described.video_tracks[:1]:
         if track.scan_type in ("Interlaced", "MBAFF", "Mixed"):

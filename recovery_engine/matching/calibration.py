@@ -88,7 +88,7 @@ class Calibration:
     curves: Mapping[Condition, Curve]
     """A condition with too few probes has none, and a matcher that gives scores only has none at all."""
     tracks: Curve | None = None
-    """Of probes that are many frames of a video. Those are not independent, so a photo's rates do not hold."""
+    """Of probes that are many frames of a video, for which a photo's rates do not hold."""
 
     def tightened_by(self, site: "Calibration") -> "Calibration":
         """A site measures strangers at large, so it can show that a rate is higher, but not lower."""

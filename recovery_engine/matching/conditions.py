@@ -6,9 +6,9 @@ from enum import StrEnum
 from recovery_engine.pipeline.quality import Grade
 
 _SMALL_PX, _TINY_PX, _SMALL_WHEN_HIDDEN_PX = 18, 10, 22
-_HIDDEN_SHARE = 0.3
+_HIDDEN_SHARE, _CLEAN_FRAMES = 0.3, 6
 # Below the least that calibration has seen, and where both halves of the face are gone.
-_SMALLEST_PX, _MOST_HIDDEN = 5, 0.7
+SMALLEST_PX, _MOST_HIDDEN = 5, 0.7
 # Of the training photos as they are, about 1 in 10 and 1 in 50 have lost more. Past the last, under 1 in 100
 # training probes are a candidate even for the photo that they were made of.
 _FAIR_LOSS, _POOR_LOSS, _MOST_LOSS = 0.15, 0.3, 0.95
@@ -50,7 +50,12 @@ class ProbeQuality:
                 return Condition.SMALL_EYES_HIDDEN if is_small else Condition.EYES_HIDDEN
             return Condition.SMALL_LOWER_FACE_HIDDEN if is_small else Condition.LOWER_FACE_HIDDEN
         if self.eye_px < _SMALL_PX:
-            return Condition.TINY if self.eye_px < _TINY_PX else Condition.SMALL
+            # Several frames of a tiny face are as clean as a photo of a small one.
+            return (
+                Condition.TINY
+                if self.eye_px < _TINY_PX and len(self.frames) < _CLEAN_FRAMES
+                else Condition.SMALL
+            )
         if self.is_turned:
             return Condition.TURNED
         if self.grade is Grade.POOR or self.loss > _POOR_LOSS:
@@ -64,9 +69,9 @@ class ProbeQuality:
 
     @property
     def why_unsuitable(self) -> str | None:
-        if self.eye_px < _SMALLEST_PX:
+        if self.eye_px < SMALLEST_PX:
             return (
-                f"The face is too small or blurred: it resolves under {_SMALLEST_PX} pixels between the eyes."
+                f"The face is too small or blurred: it resolves under {SMALLEST_PX} pixels between the eyes."
             )
         if min(self.eyes_hidden, self.lower_face_hidden) > _MOST_HIDDEN:
             return "Both the eyes and the lower face are hidden."

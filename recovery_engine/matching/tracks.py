@@ -1,4 +1,4 @@
-"""A probe of a whole track: its integrated picture and some of its frames, each by how much it still shows."""
+"""A probe of a whole track: its integrated picture and some of its frames, weighted by their quality."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from recovery_engine.fusion.record import IntegrationRecord
 from recovery_engine.inputs import View
 from recovery_engine.io.video import Read
 from recovery_engine.matching import reading
-from recovery_engine.matching.conditions import Condition
+from recovery_engine.matching.conditions import SMALLEST_PX, Condition
 from recovery_engine.matching.enhancer import enhanced
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.neural import Fused
@@ -22,7 +22,8 @@ from recovery_engine.perception.networks import detected_points
 _REVISION = 1
 # A frame that is less like the integrated picture shows something else, or too little.
 _LEAST_LIKENESS = 0.25
-_FRAMES_SHARE = 0.5
+# The say of single frames falls as their noise becomes independent, since integration then gains more.
+_FRAMES_SHARES = 0.55, 0.15
 
 
 def track_key(matcher: Matcher) -> str:
@@ -35,21 +36,25 @@ def probe_of_track(matcher: Matcher, view: View, record: IntegrationRecord, read
         return matcher.probe(view)
     sighting = reading.sight(view, matcher.model)
     whole = matcher.read(sighting)
-    traits, enhancer = learnt.cohort.traits(whole), learnt.enhancer
+    mirrored = sighting.window.cut(sighting.photo.concealed, crops.SIDE)[:, ::-1]
+    fused = np.mean([*whole.views, matcher.network(mirrored)], 0)
     is_small = sighting.quality.condition in (Condition.SMALL, Condition.TINY)
     vectors, worths, frames = [], [], {each.frame for each in record.used}
     for frame, crop, mirrored in _frame_crops(sighting, record, read):
-        other = enhanced(mirrored, enhancer) if enhancer and is_small else mirrored
+        other = enhanced(mirrored, learnt.enhancer) if learnt.enhancer and is_small else mirrored
         own = reading.read_crops(crop, [other], matcher.network)
-        if unit(own.views.mean(0)) @ unit(whole.views.mean(0)) >= _LEAST_LIKENESS:
+        if unit(own.views.mean(0)) @ unit(fused) >= _LEAST_LIKENESS:
             vectors.append(own.views.mean(0))
             worths.append((1 - learnt.cohort.traits(own).loss) ** 2 + 1e-6)
             frames.add(frame)
-    fused = whole.views.mean(0)
     if vectors:
-        fused = fused + _FRAMES_SHARE * (np.average(vectors, 0, worths) - fused)
-    probe = learnt.probe(fused[None], replace(sighting.quality, frames=tuple(sorted(frames))), traits)
-    return replace(probe, original=whole.views[0])
+        fused += np.interp(record.independence, (0, 1), _FRAMES_SHARES) * (
+            np.average(vectors, 0, worths) - fused
+        )
+    # A picture without noise measures as more blurred than a photo with the same detail.
+    eye_px = max(sighting.quality.eye_px, min(crops.eye_pixels(sighting.window), SMALLEST_PX))
+    quality = replace(sighting.quality, eye_px=eye_px, frames=tuple(sorted(frames)))
+    return replace(learnt.probe(fused[None], quality, learnt.cohort.traits(whole)), original=whole.views[0])
 
 
 def _frame_crops(

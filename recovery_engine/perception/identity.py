@@ -58,10 +58,10 @@ def embed(
     face: Window,
     sface: FaceNetwork,
     mask: np.ndarray | None = None,
-    side: int = YUNET_SIDE,
+    detector_side: int = YUNET_SIDE,
 ) -> Embedding | None:
-    """None for a face that is too turned, small or hidden to be told from another. `side` is the detector's."""
-    if (points := detected_points(image, face, side)) is None:
+    """None for a face that is too turned, small or hidden to be told from another."""
+    if (points := detected_points(image, face, detector_side)) is None:
         landmarks, confidence = find_landmarks(image, face)
         if confidence < _SURE_LANDMARKS:
             return None

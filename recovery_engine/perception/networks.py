@@ -146,4 +146,4 @@ def _yunet(size: tuple[int, int]) -> tuple[cv2.FaceDetectorYN | None, threading.
     """One for each size of input, since a change of size costs more than a small detection."""
     path = store.find(store.YUNET)
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-    return path and cv2.FaceDetectorYN.create(str(path), "", size, _LOWEST_SCORE), threading.Lock()
+    return cv2.FaceDetectorYN.create(str(path), "", size, _LOWEST_SCORE) if path else None, threading.Lock()

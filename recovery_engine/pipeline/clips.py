@@ -40,7 +40,7 @@ class Footage:
     def note(self) -> str:
         best, n_poses = self.integrations[0].record.reference.frame, len(self.integrations)
         poses = f" in {n_poses} poses" * (n_poses > 1)
-        return f"Made from frames {runs_of(self.frames)} of a video{poses}. The pose shown is that of frame {best}."
+        return f"Made from frames {runs_of(self.frames)} of a video{poses}. The best is frame {best}."
 
     def summary(self) -> dict[str, Any]:
         return {"sha256": self.sha256, "integrations": [each.record.as_json() for each in self.integrations]}

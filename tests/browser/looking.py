@@ -19,7 +19,7 @@ TOO_WIDE = """[...document.querySelectorAll("html, h1, h1 *")]
 def assert_accessible(page):
     page.evaluate((NODE_MODULES / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
     violations = page.evaluate("axe.run().then((results) => results.violations)")
-    assert [(rule["id"], [node["html"] for node in rule["nodes"]]) for rule in violations] == []
+    assert not violations, [(rule["id"], [node["html"] for node in rule["nodes"]]) for rule in violations]
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "It scrolls sideways"
 
 

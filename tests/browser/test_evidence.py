@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests import clips
 from tests.browser.doing import add_photos, create_case, press
-from tests.browser.looking import assert_accessible, canvas, outline
+from tests.browser.looking import assert_accessible
 from tests.web import photos
 
 
@@ -18,13 +18,11 @@ def read(page, address):
     return page.evaluate("(address) => fetch(address).then((reply) => reply.json())", address)
 
 
-def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
+def test_a_face_is_boxed_by_hand_and_its_track_edited_and_its_frames_taken(home):
     create_case(home)
-    case_address = home.url
     add_photos(home, {"door.mp4": clips.two_people()})
     open_link(home, "Open the video")
     expect(home.get_by_role("img", name="Frame 0")).to_be_visible()
-    video_address = home.url
     home.get_by_role("slider", name="Position").fill("7")
     home.keyboard.press("ArrowRight")
     expect(home.get_by_role("img", name="Frame 8")).to_be_visible()
@@ -32,42 +30,29 @@ def test_a_clip_of_two_people_is_taken_to_one_recovery(home):
     expect(home.get_by_role("button", name="Follow the face")).to_have_count(2)
     assert_accessible(home)
 
-    home.get_by_role("button", name=re.compile(r"Follow the face 2\d% from the left")).press("Enter")
+    box = home.get_by_role("button", name=re.compile(r"Follow the face 2\d% from the left")).bounding_box()
+    home.mouse.move(box["x"] - 5, box["y"] - 5)
+    home.mouse.down()
+    home.mouse.move(box["x"] + box["width"] + 5, box["y"] + box["height"] + 5, steps=4)
+    home.mouse.up()
     expect(home.get_by_text("Seen in 16 of frames 0 to 15")).to_be_visible()
-    for frame in clips.SHARP_FRAMES:
-        expect(home.get_by_label(f"Take frame {frame}", exact=True)).to_be_checked()
-    expect(home.get_by_role("checkbox", checked=True)).to_have_count(2)
+    press(home, "Split here")
+    expect(home.get_by_text("Seen in 8 of frames 0 to 7")).to_be_visible()
+    press(home, "Join to 1: Track 2")
+    expect(home.get_by_text("Seen in 16 of frames 0 to 15")).to_be_visible()
+    dropped = (first := home.get_by_role("checkbox", name="Keep frame").first).input_value()
+    first.uncheck()
+    expect(home.get_by_text(f"Dropped: {dropped}.")).to_be_visible()
     assert_accessible(home)
+
     home.evaluate("Promise.all([...document.images].map((image) => image.decode()))")
-    press(home, "Recover as one person")
-    home.wait_for_url("**/recoveries/*/")
-    assert outline(canvas(home)).mean() > 0.2
-    expect(home.get_by_text("The face used").first).to_be_visible()
-    expect(home.get_by_text("the hidden area of any photo")).to_be_visible()
-
-    recovery = read(home, "/api" + home.url[home.url.index("/recoveries/") :])
-    assert read(home, f"/api/cases/{recovery['case']}/recoveries/")["count"] == 1
-    frames = read(home, f"/api/cases/{recovery['case']}/exhibits/?kind=frame")["results"]
-    used = {each["face"] for each in recovery["inputs"]}
-    fed = {
-        frame["frame_index"]: face["x"] for frame in frames for face in frame["faces"] if face["id"] in used
-    }
-    assert sorted(fed) == list(clips.SHARP_FRAMES)
-    assert all(abs(x - (100 + 3 * frame)) < 10 for frame, x in fed.items()), "Both are the face on the left"
-
-    home.goto(case_address)
-    home.get_by_role("region", name="Persons").get_by_role("link", name="Latest").click()
-    home.wait_for_url(f"**/recoveries/{recovery['id']}/")
-
-    home.goto(video_address)
-    home.get_by_label("Take frame 11", exact=True).uncheck()
-    home.evaluate("Promise.all([...document.images].map((image) => image.decode()))")
-    press(home, "Recover as one person")
-    home.wait_for_url("**/recoveries/*/")
-    (only,) = read(home, "/api" + home.url[home.url.index("/recoveries/") :])["inputs"]
-    assert only["face"] in [
-        face["id"] for frame in frames for face in frame["faces"] if frame["frame_index"] == 3
-    ]
+    press(home, "Take the ticked frames")
+    home.wait_for_url("**/?person=*")
+    case, person = re.search(r"(/cases/.+/)\?person=(.+)", home.url).groups()
+    frames = read(home, f"/api{case}exhibits/?kind=frame")["results"]
+    taken = {e["frame_index"]: face["x"] for e in frames for face in e["faces"] if face["person"] == person}
+    assert (len(taken), int(dropped) in taken) == (7, False)
+    assert all(abs(x - (100 + 3 * frame)) < 10 for frame, x in taken.items()), "All are the face on the left"
 
 
 def test_files_are_taken_in_corrected_joined_and_withdrawn(home, portrait):

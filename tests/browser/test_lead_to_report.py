@@ -7,10 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from tests.browser.doing import add_photos, create_case, follow, press
+from tests.browser.doing import add_photos, create_case, enrol_volunteers, follow, press, report_pages
 from tests.browser.looking import assert_accessible, assert_every_page_fits_a_phone, outline
 from tests.web import photos
-from tests.web.reporting import reading
 from tests.web.running import PASSWORD
 
 PEOPLE = "004", "008", "012", "017", "021"
@@ -24,7 +23,7 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touc
 def test_from_enrolment_to_a_candidate_a_verified_report_and_a_link(sface, shared, home, open_page, tmp_path):
     examiner, verifier, london = home, open_page(), shared / "data" / "london" / "test"
     invite(examiner, verifier)
-    enrol(examiner, london, tmp_path / "known")
+    enrol_volunteers(examiner, london, PEOPLE, tmp_path / "known")
     case = add_evidence(examiner, london / PEOPLE[0] / "smiling_front.jpg")
     search = find_the_candidate(examiner)
     examine(examiner)
@@ -48,22 +47,6 @@ def invite(administrator, colleague):
         box.fill(PASSWORD)
     press(colleague, "Set the password")
     expect(colleague.get_by_role("button", name="vera")).to_be_visible()
-
-
-def enrol(page, london, folder):
-    for person in PEOPLE:
-        (own := folder / f"Volunteer {person}").mkdir(parents=True)
-        (own / "front.jpg").write_bytes((london / person / "neutral_front.jpg").read_bytes())
-    follow(page, "Galleries")
-    press(page, "New gallery")
-    page.get_by_label("Name", exact=True).fill("London")
-    page.get_by_label("Purpose").fill("Training")
-    press(page, "Create")
-    page.get_by_role("link", name="Enrol photos").first.click()
-    page.get_by_label("Folder", exact=True).set_input_files(folder)
-    page.get_by_label("Source").fill("Studio portraits")
-    press(page, "Enrol")
-    expect(page.get_by_role("heading", name="Enrolment finished")).to_be_visible()
 
 
 def add_evidence(page, portrait):
@@ -130,14 +113,7 @@ def verify_blind(page, withheld):
 
 
 def report(page):
-    follow(page, "Reports")
-    press(page, "Make a report")
-    page.get_by_label("Unit").fill("Training unit")
-    page.get_by_label("Question asked").fill("Who is at the door?")
-    press(page, "Make the report")
-    with page.expect_download() as download:
-        follow(page, "Report (PDF)")
-    pages = reading.pages(download.value.path().read_bytes())
+    pages = report_pages(page)
     assert all("CONCLUSIONS VERIFIED BLIND" in text for text in pages)
     assert [each for each in ("Exercise 7", WANTED, FIRST_OPINION) if each not in " ".join(pages)] == []
 

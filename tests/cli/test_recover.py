@@ -31,7 +31,7 @@ def test_a_batch_goes_on_past_bad_inputs_and_names_each(frweb, save, head):
     assert run.exit_code == 1
     for message in (
         "blank.png: No face",
-        "door.MP4: Skipped. A video is not read here",
+        "door.MP4: The file is an MP4 or MOV file, but no frame can be decoded",
         "text.jpg: The file is not an image",
         "absent.jpg: The file cannot be read",
     ):

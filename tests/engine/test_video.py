@@ -1,3 +1,4 @@
+import contextlib
 import io
 import socket
 import struct
@@ -7,12 +8,13 @@ import pytest
 from PIL import Image
 
 from recovery_engine.errors import InputError
-from recovery_engine.io import video
+from recovery_engine.io import recordings, video
 from recovery_engine.io.correction import Correction, flagged_in_photo
 from tests import clips
 from tests.web import photos
 
-NUMBERED = ["numbered.avi", "numbered.h264", "variable.mp4", "variable.mkv"]
+TIMED = [f"numbered.{suffix}" for suffix in ("avi", "mpg", "dav", "ts", "asf", "flv")]
+NUMBERED = [*TIMED, "numbered.h264", "numbered.h265", "variable.mp4", "variable.mkv"]
 
 
 def sample(name):
@@ -47,7 +49,9 @@ def test_frames_are_counted_where_no_checksum_holds(name):
     assert not reader.is_as_indexed()
 
 
-@pytest.mark.parametrize(("name", "repeats"), [("numbered.avi", 1), ("numbered.h264", 40)])
+@pytest.mark.parametrize(
+    ("name", "repeats"), [("numbered.avi", 1), ("numbered.h264", 40), ("numbered.h265", 40)]
+)
 def test_a_late_frame_is_reached_without_decoding_all_before_it(monkeypatch, name, repeats):
     reader = opened(io.BytesIO(sample(name).getvalue() * repeats))
     decoded, decode = [], video._next
@@ -61,7 +65,7 @@ def test_a_late_frame_is_reached_without_decoding_all_before_it(monkeypatch, nam
     [
         ("variable.mp4", [0, 0.04, 4, 4.2, 23.8]),
         ("variable.mkv", [0, 0.04, 4, 4.2, 23.8]),
-        ("numbered.avi", [0, 0.04, 4, 4.04, 7.96]),
+        *((name, [0, 0.04, 4, 4.04, 7.96]) for name in TIMED),
         ("numbered.h264", [None] * 5),
     ],
 )
@@ -118,9 +122,12 @@ def test_a_file_that_lists_others_makes_the_decoder_open_nothing(tmp_path, monke
             with pytest.raises(InputError, match="not a video"):
                 video.first_frame(io.BytesIO(listing.encode()))
             with monkeypatch.context() as patch:  # the decoder's own guard holds without that one
-                patch.setattr(video, "is_video", lambda source: True)
+                patch.setattr(recordings, "is_video", lambda source: True)
                 with pytest.raises(InputError, match="damaged"):
                     video.first_frame(io.BytesIO(listing.encode()))
+        disguised = playlist.encode() + sample("numbered.ts").getvalue()
+        with contextlib.suppress(InputError):
+            video.read_header(io.BytesIO(disguised))
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -178,13 +185,35 @@ def test_motion_jpeg_is_a_video_with_exact_frames():
         frame[:8] = np.repeat([255 * (number >> bit & 1) for bit in range(8)], 8)[None, :, None]
     source = io.BytesIO(b"".join(map(photos.encode, frames)))
     reader = opened(source)
-    assert (video.is_video(source), video.is_video(io.BytesIO(photos.one_face()))) == (True, False)
+    assert (recordings.is_video(source), recordings.is_video(io.BytesIO(photos.one_face()))) == (True, False)
     assert [clips.number_on(reader.frame(number)) for number in (119, 3, 100, 99)] == [119, 3, 100, 99]
 
 
-def test_a_pause_is_a_gap_far_longer_than_the_usual():
-    index = np.zeros(5, video.INDEX)
-    index["seconds"] = 0, 0.1, 0.2, 60, 60.1
-    assert video.Video(sample("numbered.avi"), index).pauses() == {3}
-    index["seconds"] = 0, 5, 10, 15, 20
-    assert video.Video(sample("numbered.avi"), index).pauses() == set()
+def test_a_recorders_header_a_split_packet_and_joined_files_change_no_number_and_no_time():
+    program, transport = (sample(name).getvalue() for name in ("numbered.dav", "numbered.ts"))
+    for content, n_frames in (
+        (b"IMKH" + bytes(36) + program, 200),
+        (transport[100:], 200),
+        (transport * 2, 400),
+    ):
+        frames = list(video.read_frames(io.BytesIO(content)))
+        assert [clips.number_on(each.image) for each in frames] == [n % 200 for n in range(n_frames)]
+        assert [each.seconds for each in frames] == pytest.approx(np.arange(n_frames) / 25)
+
+
+def test_a_flat_photo_is_no_transport_stream():
+    assert not recordings.is_video(io.BytesIO(photos.encode(np.full((64, 64, 3), ord("G"), np.uint8), "BMP")))
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"DHAV" + bytes(999), "Dahua's own format"),
+        (b"MZ" + bytes(999), "a recorder's player"),
+        (b"\x01\x02\x03\x04" * 999, "starts with the bytes 01 02 03 04"),
+        (b"IMKH" + bytes(36) + b"\0\0\1\xba" + bytes(999), "an MPEG program stream, but no frame"),
+    ],
+)
+def test_a_recording_that_cannot_be_read_says_what_it_is_and_what_to_ask_for(content, kind):
+    with pytest.raises(InputError, match=f"{kind}.*Ask whoever holds the recorder"):
+        video.first_frame(io.BytesIO(content))

@@ -68,7 +68,7 @@ def make_search(user, face, photos, n_leads=1):
         "matcher": {key: getattr(matcher, key) for key in ("name", "template_key", "score_key", "caution")},
         "model_sha256": "0" * 64,
         "quality": asdict(CLEAR),
-        "calibration": Rates(matcher.calibration, None).recipe(Condition.CLEAR),
+        "calibration": Rates(matcher.calibration, None).recipe(CLEAR),
         "threshold": 0.01,
         "version": "0",
     }

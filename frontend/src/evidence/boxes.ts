@@ -6,11 +6,13 @@ import { byId } from "../ui/elements";
 export type Box = components["schemas"]["FaceBox"];
 
 const SETTLE_MS = 300;
+const LEAST_DRAG_PX = 10;
 
 /** The boxes over a video's frame: the face that was followed, and those that can be chosen. */
 export class Boxes {
   private readonly layer = byId<SVGSVGElement>("boxes");
-  private trackId = "";
+  private track = "";
+  private dropped = new Set<number>();
   private followed = new Map<number, Box>();
   private found: Box[] = [];
   private frame = -1;
@@ -18,7 +20,7 @@ export class Boxes {
 
   constructor(
     private readonly videoId: string,
-    private readonly onChoose: (frame: number, box: Box) => void,
+    private readonly onChoose: (frame: number, box: Box, isDrawn: boolean) => void,
   ) {}
 
   /** Faces are sought only once the picture rests, since that takes the server far longer than a frame. */
@@ -30,13 +32,40 @@ export class Boxes {
     if (seekFaces) this.timer = window.setTimeout(() => void this.find(frame), SETTLE_MS);
   }
 
-  async follow(trackId: string): Promise<void> {
-    if (trackId === this.trackId) return;
-    this.trackId = trackId;
-    const sightings = trackId ? (await api.GET("/api/tracks/{id}/", withId(trackId))).data!.sightings : [];
-    if (trackId !== this.trackId) return;
-    this.followed = new Map(sightings.map((each) => [each.frame, each]));
+  /** `version` changes whenever the track's frames do. */
+  async follow(id: string, version = ""): Promise<void> {
+    const wanted = `${id} ${version}`;
+    if (wanted === this.track) return;
+    this.track = wanted;
+    const track = id ? (await api.GET("/api/tracks/{id}/", withId(id))).data : undefined;
+    if (wanted !== this.track) return;
+    this.followed = new Map(track?.sightings.map((each) => [each.frame, each]));
+    this.dropped = new Set(track?.excluded);
     this.draw();
+  }
+
+  /** A drag across a face that got no box starts a track from the square that it spans. */
+  allowDrawing(): void {
+    const place = ({ clientX, clientY }: PointerEvent) =>
+      new DOMPoint(clientX, clientY).matrixTransform(this.layer.getScreenCTM()!.inverse());
+    this.layer.onpointerdown = (press) => {
+      if (press.button !== 0) return;
+      const [start, frame] = [place(press), this.frame];
+      let box: Box | undefined;
+      this.layer.onpointermove = (move) => {
+        if (Math.hypot(move.clientX - press.clientX, move.clientY - press.clientY) < LEAST_DRAG_PX) return;
+        this.layer.setPointerCapture(move.pointerId);
+        const end = place(move);
+        const size = (Math.abs(end.x - start.x) + Math.abs(end.y - start.y)) / 2;
+        box = { x: (start.x + end.x - 1) / 2, y: (start.y + end.y - 1) / 2, size };
+        this.layer.replaceChildren(square(box, { class: "followed" }));
+      };
+      const finish = ({ type }: PointerEvent) => {
+        this.layer.onpointermove = this.layer.onpointerup = this.layer.onpointerleave = null;
+        if (box && type === "pointerup") this.onChoose(frame, box, true);
+      };
+      this.layer.onpointerup = this.layer.onpointerleave = finish;
+    };
   }
 
   private async find(number: number): Promise<void> {
@@ -48,7 +77,7 @@ export class Boxes {
       this.found = data!.sort((first, second) => first.x - second.x);
       this.draw();
       if (byId("player-news").textContent !== "Looking for faces") return;
-      tell(this.found.length ? "Click a face to follow it" : "No face found in this frame");
+      tell(this.found.length ? "Click a face to follow it" : "No face found");
     } catch (error) {
       tell(messageOf(error));
     }
@@ -58,7 +87,10 @@ export class Boxes {
     const own = this.followed.get(this.frame);
     const isOther = (box: Box) => !own || Math.hypot(own.x - box.x, own.y - box.y) > own.size / 2;
     const choices = this.found.filter(isOther).map((box) => this.choice(box));
-    this.layer.replaceChildren(...(own ? [square(own, { class: "followed" })] : []), ...choices);
+    this.layer.replaceChildren(
+      ...(own ? [square(own, { class: this.dropped.has(this.frame) ? "dropped" : "followed" })] : []),
+      ...choices,
+    );
   }
 
   /** Named by its place, since a face gets its number only once its frame is taken. */
@@ -67,11 +99,11 @@ export class Boxes {
     const [across, down] = [box.x / width, box.y / height].map((share) => Math.round(100 * share));
     const name = `Follow the face ${across}% from the left, ${down}% from the top`;
     const button = square(box, { role: "button", tabindex: "0", "aria-label": name });
-    button.onclick = () => this.onChoose(this.frame, box);
+    button.onclick = () => this.onChoose(this.frame, box, false);
     button.onkeydown = (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();
-      this.onChoose(this.frame, box);
+      this.onChoose(this.frame, box, false);
     };
     return button;
   }

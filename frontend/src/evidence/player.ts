@@ -18,7 +18,7 @@ export class Player {
   private readonly picture = byId<HTMLImageElement>("frame");
   private readonly scrub = byId<HTMLInputElement>("scrub");
   private readonly number = byId<HTMLInputElement>("frame-number");
-  private readonly last = Number(this.scrub.max);
+  readonly last = Number(this.scrub.max);
 
   constructor(
     private readonly videoId: string,

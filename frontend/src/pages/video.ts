@@ -1,10 +1,10 @@
 import { api, withId } from "../api/client";
-import { confirmPerson, wireEvidence } from "../evidence/actions";
+import { wireEvidence } from "../evidence/actions";
 import { type Box, Boxes, tell } from "../evidence/boxes";
 import { wireDialogs } from "../evidence/dialogs";
-import { ticked } from "../evidence/forms";
 import { Player } from "../evidence/player";
-import { attempt, onAction } from "../ui/actions";
+import { choose, chosenTrack, wireTracks } from "../evidence/tracks";
+import { attempt } from "../ui/actions";
 import { byId } from "../ui/elements";
 import { refresh } from "../ui/live";
 
@@ -16,14 +16,16 @@ if (document.getElementById("player")) wirePlayer();
 
 function wirePlayer(): void {
   const canTrack = "canTrack" in byId("player").dataset;
-  const boxes = new Boxes(videoId, (frame, box) => attempt(() => follow(frame, box)));
+  const boxes = new Boxes(videoId, (frame, box, isDrawn) => attempt(() => follow(frame, box, isDrawn)));
   const player = new Player(videoId, () => boxes.show(player.shown, canTrack && !player.isPlaying));
   const take = () => attempt(() => takeFrame(player.shown));
   player.goTo(Number(location.hash.slice(1)));
 
-  const showTrack = () => void boxes.follow(byId("track-title").dataset.track ?? "");
+  const showTrack = () => void boxes.follow(chosenTrack(), byId("track-title").dataset.version);
   new MutationObserver(showTrack).observe(byId("side"), { subtree: true, childList: true, attributes: true });
   showTrack();
+  wireTracks(videoId, player);
+  if (canTrack) boxes.allowDrawing();
 
   byId("play").addEventListener("click", () => player.togglePlay());
   document.getElementById("take")?.addEventListener("click", take);
@@ -47,10 +49,9 @@ function wirePlayer(): void {
   });
 }
 
-async function follow(frame: number, { x, y }: Box): Promise<void> {
-  await api.POST("/api/exhibits/{id}/tracks/", { ...withId(videoId), body: { frame, x, y } });
-  history.replaceState(null, "", location.pathname); // which shows the newest track
-  await refresh();
+async function follow(frame: number, { x, y, size }: Box, isDrawn: boolean): Promise<void> {
+  const body = { frame, x, y, size: isDrawn ? size : null };
+  await choose((await api.POST("/api/exhibits/{id}/tracks/", { ...withId(videoId), body })).data!.page);
 }
 
 async function takeFrame(frame: number): Promise<void> {
@@ -58,30 +59,3 @@ async function takeFrame(frame: number): Promise<void> {
   tell(`Frame ${frame} is now evidence`);
   await refresh();
 }
-
-async function takePerson(trackId: string) {
-  const frames = ticked("offer").map(Number);
-  const unticked = document.querySelectorAll<HTMLInputElement>("[name=offer]:not(:checked)");
-  const excluded = Array.from(unticked, (box) => Number(box.value));
-  if (!frames.length) throw new Error("Tick at least one frame.");
-  const heads = [...document.querySelectorAll<HTMLImageElement>(".offers li:has(:checked) img")];
-  if (heads.some((head) => !head.naturalWidth)) throw new Error("Wait until you can see each ticked frame.");
-  tell(`Taking ${frames.length === 1 ? "the frame" : `${frames.length} frames`}`);
-  const taking = confirmPerson((overrule) =>
-    api.POST("/api/tracks/{id}/person/", { ...withId(trackId), body: { frames, excluded, overrule } }),
-  );
-  return (await taking.finally(() => tell("")))?.data;
-}
-
-onAction("recover-track", async (id) => {
-  const person = await takePerson(id);
-  if (!person) return;
-  const body = { inputs: person.taken.map((face) => ({ face })) };
-  location.assign(
-    (await api.POST("/api/cases/{id}/recoveries/", { ...withId(person.case), body })).data!.page,
-  );
-});
-onAction("take-track", async (id) => {
-  const person = await takePerson(id);
-  if (person) location.assign(`/cases/${person.case}/?person=${person.id}`);
-});

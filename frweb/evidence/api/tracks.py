@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
@@ -17,7 +17,7 @@ from frweb.evidence.faces import encode_head
 from frweb.evidence.journal import log_view
 from frweb.evidence.models import Track, Tracking
 from frweb.evidence.serializers import PersonSerializer, TrackingSerializer, TrackSerializer
-from frweb.files.api import FileView
+from frweb.files.api import FileView, send
 from frweb.jobs.api import JobAction
 
 TAGS = ["videos"]
@@ -166,8 +166,10 @@ class TrackCrop(FileView):
     token_scopes = scopes.CASES
 
     @extend_schema(summary="Get a JPEG of the tracked head in one frame", tags=TAGS)
-    def get(self, request: Request, pk: UUID, number: int) -> HttpResponse:
+    def get(self, request: Request, pk: UUID, number: int) -> HttpResponseBase:
         track = get_object_or_404(selectors.tracks(user_of(request)), pk=pk)
         box = tracks.sighting_in(track, number).box
         log_view(user_of(request), track.video)
+        if track.thumbnail and number == track.frame:
+            return send(track.thumbnail, "head.jpg")
         return HttpResponse(encode_head(videos.look_at(track.video, number)[0], box)[0], "image/jpeg")

@@ -40,8 +40,10 @@ def _picture(pair_id: UUID, side: str, face: Face) -> dict[str, Any]:
 
 def _label(exhibit: Exhibit) -> str:
     """A mirror moves every mark to the other cheek, so it is named where the examiner looks."""
-    if exhibit.applied_correction.mirror:
-        return "Mirrored"
+    if exhibit.whole_correction.mirror:
+        return "Integrated and mirrored" if exhibit.integration else "Mirrored"
+    if exhibit.integration:
+        return "Integrated from video frames"
     return "Corrected" if exhibit.applied_correction.steps else "Original"
 
 

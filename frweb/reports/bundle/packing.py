@@ -92,7 +92,8 @@ class _Packer:
     def derivations(self, exhibit: Exhibit) -> Iterator[dict[str, Any]]:
         item, original = self.dossier.item(exhibit), self._paths[exhibit.original_id]
         if exhibit.video:
-            subject = f"{item}, {'integrated from frames' if exhibit.integration else f'frame {exhibit.frame_index}'} of {self.dossier.item(exhibit.video)}"
+            place = "integrated from frames" if exhibit.integration else f"frame {exhibit.frame_index}"
+            subject = f"{item}, {place} of {self.dossier.item(exhibit.video)}"
             taken = {"video": self._paths[exhibit.video.original_id], "frame": exhibit.frame_index}
             kind = (
                 {"kind": "integration", "record": exhibit.integration}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from frweb.annotations.models import Origin, Revision
-from frweb.evidence.integrating import correction_of
 from frweb.evidence.models import Exhibit, Face
 from frweb.reports.document.blocks import (
     Block,
@@ -115,11 +114,11 @@ def _steps(dossier: Dossier, exhibit: Exhibit) -> Iterator[list[Text]]:
         left_out = f" Left out as unlike the rest: {runs_of(each.frame for each in record.rejected)}." * bool(
             record.rejected
         )
-        corrected = "".join(f" {step}." for step in correction_of(exhibit).steps)
+        corrected = "".join(f" {step}." for step in exhibit.whole_correction.steps)
         step = (
-            f"Integrated from {exhibit.place_in_video} of {dossier.item(exhibit.video)}, counted from 0, in the "
-            f"pose of frame {exhibit.frame_index}.{corrected}{left_out} {exhibit.integration['method']}. "
-            "No pixel comes from a model of faces."
+            f"Integrated from {exhibit.place_in_video} of {dossier.item(exhibit.video)}, counted from 0, "
+            f"in the pose of frame {exhibit.frame_index}.{corrected}{left_out} "
+            f"{exhibit.integration['method']}. No pixel comes from a model of faces."
         )
         yield [step, own(exhibit.uploaded_by), time(exhibit.created_at)]
     elif exhibit.video:

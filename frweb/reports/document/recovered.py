@@ -65,7 +65,19 @@ def _recovery(dossier: Dossier, album: Album, recovery: Recovery, summary: dict[
     yield from (notice("Caution", doubt, is_alarm=True) for doubt in of_fit)
     yield figures(
         [
-            album.head(first, [strong("Scan." if is_scan else "Original."), f" {dossier.face(first)}"]),
+            album.head(
+                first,
+                [
+                    strong(
+                        "Scan."
+                        if is_scan
+                        else "Integrated picture."
+                        if first.exhibit.integration
+                        else "Original."
+                    ),
+                    f" {dossier.face(first)}",
+                ],
+            ),
             album.stored(
                 outputs["frontal.png"], recovery, [label, f" {shares['observed']}"], "A reconstruction"
             ),

@@ -1,4 +1,4 @@
-"""Two ways to tell whether two sightings are of one face: quickly by their pixels, and by the face network."""
+"""Tells whether two sightings are of one face: quickly by their pixels, and by the face network."""
 
 from functools import cached_property
 
@@ -53,13 +53,13 @@ class Portrait:
         self.sighting, self.look, box = sighting, look, sighting.box
         left, top = (max(int(centre - _PORTRAIT_SPAN * box.size / 2), 0) for centre in (box.x, box.y))
         side = int(_PORTRAIT_SPAN * box.size)
-        self._head = image[top : top + side, left : left + side].copy()
+        self.head = image[top : top + side, left : left + side].copy()
         self._place = Window(box.x - left, box.y - top, box.size, box.roll)
 
     @cached_property
     def embedding(self) -> Embedding | None:
-        network = sface() if self._head.size else None
-        return network and embed(self._head, self._place, network, side=NEAR_SIDE)
+        network = sface() if self.head.size else None
+        return embed(self.head, self._place, network, detector_side=NEAR_SIDE) if network else None
 
     def is_same_as(self, other: "Portrait", margin: float = SHOT_MARGIN) -> bool:
         """False too where the face network cannot tell."""

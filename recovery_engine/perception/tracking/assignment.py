@@ -45,13 +45,14 @@ def assign(
         if guess and follower.takes(frame, guess, _to_nearest(guess.face, [*faces, *others])):
             own[follower] = guess.face
         else:
+            catch_up(follower)
             follower.miss(_to_nearest(follower.expected, others))
     return [*own.values(), *resting]
 
 
-def catch_up(followers: Sequence[Follower], last: Frame) -> None:
-    """Those that skipped what turned out to be the last frame of a shot look at it after all."""
-    assign([each for each in followers if each.takes_back_skip()], last, may_skip=False)
+def catch_up(follower: Follower) -> None:
+    for frame in follower.take_back_skips():
+        assign([follower], frame, may_skip=False)
 
 
 def is_among(face: Window, others: Sequence[Window]) -> bool:

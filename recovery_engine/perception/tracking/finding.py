@@ -34,7 +34,8 @@ def faces_in_frame(image: np.ndarray) -> list[Detection]:
         for row in networks.run_yunet(image).astype(float):
             corner, size, *points = row[:14].reshape(7, 2)
             roll = networks.roll_of(points[0], points[1], np.mean(points[3:], 0))
-            boxes.append(Detection(*(corner + size / 2 - 0.5).tolist(), size.mean(), roll, row[14]))
+            x, y = corner + size / 2 - 0.5
+            boxes.append(Detection(x, y, size.mean(), roll, row[14]))
     return merged(box for box in boxes if 0 <= box.x < width and 0 <= box.y < height)
 
 

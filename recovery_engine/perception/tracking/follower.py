@@ -50,7 +50,7 @@ class Follower:
         self._looks = deque([look := Look(frame.image, self._box)], _LOOKS_KEPT)
         self.best = self._trusted = Portrait(frame.image, self.sightings[0], look)
         self._untrusted, self._is_in_doubt = deque[Portrait](), False
-        self._skipped, self._is_steady = list[tuple[int, float | None]](), False
+        self._skipped, self._is_steady = list[Frame](), False
         self.stranger: tuple[list[Sighting], Portrait] | None = None
         """The sightings that it gave up as another person's."""
         self._sure_until, self._trouble = self.sightings[0], End.LOST
@@ -82,12 +82,13 @@ class Follower:
             or waited * (1 + 1 / self._steps) > _STEP_SECONDS
         ):
             return False
-        self._skipped.append((frame.number, frame.seconds))
+        self._skipped.append(frame)
         return True
 
-    def takes_back_skip(self) -> bool:
-        """Whether it had skipped the last frame."""
-        return bool(self._skipped and not self.misses and self._skipped.pop())
+    def take_back_skips(self) -> list[Frame]:
+        """The frames that it skipped, where no sighting follows to interpolate to."""
+        frames, self._skipped = self._skipped, []
+        return frames
 
     def claim(self, image: np.ndarray, face: Detection) -> Claim | None:
         """None if it is too far off, or of another size."""
@@ -156,9 +157,8 @@ class Follower:
         face = portrait.sighting.box
         step = np.array([face.x - self._box.x, face.y - self._box.y]) / self._steps
         self._speed += (step - self._speed) * (0.3 if len(self.sightings) > 1 else 0.6)
-        self._undetected = 0 if face.score else self._undetected + 1 + len(self._skipped) * (not self.misses)
-        if not self.misses:
-            self.sightings += interpolated(self.sightings[-1], portrait.sighting, self._skipped)
+        self._undetected = 0 if face.score else self._undetected + 1 + len(self._skipped)
+        self.sightings += interpolated(self.sightings[-1], portrait.sighting, self._skipped)
         self._box, self.misses, self._skipped = self._steadied(face), 0, []
         self._trouble = End.CROWDED if portrait.sighting.is_crowded else End.LOST
         if face.score or self._is_drawn:

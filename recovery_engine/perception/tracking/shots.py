@@ -10,7 +10,7 @@ from recovery_engine.io.video import Frame
 # A cut changes this share of a coarse grid by these levels, and this many times more than any recent frame.
 _CUT_SHARE, _CUT_LEVELS, _CUT_SPIKE = 0.25, 16, 3
 _GRID, _CHANGES_KEPT = 16, 12
-_PAUSE_SECONDS, _PAUSE_GAPS = 2.0, 5
+_PAUSE_SECONDS, _PAUSE_GAPS, _FIRST_GAP_SECONDS = 2.0, 5, 2.0
 # The smallest face that can be detected covers a cell of this many pixels, and noise averages out in it.
 _CELL_PX, _MOVED_LEVELS = 8, 10
 
@@ -20,9 +20,10 @@ class Shot:
 
     def __init__(self) -> None:
         self._last: Frame | None = None
-        self._grid = self._searched = np.empty(0)
+        self._grid: np.ndarray = np.empty(0)
+        self._searched: np.ndarray = np.empty(0)
         self._changes: deque[float] = deque(maxlen=_CHANGES_KEPT)
-        self._gap = 0.0
+        self._gap = _FIRST_GAP_SECONDS
 
     def ends_before(self, frame: Frame) -> bool:
         """Each frame must be given, forwards or backwards."""

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from recovery_engine.geometry.window import Window
 from recovery_engine.io.video import Frame
@@ -71,9 +71,7 @@ class Tracker:
     def finish(self, why: End = End.VIDEO) -> list[Track]:
         """The tracks that are still going on."""
         if self._recent:
-            last = self._recent[-1][0]
-            catch_up(list(self._followers), last)
-            self._start_tracks(faces_in_frame(last.image))
+            self._start_tracks(faces_in_frame(self._recent[-1][0].image))
         for follower in list(self._followers):
             self._end(follower, why)
         tracks = sorted((each.track for each in self._pieces), key=lambda track: track.sightings[0].frame)
@@ -103,6 +101,7 @@ class Tracker:
             taken.append(face)
 
     def _end(self, follower: Follower, why: End) -> None:
+        catch_up(follower)
         follower.settle()
         track = Track(follower.sure_sightings, (self._followers.pop(follower), follower.trouble or why))
         self._add(track, follower.best)
@@ -121,6 +120,8 @@ class Tracker:
             self._pieces.remove(earlier)
             track = Track(earlier.track.sightings + track.sightings, (earlier.track.ends[0], track.ends[1]))
             best = max(best, earlier.best, key=lambda each: each.sighting.merit)
+        if best.sighting in track.sightings:
+            track = replace(track, thumbnail=(best.sighting, best.head))
         self._pieces.append(_Piece(track, best))
 
     def _release(self, ended_before: int) -> list[Track]:

@@ -1,7 +1,7 @@
 """What tracking gives: one face, in the frames that show it."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from recovery_engine.geometry.window import Window
+from recovery_engine.io.video import Frame
 from recovery_engine.perception.networks import Detection
 
 OFFERED = 8
@@ -62,14 +63,15 @@ class Track:
     sightings: list[Sighting]
     """In the order of the frames."""
     ends: tuple[End, End]
+    thumbnail: tuple[Sighting, np.ndarray] | None = None
+    """One of its best sightings with the head in it, which saves seeking that frame again."""
 
 
 def best_of(sightings: Sequence[Sighting], count: int = OFFERED) -> list[Sighting]:
     """The best first, and spread out, since neighbouring frames show the same."""
     gap, chosen = max(1, len(sightings) // (4 * count)), list[Sighting]()
     for each in sorted(sightings, key=lambda each: -each.merit):
-        # A recorder repeats frames to fill its rate, and those get the very same box.
-        if all(abs(each.frame - other.frame) >= gap and each.box != other.box for other in chosen):
+        if all(abs(each.frame - other.frame) >= gap for other in chosen):
             chosen.append(each)
         if len(chosen) == count:
             break
@@ -82,14 +84,13 @@ def spread_over(sightings: Sequence[Sighting], count: int) -> list[Sighting]:
     return [max(sightings[a:b], key=lambda each: each.merit) for a, b in itertools.pairwise(edges)]
 
 
-def interpolated(
-    before: Sighting, after: Sighting, frames: Sequence[tuple[int, float | None]]
-) -> list[Sighting]:
-    """For these numbers and times, which lie between the two."""
+def interpolated(before: Sighting, after: Sighting, frames: Sequence[Frame]) -> Iterator[Sighting]:
     first, last = (np.array([each.box.x, each.box.y, each.box.size]) for each in (before, after))
-    shares = [(number - before.frame) / (after.frame - before.frame) for number, _ in frames]
-    boxes = [Detection(*(first + share * (last - first)).tolist(), after.box.roll, 0.0) for share in shares]
-    return [Sighting(*frame, box, after.is_crowded) for frame, box in zip(frames, boxes, strict=True)]
+    for frame in frames:
+        x, y, size = first + (last - first) * (frame.number - before.frame) / (after.frame - before.frame)
+        yield Sighting(
+            frame.number, frame.seconds, Detection(x, y, size, after.box.roll, 0.0), after.is_crowded
+        )
 
 
 def apart(first: Window, second: Window) -> float:

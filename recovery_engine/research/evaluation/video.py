@@ -131,7 +131,7 @@ def tracking(trial: Trial) -> Report:
         for frame in read_frames(file):
             networks.run_yunet(frame.image)
         seconds, peers_seconds = middle - start, time.perf_counter() - middle
-    by_frame, people, covered = defaultdict(list), defaultdict(set), []
+    by_frame, people, covered = defaultdict(list), defaultdict[int, set[str]](set), []
     for number, track in enumerate(tracks):
         for each in track.sightings:
             by_frame[each.frame].append((number, each.box))

@@ -2,8 +2,8 @@ import io
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from frweb.evidence import services, uploads, videos
-from frweb.evidence.models import Exhibit, Face, Track, Upload
+from frweb.evidence import services, tracks, uploads
+from frweb.evidence.models import Exhibit, Face, Track, Tracking, Upload
 from frweb.jobs.models import Job
 from recovery_engine.io.correction import Correction
 from tests import clips
@@ -41,14 +41,31 @@ def video(rows):
 
 @row
 def track(rows):
-    track = videos.start_track(rows.owner, rows.video, 0, 100, 125)
+    track = tracks.start_track(rows.owner, rows.video, 0, 100, 125)
     rows.work()
     return Track.objects.get(pk=track.pk)
 
 
 @row
+def integrated(rows):
+    tracks.integrate(rows.owner, rows.track)
+    rows.work()
+    return Track.objects.get(pk=rows.track.pk).exhibit
+
+
+@row
+def tracking(rows):
+    done = Job.objects.create(arguments={}, state="done")
+    return Tracking.objects.create(video=rows.video, first=0, last=15, reached=0, job=done)
+
+
+def piece_to_join(rows):
+    return {"track": str(tracks.split(rows.owner, Track.objects.get(pk=rows.track.pk), 14).id)}
+
+
+@row
 def person(rows):
-    return videos.take_person(rows.owner, rows.track, [3, 11])[0]
+    return tracks.take_person(rows.owner, rows.track, [3, 11])[0]
 
 
 @row
@@ -114,6 +131,14 @@ ADDRESSES = [
     Address("api-frame", "GET", VIEWER, ["video", 5]),
     Address("api-frame-faces", "GET", VIEWER, ["video", 5]),
     Address("api-start-track", "POST", EXAMINER, ["video"], {"frame": 0, "x": 100, "y": 125}),
+    Address("api-start-track", "GET", VIEWER, ["video"]),
+    Address("api-trackings", "POST", EXAMINER, ["video"]),
+    Address("api-tracking", "GET", VIEWER, ["tracking"]),
+    Address("api-track-drop", "POST", EXAMINER, ["track"], {"frames": [1]}),
+    Address("api-track-split", "POST", EXAMINER, ["track"], {"frame": 13}),
+    Address("api-track-join", "POST", EXAMINER, ["track"], piece_to_join),
+    Address("api-track-integrate", "POST", EXAMINER, ["track"]),
+    Address("api-best-frame", "GET", VIEWER, ["integrated"]),
     Address("api-track", "GET", VIEWER, ["track"]),
     Address("api-track-person", "POST", EXAMINER, ["track"], {"frames": [3]}),
     Address("api-track-crop", "GET", VIEWER, ["track", 3]),

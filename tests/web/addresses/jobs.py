@@ -35,6 +35,7 @@ def fail_with_access(rows):
 CANCELLED = {
     "exhibit": "exhibit",
     "track": "unfinished_track",
+    "tracking": "tracking",
     "import": own_import,
     "recovery": "recovery",
     "search": "failed_search",
@@ -48,6 +49,7 @@ ADDRESSES = [
     ),
     Address("api-calibration-cancel", "POST", ADMINISTRATOR, ["calibration"], before=queue_all),
     Address("api-track-retry", "POST", EXAMINER, ["unfinished_track"], before=fail_all),
+    Address("api-tracking-retry", "POST", EXAMINER, ["tracking"], before=fail_all),
     Address("api-import-retry", "POST", EXAMINER, [failed_import]),
     Address("api-calibration-retry", "POST", ADMINISTRATOR, ["calibration"], before=fail_with_access),
 ]

@@ -13,7 +13,7 @@ from frweb.cases.models import Membership
 from frweb.cases.selectors import note_visit
 from frweb.cases.services import create_case
 from frweb.evidence import persons, uploads
-from frweb.evidence.models import Exhibit, Track
+from frweb.evidence.models import Exhibit, Track, Tracking
 from frweb.examinations import verifying
 from frweb.galleries.models import Enrolment, Item
 from frweb.jobs import services as jobs
@@ -120,9 +120,10 @@ def made_report(owner, case, photo, word="Who?"):
 
 def add_video(owner, case, word):
     fields = {"case": case, "uploaded_by": owner, "status": "questioned", "name": f"{word}.mp4"}
-    done = [Job.objects.create(arguments={}, state="done") for _ in range(2)]
+    done = [Job.objects.create(arguments={}, state="done") for _ in range(3)]
     video = Exhibit.objects.create(kind="video", original=unique(), index=unique(), job=done[0], **fields)
     Track.objects.create(video=video, number=1, frame=0, x=1, y=1, job=done[1])
+    Tracking.objects.create(video=video, first=0, last=1, reached=2, job=done[2])
     return video
 
 

@@ -44,6 +44,9 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
     video = add(owner, case, (clips.SAMPLES / "interlaced.mp4").read_bytes(), "door.mp4", status="questioned")
     work()
     (frame,) = post(owner, f"exhibits/{video['id']}/frames", frames=[1]).json()
+    track = post(owner, f"exhibits/{video['id']}/tracks", frame=1, x=96, y=75).json()
+    work()
+    post(owner, f"tracks/{track['id']}/integrate")
     photo = add(owner, case, photos.one_face(), status="questioned")
     work()
     by_hand = Face.objects.get(exhibit=photo["id"])
@@ -68,6 +71,7 @@ def test_each_kind_of_input_replays_exactly(owner, case, work, examine, finish, 
     assert result.exit_code == 0, result.output
     assert verdicts(result) == {
         **dict.fromkeys(("Item 2, frame 1 of Item 1", "Item 2, its correction"), "agrees (the same pixels)"),
+        "Item 4, integrated from frames of Item 1": "agrees (the same pixels)",
         **dict.fromkeys(("Recovery 1", "Recovery 2", "Recovery 3"), EXACT),
     }
     printed = words(owner, report["pdf"])
