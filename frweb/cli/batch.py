@@ -37,6 +37,9 @@ class Batch:
             title, paths, self.reader.each_with_notes(probe_of, paths, self.face), self._of_probes
         )
 
+    def why_unread(self, probe: Path) -> str:
+        return " ".join(self._of_probes.get(probe, ()))
+
     def notes_on(self, probe: Path, reference: Path) -> str:
         sides = {"Probe": self._of_probes[probe], "Reference": self._of_references[reference]}
         return " ".join(f"{side}: {' '.join(notes)}" for side, notes in sides.items() if notes)
@@ -53,6 +56,7 @@ class Batch:
                     if notes:
                         stderr.print(f"{path}: {' '.join(notes)}")
                 elif path not in self.failed:
+                    kept[path] = [str(answer), *notes]
                     stderr.print(f"{path}: {' '.join([str(answer), *notes])}")
                     self.failed.add(path)
                 advance()

@@ -103,7 +103,7 @@ def _search(batch: Batch, gallery: Path, probes: Path, top: int, own: Path | Non
     def rows_of(path: Path) -> Iterator[Sequence[object]]:
         if (probe := read.get(path)) is None:
             name = _text(path.relative_to(probes).as_posix())
-            yield name, "", "", "", "", Decision.UNSUITABLE, "", "", matcher.name, ""
+            yield name, "", "", "", "", Decision.UNSUITABLE, "", "", matcher.name, batch.why_unread(path)
             return
         if (why := why_no_decision(probe.quality, enrolled, calibration)) not in ("", SCORES_ONLY):
             stderr.print(f"{path}: Unsuitable. {why}")

@@ -17,6 +17,7 @@ from frweb.jobs.handlers import Commit
 from recovery_engine.api.formats import Correction
 from recovery_engine.api.video import Clip, Integration
 
+MIXED = "Its track was joined from two that seem to show different people."
 AGAIN = "Its track was integrated again."
 
 
@@ -25,7 +26,7 @@ def integrate(track_id: UUID, user: User) -> Commit:
         raise RefusedError(CORRECTED)
     video = track.video
     with videos.reading_frames(video, video.applied_correction) as read:
-        clip = Clip(read, track.kept, video.original.sha256)
+        clip = Clip.of(read, track.kept, video.original.sha256)
         made = [_unsaved(user, track, each, pose) for pose, each in enumerate(clip.integrations, 1)]
 
     def commit() -> None:
@@ -60,19 +61,36 @@ def best_frame_of(exhibit: Exhibit) -> np.ndarray:
 
 def _unsaved(user: User, track: Track, integration: Integration, pose: int) -> tuple[Exhibit, Face]:
     video, record = track.video, integration.record
+    frames = {each.frame for each in (*record.used, *record.samples)}
+    is_mixed = any(
+        all(map(frames.intersection, each["two_people"])) for each in track.steps if each.get("two_people")
+    )
+    steps = [{name: each[name] for name in ("text", "by", "at")} for each in track.steps]
+    stem = f"{PurePath(video.name).stem[:200]} track {track.number}"
+    n_earlier = video.frames.filter(integration__track=track.number, other_pose_of=None).count()
     exhibit = Exhibit(
         case=video.case,
         kind=ExhibitKind.PHOTO,
-        name=f"{PurePath(video.name).stem[:200]} track {track.number}{f' pose {pose}' * (pose > 1)}.png",
+        name=f"{stem}{f' version {n_earlier + 1}' * bool(n_earlier)}{f' pose {pose}' * (pose > 1)}.png",
         uploaded_by=user,
+        caution=MIXED * is_mixed,
         is_reconstruction=video.is_reconstruction,
         video=video,
         frame_index=record.reference.frame,
         frame_time=record.reference.seconds,
-        integration=record.as_json() | {"correction": asdict(video.applied_correction)},
+        integration=record.as_json()
+        | {
+            "correction": asdict(video.applied_correction),
+            "track": track.number,
+            "steps": steps,
+            "is_mixed": is_mixed,
+        },
     )
     exhibit.original = files.write(
         pictures.encode_png(integration.image, record.statement(video.original.sha256))
     )
     pictures.prepare(exhibit, integration.image, Correction())
-    return exhibit, faces.cut_face(exhibit, integration.image, record.face, record.face.score)
+    face = faces.cut_face(exhibit, integration.image, record.face, record.face.score)
+    if not face.score and any(each.get("is_drawn") for each in track.steps):
+        face.drawn_by = user
+    return exhibit, face

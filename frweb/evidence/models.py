@@ -255,6 +255,9 @@ class Track(JobOwner):
     sharpest = models.JSONField(default=list)
     ends = models.JSONField(default=list)
     excluded = models.JSONField(default=list, help_text="The frames that an analyst has left out.")
+    steps = models.JSONField(
+        default=list, help_text="What analysts did to it, and to the tracks that it came from."
+    )
     # The head in `frame`, so that a list of tracks needs no seek in the video for each.
     thumbnail = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
     exhibit = models.OneToOneField(

@@ -46,6 +46,9 @@ def doubts_about(faces: Sequence[Face]) -> list[str]:
         for exhibit in exhibits
         if exhibit.is_reconstruction
     ]
+    doubts += [
+        f"{each}: {each.caution}" for each in exhibits if each.integration and each.integration["is_mixed"]
+    ]
     if {Status.QUESTIONED, Status.KNOWN} <= {exhibit.status for exhibit in exhibits}:
         doubts.insert(0, "Do not use this: it mixes files that are now marked as questioned and as known.")
     if len({face.person_id for face in faces} - {None}) > 1:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from frweb.cases.services import lock_case
 from frweb.core.errors import RefusedError
@@ -38,7 +39,7 @@ def follow_one(track_id: UUID, report: ReportStage) -> Commit:
         face = Detection(row.x, row.y, row.size, score=0) if row.size else engine.face_at(start, row.x, row.y)
         track = engine.follow(read, video.frame_count or 0, start, face)
         tracks.fill(row, track.sightings, track.ends)
-        best = [each.frame for each in engine.Clip(read, track.sightings, "").best]
+        best = [each.frame for each in engine.Clip.of(read, track.sightings).best]
     # The analyst must be able to hold each frame against the face that they chose.
     row.sharpest = best if row.frame in best else [*best[:-1], row.frame]
     found = {name: getattr(row, name) for name in ("sightings", "sharpest", "ends", "first", "last")}
@@ -53,18 +54,18 @@ def follow_all(tracking_id: UUID, report: ReportStage) -> Commit:
     """Tracks are written as they end, so that they can be looked at meanwhile, and outlast a stop."""
     if (row := Tracking.objects.filter(pk=tracking_id).first()) is None:
         raise RefusedError(CORRECTED)
-    video, tracker = row.video, engine.Tracker()
+    video, tracker, first_new = row.video, engine.Tracker(), tracks.next_number(row.video)
     with videos.reading_frames(video, video.applied_correction) as read:
         for step in engine.steps_through(read(range(row.reached, row.last + 1))):
             report(f"follow {step.frame.number}")
             if (ended := tracker.step(step)) or step.frame.number % _SAVED_EVERY_FRAMES == 0:
-                _save(row, ended, tracker.unfinished_since or row.reached)
+                _save(row, ended, tracker.unfinished_since or row.reached, first_new)
     rest = tracker.finish(engine.End.VIDEO if row.last + 1 == video.frame_count else engine.End.STRETCH)
-    return lambda: _save(row, rest, row.last + 1)
+    return lambda: _save(row, rest, row.last + 1, first_new)
 
 
 @transaction.atomic
-def _save(row: Tracking, found: Iterable[engine.Track], reached: int) -> None:
+def _save(row: Tracking, found: Iterable[engine.Track], reached: int, first_new: int) -> None:
     video = row.video
     lock_case(video.case_id)
     if not Tracking.objects.filter(pk=row.pk).update(reached=reached):
@@ -72,7 +73,7 @@ def _save(row: Tracking, found: Iterable[engine.Track], reached: int) -> None:
     video.refresh_from_db(fields=["withdrawn_at", "withdrawal_reason"])
     check_in_use(video)
     for track in filter(engine.is_sure, found):
-        if _is_known(row, track):
+        if _is_known(video.tracks.exclude(number__gte=first_new, steps=[]), track):
             continue
         if (number := tracks.next_number(video)) > MAX_TRACKS:
             raise RefusedError(f"The video has reached the limit of {MAX_TRACKS:,} tracks.")
@@ -88,12 +89,12 @@ def _save(row: Tracking, found: Iterable[engine.Track], reached: int) -> None:
         new.save()
 
 
-def _is_known(row: Tracking, track: engine.Track) -> bool:
+def _is_known(earlier: QuerySet[Track], track: engine.Track) -> bool:
     """Whether most of it has been followed before: by hand, in another stretch, or before a stop."""
     boxes = {each.frame: each.box for each in track.sightings}
     known = {
         each.frame
-        for other in row.video.tracks.filter(first__lte=max(boxes), last__gte=min(boxes))
+        for other in earlier.filter(first__lte=max(boxes), last__gte=min(boxes))
         for each in other.seen
         if each.frame in boxes and engine.apart(each.box, boxes[each.frame]) < 0.5
     }

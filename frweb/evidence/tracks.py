@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 
 from frweb.accounts.models import User
 from frweb.cases.services import require_examiner
@@ -26,9 +27,9 @@ from frweb.files import services as files
 from frweb.jobs import services as jobs
 from frweb.jobs.models import Job, State
 from recovery_engine.api.faces import Window
-from recovery_engine.api.video import MAX_FRAMES, Clip, Sighting, best_of, runs_of
+from recovery_engine.api.video import MAX_FRAMES, Clip, Sighting, best_of, frames_named
 
-CHANGED = "Frames that it was made from have since been taken out of its track."
+CHANGED = "Frames that it was made from, or that a search with it looks at, were taken out of its track."
 _PENDING = (State.QUEUED, State.RUNNING)
 
 
@@ -66,8 +67,10 @@ def start_track(
             return track
     track = Track(video=video, number=next_number(video), frame=frame, x=x, y=y, size=size)
     track.job = jobs.enqueue(FOLLOW_FACE, user.id, is_bulk=True, track=str(track.id))
+    text = f"Followed {'a box that was drawn' if size else 'a face that was chosen'} in frame {frame}"
+    track.steps = [_step(user, text, is_drawn=bool(size))]
     track.save()
-    log(user, "video.tracked", video, f"Followed a face in {video} from frame {frame}", x=x, y=y, size=size)
+    log(user, "video.tracked", video, f"{text} of {video}", x=x, y=y, size=size)
     return track
 
 
@@ -97,10 +100,8 @@ def drop_frames(user: User, track: Track, frames: Collection[int], dropped: bool
     track.excluded = sorted({*track.excluded, *frames} if dropped else {*track.excluded} - {*frames})
     if not track.kept:
         raise RefusedError("A track keeps at least one frame.")
-    _save_edited(user, track)
+    _save_edited(user, track, f"{'Dropped' if dropped else 'Took back'} {frames_named(frames)} of {track}")
     _leave_person(user, track)
-    text = f"{'Dropped' if dropped else 'Took back'} frames {runs_of(frames)} of {track} of {track.video}"
-    log(user, "track.edited", track.video, text)
 
 
 @transaction.atomic
@@ -114,10 +115,11 @@ def split(user: User, track: Track, frame: int) -> Track:
         raise RefusedError(f"{track} can be split only where it keeps a frame on either side.")
     new = Track(video=track.video, number=next_number(track.video), excluded=track.excluded)
     fill(new, later, ["split", track.ends[1]])
+    text = f"Split {new} off {track} at frame {frame}"
+    new.steps = [*track.steps, _step(user, text)]
     new.save()
     fill(track, earlier, [track.ends[0], "split"])
-    _save_edited(user, track)
-    log(user, "track.edited", track.video, f"Split {new} off {track} of {track.video} at frame {frame}")
+    _save_edited(user, track, text)
     return new
 
 
@@ -131,7 +133,7 @@ def join(user: User, track: Track, other: Track, overrule: bool = False) -> None
         _lock_for_edit(user, track, other)
         if both := {each.frame for each in track.kept} & {each.frame for each in other.kept}:
             raise RefusedError(
-                f"Both tracks are in frames {runs_of(both)}, and nobody is in two places. "
+                f"Both tracks are in {frames_named(both)}, and nobody is in two places. "
                 "If one of them is wrong there, split it or drop those frames first."
             )
         if is_mismatch and not overrule:
@@ -144,16 +146,15 @@ def join(user: User, track: Track, other: Track, overrule: bool = False) -> None
             min(track, other, key=lambda each: each.first or 0).ends[0],
             max(track, other, key=lambda each: each.last or 0).ends[1],
         )
+        people = [[each.frame for each in one.kept] for one in (track, other)] if is_mismatch else []
         track.excluded = sorted(sightings.keys() - kept.keys())
         fill(track, [sightings[frame] for frame in sorted(sightings)], ends)
-        text = (
-            f"Joined {other} to {track} of {track.video}{', though they seem to be two people' * is_mismatch}"
-        )
+        track.steps += [each for each in other.steps if each not in track.steps]
         if not track.picture:
             track.exhibit = other.picture
         services.delete_tracks(Track.objects.filter(pk=other.pk))
-        _save_edited(user, track)
-        log(user, "track.edited", track.video, text)
+        text = f"Joined {other} to {track}{', though they seem to show two people' * is_mismatch}"
+        _save_edited(user, track, text, two_people=people)
 
 
 @transaction.atomic
@@ -251,7 +252,7 @@ def _seem_different(track: Track, other: Track) -> bool:
     if not (track.sightings and other.sightings):
         return False
     with videos.reading_frames(track.video, track.video.applied_correction) as read:
-        return Clip(read, track.kept, "").seems_other_than(Clip(read, other.kept, ""))
+        return Clip.of(read, track.kept).seems_other_than(Clip.of(read, other.kept))
 
 
 def _check_frame(video: Exhibit, frame: int) -> None:
@@ -276,9 +277,15 @@ def _lock_for_edit(user: User, *tracks: Track) -> None:
             raise RefusedError(f"{track} holds no frame.")
 
 
-def _save_edited(user: User, track: Track) -> None:
+def _step(user: User, text: str, **details: object) -> dict[str, object]:
+    return {"text": text, "by": str(user), "at": timezone.now().isoformat(), **details}
+
+
+def _save_edited(user: User, track: Track, text: str, **details: object) -> None:
     """A picture that holds a frame which may show someone else must not stay in use."""
+    track.steps.append(_step(user, text, **details))
     track.save()
+    log(user, "track.edited", track.video, f"{track.video}: {text}")
     if picture := track.picture:
         records = filter(None, (each.integration_record for each in [picture, *picture.other_poses.all()]))
         used = {each.frame for record in records for each in (*record.used, *record.samples)}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from recovery_engine.api.faces import Grade, Quality
-from recovery_engine.api.video import runs_of
+from recovery_engine.api.video import frames_named
 
 GOOD, FAIR, POOR = Grade
 
@@ -56,7 +56,7 @@ def clock(seconds: float | None) -> str:
 
 def frames_in_words(times: Mapping[int, float | None]) -> str:
     """Of frames, each with its time."""
-    frames = f"frame{'s' * (len(times) > 1)} {runs_of(times)}"
+    frames = frames_named(times)
     span = " to ".join(dict.fromkeys(clock(times[frame]) for frame in (min(times), max(times))))
     return f"{frames} ({span})" if span else frames
 

@@ -88,7 +88,9 @@ def annotated_input(face: Face, **given: Any) -> Input:  # noqa: ANN401
 def recover_person(user: User, person: Person) -> Recovery:
     """One face from a person's best photos, with the default settings."""
     ranked = sorted(
-        faces(user).filter(person=person), key=lambda face: (_usefulness(face), face.size), reverse=True
+        faces(user).filter(person=person),
+        key=lambda face: (not face.exhibit.other_pose_of_id, _usefulness(face), face.size),
+        reverse=True,
     )
     one_a_photo: dict[str, Face] = {}
     for face in ranked:

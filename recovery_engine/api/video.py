@@ -2,7 +2,7 @@
 
 from recovery_engine.fusion.clip import Clip
 from recovery_engine.fusion.integration import Integration, integrate
-from recovery_engine.fusion.record import IntegrationRecord, runs_of
+from recovery_engine.fusion.record import IntegrationRecord, frames_named, runs_of
 from recovery_engine.io.recordings import (
     FEWEST_TELLING_BYTES,
     TELLING_BYTES,
@@ -50,6 +50,7 @@ __all__ = [
     "faces_in_frame",
     "first_frame",
     "follow",
+    "frames_named",
     "index_video",
     "integrate",
     "is_sure",

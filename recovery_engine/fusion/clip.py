@@ -12,7 +12,7 @@ import numpy as np
 
 from recovery_engine.errors import InputError, NoFaceError
 from recovery_engine.fusion.integration import Integration, cut_patches, integrate
-from recovery_engine.fusion.record import runs_of
+from recovery_engine.fusion.record import frames_named
 from recovery_engine.fusion.registration import Patch
 from recovery_engine.geometry.window import Window
 from recovery_engine.io.video import Read, Video, index_video, read_header
@@ -26,11 +26,12 @@ from recovery_engine.perception.tracking.appearance import SHOT_MARGIN
 from recovery_engine.perception.tracking.finding import NEAR_SIDE
 from recovery_engine.perception.tracking.single import follow
 from recovery_engine.perception.tracking.tracker import find_tracks, is_sure
-from recovery_engine.perception.tracking.tracks import OFFERED, Sighting, Track, best_of, spread_over
+from recovery_engine.perception.tracking.tracks import OFFERED, Sighting, Track, apart, best_of, spread_over
 
-_FRAMES_JUDGED, _CROWDED_QUALITY = 16, 0.9
+_FRAMES_JUDGED, _CROWDED_QUALITY = 16, 0.8
 _POSES_TRIED, _MOST_POSES = 12, 5
 _POSES_APART = 20.0
+_TURNS_TRIED, _STEEPEST_ROLL = 3, 60
 _LEAST_MERIT, _SURE_SIGMA_MM = 0.05, 4.0
 
 
@@ -41,6 +42,17 @@ class Clip:
     sha256: str
     """Of the video."""
     faces_found: int = 1
+
+    @classmethod
+    def of(cls, read: Read, sightings: Sequence[Sighting], sha256: str = "", faces_found: int = 1) -> "Clip":
+        """The tracker's detector takes a face that lies sideways or upside down for an upright one."""
+        turns = []
+        for sighting in best_of(sightings, _TURNS_TRIED):
+            turns.append(_turn_in(cut_patches(read, [sighting])[0]))
+            if not turns[-1] or turns[-1] != turns[0]:
+                return cls(read, sightings, sha256, faces_found)
+        turned = [replace(each, box=replace(each.box, roll=turns[0])) for each in sightings]
+        return cls(read, turned, sha256, faces_found)
 
     @cached_property
     def best(self) -> list[Sighting]:
@@ -56,7 +68,9 @@ class Clip:
         patches = dict(zip(tried, cut_patches(self.read, tried), strict=True))
         distinct = list({patches[each].checksum: each for each in reversed(tried)}.values())
         outputs = np.array([_output_for(patches[each], network) for each in distinct])
-        shares = outputs @ outputs.mean(0) * [_CROWDED_QUALITY if e.is_crowded else 1 for e in distinct]
+        # The length counts twice, or a few sharp frames among many blurred ones would lose as the odd ones.
+        shares = np.linalg.norm(outputs, axis=1) * (outputs @ outputs.mean(0))
+        shares *= [_CROWDED_QUALITY if each.is_crowded else 1 for each in distinct]
         return [distinct[n] for n in np.lexsort(([-each.merit for each in distinct], -shares))[:OFFERED]]
 
     @cached_property
@@ -85,8 +99,8 @@ class Clip:
         return bool(own and others and own.margin(others) < SHOT_MARGIN)
 
     def note(self, frames: Sequence[int]) -> str:
-        others = f" The clip holds {self.faces_found} faces, and one was followed." * (self.faces_found > 1)
-        return f"Read frames {runs_of(frames)} of the video with SHA-256 {self.sha256}.{others}"
+        others = f" The clip holds {self.faces_found} tracks, and one was read." * (self.faces_found > 1)
+        return f"Read {frames_named(frames)} of the video with SHA-256 {self.sha256}.{others}"
 
     def _poses(self, sightings: Sequence[Sighting], least_merit: float) -> list[tuple[Sighting, float]]:
         """A few from all along the track, each with its yaw, the best first."""
@@ -97,6 +111,15 @@ class Clip:
             if keypoints.show_a_face and keypoints.sigma_mm < _SURE_SIGMA_MM:
                 poses.append((sighting, keypoints.camera.yaw))
         return sorted(poses, key=lambda pose: -pose[0].merit)
+
+
+def _turn_in(patch: Patch) -> int:
+    """In degrees, to the nearest quarter turn."""
+    with contextlib.suppress(NoFaceError):
+        for face in find_faces(patch.pixels):
+            if apart(face, patch.own_box) < 0.5:
+                return (90 * round(face.roll / 90) + 90) % 360 - 90 if abs(face.roll) > _STEEPEST_ROLL else 0
+    return 0
 
 
 def _output_for(patch: Patch, network: FaceNetwork) -> np.ndarray:
@@ -119,7 +142,12 @@ def open_clip(path: Path, face: int = 1) -> Iterator[Clip]:
         tracks = _tracks_by_prominence(read, len(video))
         if not 1 <= face <= len(tracks):
             raise NoFaceError(f"There is no face {face}: the clip holds {len(tracks)}, numbered from 1.")
-        yield Clip(read, tracks[face - 1].sightings, sha256, len(tracks))
+        clip = Clip.of(read, tracks[face - 1].sightings, sha256, len(tracks))
+        (best,) = best_of(clip.sightings, 1)
+        if best not in tracks[face - 1].sightings:  # it lies on its side, so it was followed badly
+            track = follow(read, len(video), next(read([best.frame])), best.box)
+            clip = replace(clip, sightings=track.sightings)
+        yield clip
 
 
 def _tracks_by_prominence(read: Read, n_frames: int) -> list[Track]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from recovery_engine.fusion.record import IntegrationRecord
+from recovery_engine.fusion.record import IntegrationRecord, solved_zoom
 from recovery_engine.fusion.registration import Head, Patch, agreeing, register_all, turns
 from recovery_engine.fusion.stack import Stack
 from recovery_engine.geometry.camera import Camera
@@ -22,8 +22,7 @@ MOST_FRAMES = 48
 _MOST_PIXELS = 12_000_000
 _SPAN = 2.4
 """Sides of the face's box that the picture covers."""
-# A face is solved for at about the first size and shown at the second, by whole factors.
-_SOLVED_PX, _SHOWN_PX, _MOST_SOLVED_ZOOM = 90, 112, 3
+_SHOWN_PX = 112
 _LEAST_MISFIT, _LEAST_GROWTH = 0.01, 0.75
 # About 22 degrees from the reference. Beyond that the mean head is too unlike the real one.
 _MOST_TURN = 0.22
@@ -67,7 +66,7 @@ def integrate(read: Read, track: Sequence[Sighting], reference: Sighting) -> Int
     weights = growth.clip(max=1) ** 2 / misfits.clip(max(np.median(misfits[used]), _LEAST_MISFIT))
 
     low, high = _bounds(box, _SPAN, tuple(own.origin[::-1] + own.pixels.shape[:2]))
-    fine = min(max(round(_SOLVED_PX / box.size), 1), _MOST_SOLVED_ZOOM)
+    fine = solved_zoom(box) if len(used) > 1 else 1
     places = _grid(high - low, fine) + low.astype(np.float32)
     stack = Stack(head, places, fine, [(patches[n], motions[n], weights[n]) for n in used], used.index(first))
     diversity = _diversity(motions[used, 0])

@@ -1,7 +1,7 @@
 """How an integrated picture was made: its frames, and where it lies in each."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,8 @@ import numpy as np
 from recovery_engine.perception.networks import Detection
 from recovery_engine.perception.tracking.tracks import Sighting
 
-METHOD = "Registered through the mean head's depth, averaged by weight, and deblurred by a Wiener filter"
+_SOLVED_PX, _MOST_SOLVED_ZOOM = 90, 3
+_REGISTERED = "The frames were registered through the mean head's depth"
 
 
 @dataclass(frozen=True)
@@ -38,21 +39,29 @@ class IntegrationRecord:
         x, y = ((np.array([box.x, box.y]) - self.origin + 0.5) * self.zoom - 0.5).tolist()
         return Detection(x, y, box.size * self.zoom, box.roll, box.score)
 
+    @property
+    def method(self) -> str:
+        if len(self.used) == 1:
+            return "It is a part of one frame"
+        if solved_zoom(self.reference.box) == 1:
+            return f"{_REGISTERED} and by optical flow, and averaged by weight"
+        return f"{_REGISTERED}, averaged by weight, and deblurred by a Wiener filter"
+
     def part_of(self, frame: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """What a picture of this width and height covers of its reference frame."""
         (left, top), (width, height) = self.origin, (round(side / self.zoom) for side in size)
         return np.ascontiguousarray(frame[top : top + height, left : left + width])
 
     def statement(self, video_sha256: str) -> str:
-        frames = runs_of(each.frame for each in self.used)
+        frames = frames_named([each.frame for each in self.used])
         return (
-            f"Integrated from frames {frames} of the video with SHA-256 {video_sha256}, in the pose of frame "
-            f"{self.reference.frame}. {METHOD}. No pixel comes from a model of faces."
+            f"Integrated from {frames} of the video with SHA-256 {video_sha256}, in the pose of frame "
+            f"{self.reference.frame}. {self.method}. No pixel comes from a model of faces."
         )
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "method": METHOD,
+            "method": self.method,
             "reference": self.reference.as_json(),
             "used": [each.as_json() | {"affine": self.affines[each.frame].tolist()} for each in self.used],
             "rejected": [each.as_json() for each in self.rejected],
@@ -71,6 +80,15 @@ class IntegrationRecord:
         affines = {each["frame"]: np.array(each["affine"]) for each in row["used"]}
         measured = tuple(row["origin"]), row["zoom"], row["independence"], row["yaw"]
         return cls(Sighting.from_json(row["reference"]), used, rejected, affines, *measured, samples)
+
+
+def solved_zoom(box: Detection) -> int:
+    """The points to a pixel at which a face is solved for."""
+    return min(max(round(_SOLVED_PX / box.size), 1), _MOST_SOLVED_ZOOM)
+
+
+def frames_named(frames: Collection[int]) -> str:
+    return f"frame{'s' * (len(frames) > 1)} {runs_of(frames)}"
 
 
 def runs_of(frames: Iterable[int]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from recovery_engine.fusion.clip import open_clip
 from recovery_engine.fusion.integration import Integration
-from recovery_engine.fusion.record import runs_of
+from recovery_engine.fusion.record import frames_named
 from recovery_engine.inputs import View
 from recovery_engine.io.images import encode_original
 
@@ -40,7 +40,7 @@ class Footage:
     def note(self) -> str:
         best, n_poses = self.integrations[0].record.reference.frame, len(self.integrations)
         poses = f" in {n_poses} poses" * (n_poses > 1)
-        return f"Made from frames {runs_of(self.frames)} of a video{poses}. The best is frame {best}."
+        return f"Made from {frames_named(self.frames)} of a video{poses}. The best is frame {best}."
 
     def summary(self) -> dict[str, Any]:
         return {"sha256": self.sha256, "integrations": [each.record.as_json() for each in self.integrations]}

@@ -95,14 +95,14 @@ class Result:
     @cached_property
     def doubts(self) -> list[str]:
         """Why the fit is doubtful, and what to correct. Empty for a good one."""
-        found = {}
+        found: dict[str, str | None] = {}
         for index, photo in enumerate(() if self.is_scan else self.photos):
             measures = verdict.measure(
                 photo.annotation, self.fit, index, self.observations[index], self.model
             )
-            found[f" to photo {index + 1}" * (len(self.photos) > 1)] = verdict.doubt_about(
-                photo.annotation, measures
-            )
+            is_one_input = len(self.footage or self.photos) == 1
+            which = "" if is_one_input else f" to photo {index + 1}"
+            found[which] = found.get(which) or verdict.doubt_about(photo.annotation, measures)
         return [f"The fit{which} is doubtful. {doubt}" for which, doubt in found.items() if doubt]
 
     @property
@@ -208,7 +208,7 @@ class Result:
             *warnings_for(
                 self.photos, self.observations, observed, self.is_scan, self.identity, bool(self.doubts)
             ),
-            *(f"The clip holds {count} faces, and this is one of them." for count in crowded),
+            *(f"The clip holds {count} tracks of faces, and this is one of them." for count in crowded),
         ]
 
     def notes(self) -> list[str]:

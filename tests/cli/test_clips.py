@@ -50,7 +50,7 @@ def test_recover_follows_the_central_face_of_a_clip(frweb):
     frames = [clips.scene((hopper, 70), (collins, 220 + 2 * n)) for n in range(20)]
     Path("yard.mp4").write_bytes(content := clips.encode(frames))
     result = frweb("recover", "yard.mp4", "--out", "out")
-    assert (result.exit_code, "The clip holds 2 faces" in result.stderr) == (0, True)
+    assert (result.exit_code, "The clip holds 2 tracks" in result.stderr) == (0, True)
     summary = json.loads(Path("out/yard/result.json").read_bytes())
     assert summary["frames"] == list(range(20))
     assert np.mean(summary["landmarks"], 0)[0] == pytest.approx(220 + 2 * summary["best_frame"], abs=5)
@@ -59,14 +59,15 @@ def test_recover_follows_the_central_face_of_a_clip(frweb):
     assert f"frames 0 to 19 of the video with SHA-256 {hashlib.sha256(content).hexdigest()}" in described
 
 
-def test_match_takes_a_clip_as_a_probe_and_never_as_a_reference(frweb, save, sface):
+@pytest.mark.parametrize("turns", [0, 1, 2], ids=["upright", "sideways", "upside down"])
+def test_match_takes_a_clip_as_a_probe_and_never_as_a_reference(frweb, save, sface, turns):
     collins, hopper = clips.heads()
     save("gallery/collins/a.png", np.kron(collins, np.ones((2, 2, 1), np.uint8)))
     save("gallery/hopper/a.png", np.kron(hopper, np.ones((2, 2, 1), np.uint8)))
     Path("probes").mkdir()
     for folder in ("probes", "gallery"):
         Path(folder, "door.mp4").write_bytes(
-            clips.encode([clips.scene((collins, 230 + n)) for n in range(10)])
+            clips.encode([np.rot90(clips.scene((collins, 230 + n)), turns).copy() for n in range(10)])
         )
     result = frweb("match", "--gallery", "gallery", "--probes", "probes", "--out", "out.csv")
     assert "It is a video" in result.stderr

@@ -99,7 +99,7 @@ def test_a_large_gallery_measures_its_own_rate_whatever_calibration_says(gaussia
         < 0.014
     )
     (lead,) = search(matcher.probe(gallery.templates[0]), gallery, gaussian, 1)
-    assert (lead.row, lead.decision, lead.rate.is_measured) == (0, "candidate", False)
+    assert (gallery.people[lead.row], lead.decision, lead.rate.is_measured) == (0, "candidate", False)
     assert lead.rate.value > 1 / n_people
 
 

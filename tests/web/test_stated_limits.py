@@ -7,7 +7,7 @@ from frweb.annotations import checks, fields
 from frweb.cases.models import Case
 from frweb.cases.serializers import MAX_TAGS
 from frweb.core import parsers
-from frweb.evidence import uploads, videos
+from frweb.evidence import tracking, uploads, videos
 from frweb.examinations.worksheet import MAX_MARKERS
 from frweb.galleries.intake import MAX_TABLE_BYTES
 from frweb.jobs.services import MAX_CRASHES
@@ -21,6 +21,7 @@ from frweb.viewer import bookmarks
 from recovery_engine.io import archives, images, mesh_limits, scans, sidecars, tables, video, zips
 from recovery_engine.io.exchange import cvat, files
 from recovery_engine.model import face_model
+from recovery_engine.perception.tracking import tracks
 from recovery_engine.settings import MAX_VIEWS
 
 UNITS = {"MB": 10**6, "megapixels": 10**6, "million": 10**6, "GB": 10**9, "GiB": 2**30}
@@ -40,7 +41,14 @@ def test_each_row_has_the_codes_numbers(settings):
     assert stated() == {
         "A photo or a mask": [file, images.MAX_PIXELS],
         "A landmark file": [sidecars.MAX_POINTS_BYTES],
-        "A video": [video.MAX_VIDEO_BYTES, video.MAX_FRAME_PIXELS, video.MAX_FRAMES],
+        "A video": [
+            video.MAX_VIDEO_BYTES,
+            video.MAX_FRAME_PIXELS,
+            video.MAX_FRAMES,
+            tracking.MAX_TRACKS,
+            tracks.MAX_FRAMES,
+            2 * tracks.MAX_FRAMES,
+        ],
         "A scan": [file, mesh.MAX_TRIANGLES, mesh.MAX_VERTICES, mesh.MAX_PARTS],
         "A scan's textures": [images.MAX_PIXELS, mesh.MAX_TEXTURE_PIXELS // 10**6],
         "A scan's ZIP": [scans.MAX_ZIP_FILES, mesh.MAX_UNPACKED_BYTES],

@@ -125,3 +125,15 @@ def test_a_drawn_box_starts_a_track(owner, video, work):
     post(owner, address, frame=0, x=100, y=125, size=70)
     work()
     assert spans(owner, video) == [(False, 0, 15)]
+
+
+def test_a_picture_tells_of_the_analysts_steps_and_of_a_join_that_was_overruled(owner, found, work, sface):
+    later = [post(owner, f"tracks/{each['id']}/split", frame=8).json() for each in found]
+    post(owner, f"tracks/{found[0]['id']}/join", track=later[1]["id"], overrule=True)
+    picture = picked(owner, found[0], work)
+    assert "though they seem to show two people" in picture["integration"]["steps"][-1]["text"]
+    recovery = post(owner, f"faces/{picture['faces'][0]['id']}/recoveries").json()
+    assert "different people" in recovery["doubts"][0]
+    post(owner, f"tracks/{found[0]['id']}/split", frame=8)
+    again = picked(owner, found[0], work)
+    assert (again["caution"], again["name"].endswith("version 2.png")) == ("", True)

@@ -77,9 +77,9 @@ def test_what_cannot_be_added_is_refused_early_and_leaves_nothing(owner, case, b
     for size, cause in ((4 * 2**30, "4 GB"), (0, "empty")):
         assert cause in refusal(post(owner, f"cases/{case.id}/uploads", name="a.mp4", size=size))
     assert "staus" in refusal(post(owner, f"cases/{case.id}/uploads", name="a", size=1, staus="known"))
-    for name, cause in (("huge.JPG", "100 MB"), ("huge.avi", "not a video"), ("huge.dav", "100 MB")):
+    for name, cause in (("huge.JPG", "100 MB"), ("huge.avi", "not a video"), ("huge.rec", "100 MB")):
         address = begin(100_000_001, name)
-        told = refusal(put(owner, address, 0, photos.one_face()))
+        told = refusal(put(owner, address, 0, bytes(range(256)) * 16))
         assert (cause in told, "recorder" in told) == (True, name != "huge.JPG")
         assert owner.delete(address).status_code == 204
 

@@ -23,7 +23,10 @@ export function wireTracks(videoId: string, player: Player): void {
     if (!link || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     player.goTo(Number(link.hash.slice(1)));
-    byId("player").scrollIntoView({ block: "nearest" });
+    // On a narrow screen the track's panel is below the whole list.
+    byId(matchMedia("(width < 1000px)").matches ? "track-title" : "player").scrollIntoView({
+      block: "center",
+    });
     void choose(link.href);
   });
 
@@ -41,14 +44,21 @@ export function wireTracks(videoId: string, player: Player): void {
   document.addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLInputElement && target.name === "offer")) return;
     const dropped = !target.checked;
-    const undo = (error: unknown) => {
-      target.checked = dropped;
-      throw error;
+    const change = async () => {
+      let isDone = false;
+      try {
+        if (dropped && !(await mayWithdraw("Drop this frame?", "Drop it"))) return;
+        await drop([Number(target.value)], dropped);
+        isDone = true;
+      } finally {
+        if (!isDone) target.checked = dropped;
+      }
     };
-    attempt(() => drop([Number(target.value)], dropped).catch(undo), `offer ${target.value}`);
+    attempt(change, `offer ${target.value}`);
   });
 
   onAction("split", async (id) => {
+    if (!(await mayWithdraw("Split the track here?", "Split it"))) return;
     const { data } = await api.POST("/api/tracks/{id}/split/", {
       ...withId(id),
       body: { frame: player.shown },
@@ -91,6 +101,12 @@ function onRange(
     await action(Number(textOf(form, "first")), Number(textOf(form, "last")), form);
     byId<HTMLDialogElement>(id).close();
   });
+}
+
+async function mayWithdraw(question: string, verb: string): Promise<boolean> {
+  const consequence =
+    "If the track's picture rests on a frame that it loses, the picture is withdrawn, and its searches and recoveries say so.";
+  return !("isUsed" in byId("track-title").dataset) || confirmed({ question, consequence, verb });
 }
 
 function drop(frames: number[], dropped: boolean): Promise<void> {

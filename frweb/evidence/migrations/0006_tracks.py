@@ -76,6 +76,13 @@ class Migration(migrations.Migration):
                 to="files.storedfile",
             ),
         ),
+        migrations.AddField(
+            model_name="track",
+            name="steps",
+            field=models.JSONField(
+                default=list, help_text="What analysts did to it, and to the tracks that it came from."
+            ),
+        ),
         migrations.AlterField(
             model_name="track",
             name="job",

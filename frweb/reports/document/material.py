@@ -1,6 +1,7 @@
 """The originals, and each step that was applied to them."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from frweb.annotations.models import Origin, Revision
 from frweb.evidence.models import Exhibit, Face
@@ -111,6 +112,8 @@ def _description(exhibit: Exhibit) -> str:
 
 def _steps(dossier: Dossier, exhibit: Exhibit) -> Iterator[list[Text]]:
     if exhibit.video and (record := exhibit.integration_record):
+        for edit in exhibit.integration["steps"]:
+            yield [f"{edit['text']}.", own(edit["by"]), time(datetime.fromisoformat(edit["at"]))]
         left_out = f" Left out as unlike the rest: {runs_of(each.frame for each in record.rejected)}." * bool(
             record.rejected
         )
