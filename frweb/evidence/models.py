@@ -293,7 +293,8 @@ class Track(JobOwner):
         return self.exhibit if self.exhibit and not self.exhibit.is_withdrawn else None
 
     def holds(self, frame: int | None, box: Window) -> bool:
-        return any(each.frame == frame and apart(each.box, box) < 0.5 for each in self.seen)
+        there = (Sighting.from_json(each) for each in self.sightings if each["frame"] == frame)
+        return any(apart(each.box, box) < 0.5 for each in there)
 
     @property
     def frames_done(self) -> str:

@@ -1,5 +1,6 @@
 """What the worker does to follow one face, or all of them."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from uuid import UUID
 
@@ -55,8 +56,12 @@ def follow_all(tracking_id: UUID, report: ReportStage) -> Commit:
     if (row := Tracking.objects.filter(pk=tracking_id).first()) is None:
         raise RefusedError(CORRECTED)
     video, tracker, first_new = row.video, engine.Tracker(), tracks.next_number(row.video)
-    with videos.reading_frames(video, video.applied_correction) as read:
-        for step in engine.steps_through(read(range(row.reached, row.last + 1))):
+    with (
+        videos.reading_frames(video, video.applied_correction) as read,
+        # It reads ahead on another thread, which must stop before the reader is given back.
+        contextlib.closing(engine.steps_through(read(range(row.reached, row.last + 1)))) as steps,
+    ):
+        for step in steps:
             report(f"follow {step.frame.number}")
             if (ended := tracker.step(step)) or step.frame.number % _SAVED_EVERY_FRAMES == 0:
                 _save(row, ended, tracker.unfinished_since or row.reached, first_new)

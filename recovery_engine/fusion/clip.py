@@ -30,7 +30,7 @@ from recovery_engine.perception.tracking.tracks import OFFERED, Sighting, Track,
 
 _FRAMES_JUDGED, _CROWDED_QUALITY = 16, 0.8
 _POSES_TRIED, _MOST_POSES = 12, 5
-_POSES_APART = 20.0
+_POSES_APART, _CENTRAL = 20.0, 6
 _TURNS_TRIED, _STEEPEST_ROLL = 3, 60
 _LEAST_MERIT, _SURE_SIGMA_MM = 0.05, 4.0
 
@@ -156,12 +156,10 @@ def _tracks_by_prominence(read: Read, n_frames: int) -> list[Track]:
     whole = Window((width - 1) / 2, (height - 1) / 2, np.hypot(width, height) / 2)
 
     def prominence(track: Track) -> float:
-        boxes = np.array(
-            [(each.box.x - whole.x, each.box.y - whole.y, each.box.size) for each in track.sightings]
-        )
-        return float(
-            np.sqrt(boxes[:, 2]) @ np.exp(-6 * np.hypot(*boxes[:, :2].T) / whole.size) / np.sqrt(len(boxes))
-        )
+        """Being central counts for most, and then being large and being seen for long."""
+        boxes = [each.box for each in track.sightings]
+        off_centre = np.array([np.hypot(box.x - whole.x, box.y - whole.y) for box in boxes]) / whole.size
+        return float(np.sqrt([box.size / len(boxes) for box in boxes]) @ np.exp(-_CENTRAL * off_centre))
 
     tracks = list(find_tracks(read(range(n_frames)), is_kept=lambda _: True))
     # In a clip that was cut around one poor face, the detector may never be sure of it.

@@ -11,12 +11,14 @@ from scipy import ndimage
 
 # The build hook installs these along with the frontend's other tools.
 NODE_MODULES = Path(__file__).parents[2] / "frontend" / "node_modules"
+SETTLED = "() => !document.getAnimations().some((each) => each instanceof CSSTransition)"
 TOO_WIDE = """[...document.querySelectorAll("html, h1, h1 *")]
     .filter((each) => each.clientWidth > 1 && each.scrollWidth > each.clientWidth)
     .map((each) => each.tagName)"""
 
 
 def assert_accessible(page):
+    page.wait_for_function(SETTLED)  # halfway through a transition, a colour is neither of its ends
     page.evaluate((NODE_MODULES / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
     violations = page.evaluate("axe.run().then((results) => results.violations)")
     assert not violations, [(rule["id"], [node["html"] for node in rule["nodes"]]) for rule in violations]

@@ -80,7 +80,7 @@ def test_a_sites_own_network_gets_error_rates_once_its_matcher_is_learnt(frweb, 
     monkeypatch.setattr(matching_samples, "DAMAGES", matching_samples.DAMAGES[:1])
     monkeypatch.setattr(matching, "processes_for", lambda count: 1)
     monkeypatch.setattr(cohort, "FEWEST_IN_CENTRE", 3)
-    monkeypatch.setattr(matching, "_SAME_PERSON", 0.9999)  # to this network, all faces are alike
+    monkeypatch.setattr(matching, "SAME_PERSON", 0.9999)  # to this network, all faces are alike
     train = (
         "models",
         "train-matchers",

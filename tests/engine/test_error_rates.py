@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -80,6 +82,19 @@ def test_people_are_ranked_by_score_and_decided_by_normalised_score(gaussian):
         (1, 7, "no candidate"),
         (2, 6, "candidate"),
     ]
+
+
+def test_a_track_is_judged_by_its_own_rates_where_those_are_higher(gaussian):
+    gallery, track = Gallery(np.ones((1, 1)), np.zeros(1)), replace(CLEAR, frames=(3, 4))
+    strangers = np.random.default_rng(0).normal(size=100_000)
+
+    def rate(quality, shift):
+        calibration = replace(gaussian, tracks=Curve.of(strangers + shift, 100))
+        return search(LinearProbe(np.array([2.0]), 0, quality), gallery, calibration, 1)[0].rate.value
+
+    # The normal distribution's tails beyond 2 and beyond 1.
+    assert [rate(CLEAR, 1), rate(track, -1), rate(track, 1)] == pytest.approx([0.023, 0.023, 0.159], rel=0.15)
+    assert "No error rates of tracks" in why_no_decision(track, gallery, gaussian)
 
 
 def test_many_photos_of_the_right_person_do_not_count_against_them(gaussian):

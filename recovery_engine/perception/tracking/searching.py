@@ -2,7 +2,7 @@
 
 import itertools
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class Step:
     """None if it was not searched."""
 
 
-def steps_through(frames: Iterable[Frame]) -> Iterator[Step]:
+def steps_through(frames: Iterable[Frame]) -> Generator[Step, None, None]:
     steps = _steps(frames)
     if (step := next(steps, None)) is None:
         return

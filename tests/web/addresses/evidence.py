@@ -130,7 +130,7 @@ ADDRESSES = [
     Address("api-take-frames", "POST", EXAMINER, ["video"], {"frames": [5]}),
     Address("api-frame", "GET", VIEWER, ["video", 5]),
     Address("api-frame-faces", "GET", VIEWER, ["video", 5]),
-    Address("api-start-track", "POST", EXAMINER, ["video"], {"frame": 0, "x": 100, "y": 125}),
+    Address("api-start-track", "POST", EXAMINER, ["video"], {"frame": 0, "x": 100, "y": 125, "size": 70}),
     Address("api-start-track", "GET", VIEWER, ["video"]),
     Address("api-trackings", "POST", EXAMINER, ["video"]),
     Address("api-tracking", "GET", VIEWER, ["tracking"]),

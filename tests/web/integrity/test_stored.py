@@ -11,7 +11,7 @@ from frweb.accounts.models import User
 from frweb.audit.models import SITE, Chain, Entry
 from frweb.cases.models import Case
 from frweb.cases.services import create_case
-from frweb.evidence.models import Exhibit, Face
+from frweb.evidence.models import Exhibit, Face, Track
 from frweb.examinations.models import Examination, Verification
 from frweb.files.models import StoredFile
 from frweb.galleries.models import Gallery, Person, Photo, Template
@@ -64,6 +64,9 @@ def test_a_stored_backup_is_restored_whole(frweb, restore, name):
     assert "No problem" in frweb("verify")
     assert ContentType.objects.filter(model="discarded").exists()
     stored.check_answers(client_of(admin), answers)
+
+    track = Track.objects.get()
+    assert "Seen in 4 of frames 0 to 3" in client_of(admin).get(track.get_absolute_url()).text
 
     # New rows follow the restored ones.
     last = Template.objects.latest("pk").pk
