@@ -30,6 +30,8 @@ _STILL_DARK = (0.75, 0.5)
 _EDGE_SLOPE = (0.09, 0.05)
 # Something in nearly every well-exposed photo reaches level 200. A darker one has its highlight put at 230.
 _HIGHLIGHTS, _EXPOSURES = (23, 138, 200), (0.1, 0.6, 1.0)
+# The spread of the shading's logarithm over which light becomes harsh, and the size of a small shadow.
+_HARSH, _BROAD_CELLS = (0.15, 0.3), 10.0
 # In luma: below this a shadow holds only noise.
 _NOISE_FLOOR = (0.02, 0.08)
 
@@ -94,6 +96,14 @@ def estimate_light(
     legible *= np.maximum(ramp(topology.blur(luma, 2.0), *_NOISE_FLOOR), ramp(shading, 0.4, 0.7))
     legible *= 1 - shadow * ramp(topology.blur(brightness / shading, 2.0), *_STILL_DARK)
     return Light(coefficients / level, _by_channel(shading, rgb, trust), legible, is_hard)
+
+
+def relief(light: Light, seen: np.ndarray, topology: Topology) -> np.ndarray:
+    """(n, 1) the small shadows that are alike on both sides. Unless harsh, they show the face's shape."""
+    logs = np.log(light.shading @ colour.LUMA)
+    unevenness = np.sqrt(np.cov(logs, aweights=seen + 1e-9))
+    fine = logs - topology.blur(logs, _BROAD_CELLS)
+    return np.exp((1 - ramp(unevenness, *_HARSH)) * (fine + fine[topology.mirror]) / 2)[:, None]
 
 
 def _off_the_edge(depth: np.ndarray, topology: Topology) -> np.ndarray:

@@ -18,7 +18,7 @@ from recovery_engine.model.face_model import FaceModel
 from recovery_engine.model.shape import ShapeModel
 from recovery_engine.model.topology import N_LEVELS, Topology
 from recovery_engine.perception.annotation import Annotation
-from recovery_engine.representation.light import Light, estimate_light, even_light, exposure_of
+from recovery_engine.representation.light import Light, estimate_light, even_light, exposure_of, relief
 
 DEPTH_CONFIDENCE, _PROFILE_CONFIDENCE = 0.1, 1.5
 _SHUT_MM = 1.5
@@ -93,12 +93,13 @@ def photo_at(image: np.ndarray, points: np.ndarray, zoom: float, side: int | Non
 
 
 def without_light(
-    view: Observation, image: np.ndarray, model: FaceModel, strength: float = 1.0
+    view: Observation, image: np.ndarray, model: FaceModel, strength: float = 1.0, keep_relief: bool = False
 ) -> Observation:
     mean_luma = model.texture.mean[: model.topology.n_vertices]
     light = estimate_light(view.rgb, view.seen, view.sight.normals, mean_luma, model.topology)
     exposure = exposure_of(image, view.rgb[view.seen > 0.5])
-    light = replace(light, shading=light.shading**strength * exposure, exposure=exposure)
+    shading = light.shading / relief(light, view.seen, model.topology) if keep_relief else light.shading
+    light = replace(light, shading=shading**strength * exposure, exposure=exposure)
     return replace(view, light=light, seen=view.seen * light.legible)
 
 

@@ -11,7 +11,7 @@ from recovery_engine import recover
 from recovery_engine.geometry.mesh import vertex_normals
 from recovery_engine.model.components import Component
 from recovery_engine.representation.dip import dip
-from recovery_engine.representation.light import estimate_light
+from recovery_engine.representation.light import estimate_light, relief
 from recovery_engine.research.evaluation.trial import on_grid, psnr
 from recovery_engine.settings import Settings
 
@@ -42,6 +42,15 @@ def test_side_light_is_found_whatever_the_skin_tone(lit, tone):
     left_over = ((1 + 0.5 * normals[:, 0]) / light.shading[:, 0])[seen]
     assert left_over.std() < 0.02
     assert left_over.mean() == pytest.approx(1, abs=0.1)
+
+
+def test_the_shadows_that_show_the_shape_stay_and_those_of_side_light_do_not(lit, model):
+    nose = model.topology.components == Component.NOSE
+    spreads = []
+    for axis in (1, 0):  # from above, and from the side
+        light, _, seen = lit(lambda normals, axis=axis: 1 + 0.4 * normals[:, axis])
+        spreads.append(np.log(relief(light, seen, model.topology))[nose & seen].std())
+    assert spreads[0] > 3 * spreads[1]
 
 
 def test_a_cast_shadow_is_lifted(lit, model):
