@@ -8,15 +8,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-import cv2
 import numpy as np
 
 from recovery_engine.errors import InputError, NoFaceError
-from recovery_engine.geometry.fields import sample
 from recovery_engine.io import sidecars
 from recovery_engine.io.images import Picture, decode_picture, read_bytes
 from recovery_engine.io.mark import has_label, is_marked
-from recovery_engine.model.head import keypoint_set
+from recovery_engine.occlusion import coarse
 from recovery_engine.occlusion.automatic import find_occlusion
 from recovery_engine.occlusion.scribbles import grow_scribbles
 from recovery_engine.perception import networks
@@ -60,7 +58,7 @@ class View:
     on_note: Callable[[str], None] | None = None
     """Told of what was passed over in reading it, such as other pages and other faces."""
     use_keypoints: bool = True
-    """False leaves the face to MediaPipe's landmarks, on which the matchers' error rates were measured."""
+    """False is for the matchers, whose rates were measured on MediaPipe's points and the coarse mask."""
     weight: float = 1.0
     """From 0 to 1: how far its colours count beside those of the other views."""
 
@@ -162,14 +160,11 @@ def prepare(view: View, look_for_occlusion: bool = True) -> Photo:
 
 
 def _found_occlusion(image: np.ndarray, bare: Annotation) -> np.ndarray | None:
-    """The occlusion network has seen few profiles, so there the keypoints must be hidden too."""
-    found = find_occlusion(image, bare.points)
-    if found is None or not (bare.keypoints and bare.from_keypoints):
-        return found
-    points, visibility = bare.keypoints.points, bare.keypoints.visibility
-    is_near = keypoint_set().mean[:, 0] * np.sign(bare.keypoints.camera.yaw) <= 0
-    under = is_near & (sample(found.view(np.uint8), points, cv2.INTER_NEAREST) > 0)
-    return found if under.any() and visibility[under].mean() < 0.5 else None
+    if not bare.keypoints:
+        return coarse.find_occlusion(image, bare.points)
+    if bare.given.any() and bare.confidence < 0.5:  # only a person sees this face, so all would seem hidden
+        return None
+    return find_occlusion(image, bare.keypoints.landmarks if bare.from_keypoints else bare.points)
 
 
 def read_source(source: Source, page: int | None = None) -> tuple[Picture, bytes]:

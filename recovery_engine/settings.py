@@ -10,6 +10,8 @@ POSE_LIMITS = {"yaw": 90.0, "pitch": 60.0, "roll": 180.0}
 
 
 class Solver(StrEnum):
+    LEARNT = "learnt"
+    """l2, and then the completion network."""
     L2 = "l2"
     L1 = "l1"
 
@@ -42,7 +44,7 @@ class DeviceChoice(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
-    solver: Solver = Solver.L2
+    solver: Solver = Solver.LEARNT
     find_occlusion: bool = True
     """Look for what hides the face, in photos that come with no mask."""
     even_light: bool = True
@@ -53,7 +55,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.solver not in list(Solver):
-            raise InputError(f"There is no solver '{self.solver}'. Choose {' or '.join(Solver)}.")
+            raise InputError(f"There is no solver '{self.solver}'. Choose one of {', '.join(Solver)}.")
 
 
 @dataclass(frozen=True)

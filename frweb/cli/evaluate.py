@@ -13,6 +13,7 @@ from recovery_engine.settings import DeviceChoice, MatcherName, Settings
 
 class Protocol(StrEnum):
     RESTORATION = "restoration"
+    RECOGNITION = "recognition"
     SWEEPS = "sweeps"
     SHEET = "sheet"
     FRONTAL = "frontal"

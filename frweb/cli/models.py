@@ -114,12 +114,35 @@ def train_finders(portraits: Portraits, out: Weights) -> None:
 
 @app.command()
 def train_occlusion(portraits: Portraits, out: Weights) -> None:
-    """For developers: learn the occlusion network again from photos of bare faces. Needs PyTorch."""
+    """For developers: learn the occlusion network again. Needs PyTorch."""
+    with reporting_errors(), progress_bars() as progress:
+        _require("torch", "onnx", "huggingface_hub", "safetensors")
+        from recovery_engine.research.training.occlusion.learning import learn_occlusion
+        from recovery_engine.research.training.portraits import read_portraits
+
+        learn_occlusion(read_portraits(portraits, progress), out, progress)
+
+
+@app.command()
+def train_coarse_occlusion(portraits: Portraits, out: Weights) -> None:
+    """For developers: learn the matchers' occlusion network again from bare faces. Needs PyTorch."""
     with reporting_errors(), progress_bars() as progress:
         _require("torch")
-        from recovery_engine.research.training.occlusion import learn_occlusion
+        from recovery_engine.research.training.occlusion.coarse import learn_coarse_occlusion
 
-        learn_occlusion(portraits, out, progress)
+        learn_coarse_occlusion(portraits, out, progress)
+
+
+@app.command()
+def train_completion(portraits: Portraits, out: Weights) -> None:
+    """For developers: learn the completion network again. Needs PyTorch and SFace."""
+    with reporting_errors(), progress_bars() as progress:
+        _require("torch", "onnx")
+        from recovery_engine.research.training.completion.learning import learn_completion
+        from recovery_engine.research.training.portraits import read_portraits
+
+        store.fetch_networks()
+        learn_completion(read_portraits(portraits, progress), out, progress)
 
 
 @app.command()

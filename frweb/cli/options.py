@@ -12,7 +12,10 @@ FaceOption = Annotated[
     int, typer.Option(min=1, help="Which face of a group; 1 is the most central large one.")
 ]
 SolverOption = Annotated[
-    Solver, typer.Option(help="Recover texture from all components (l2) or a few atoms (l1).")
+    Solver,
+    typer.Option(
+        help="Fill from all components (l2), from a few atoms (l1), or by l2 and a network (learnt)."
+    ),
 ]
 OcclusionOption = Annotated[bool, typer.Option(help="Look for masks, sunglasses, hands and hair.")]
 LightOption = Annotated[bool, typer.Option(help="Take uneven light off the face.")]

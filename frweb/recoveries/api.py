@@ -135,7 +135,7 @@ class RecoveryCancel(JobAction, RecoveryView):
 
 class RecoveryCounterpart(RecoveryView):
     @extend_schema(
-        summary="Get the same recovery by the other solver, and start it if the case lacks it",
+        summary="Get the same recovery by another solver, and start it if the case lacks it",
         request=None,
         responses={202: RecoverySerializer},
     )

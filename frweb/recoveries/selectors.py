@@ -15,7 +15,6 @@ from frweb.files import services as files
 from frweb.jobs.models import State
 from frweb.recoveries.models import Input, Output, Recovery
 from recovery_engine.api.exports import TexturedFace, decode_glb
-from recovery_engine.api.settings import Settings
 
 
 def recoveries(user: User) -> QuerySet[Recovery]:
@@ -57,7 +56,8 @@ def counterpart(user: User, recovery: Recovery) -> Recovery | None:
     alike = [
         other
         for other in kin.defer("summary")
-        if Settings(**other.settings) == recovery.settings_of_counterpart
+        if other.settings != recovery.settings
+        and other.settings | {"solver": recovery.settings["solver"]} == recovery.settings
         and [(each.face_id, each.marks) for each in other.inputs.all()] == inputs
     ]
     return min(alike, key=lambda other: other.job.state == State.FAILED, default=None)

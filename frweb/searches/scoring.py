@@ -1,6 +1,6 @@
 """What the worker does for a search or a comparison. Each function fills in its row without saving it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,10 @@ def _view(face: Face, revision: Revision | None) -> View:
     """The original, with the annotation as a recovery with the default settings takes it."""
     check_probe(face)
     source = files.read_verified(face.exhibit.working_file)
-    return annotated_view(face, source, revision.content) if revision else bare_view(face, source)
+    if not revision:
+        return bare_view(face, source)
+    view = annotated_view(face, source, revision.content)
+    return view if revision.mask.drawn_by_id else replace(view, mask_source="found")
 
 
 def _other_view(row: Comparison) -> View:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from frweb.core.errors import RefusedError
-from frweb.viewer.wording import other_solver
 from recovery_engine.api.recovery import FaceModel, default_model
 
 Summary = dict[str, Any]
@@ -24,10 +23,10 @@ def summary_of(result: Path) -> Iterator[Summary]:
 
 def counterpart(summary: Summary, results: list[Path]) -> Path | None:
     """The result that differs from this one in its solver alone."""
-    wanted = _essence(summary) | {"solver": other_solver(summary["recipe"]["settings"]["solver"])}
+    own = _essence(summary)
     for result in results:
         with contextlib.suppress(RefusedError), summary_of(result) as other:
-            if _essence(other) == wanted:
+            if (its := _essence(other)) != own and its | {"solver": own["solver"]} == own:
                 return result
     return None
 

@@ -11,7 +11,7 @@ class Switch(NamedTuple):
     when_off: str
 
 
-SOLVERS = {"l2": "Smooth fill (l2)", "l1": "Sparse fill (l1)"}
+SOLVERS = {"learnt": "Learnt fill", "l2": "Smooth fill (l2)", "l1": "Sparse fill (l1)"}
 SWITCHES = {
     "find_occlusion": Switch(
         "Find what hides the face",
@@ -60,4 +60,5 @@ def switches_for(is_scan: bool) -> dict[str, Switch]:
 
 
 def other_solver(solver: str) -> str:
-    return next(other for other in SOLVERS if other != solver)
+    """The one to offer beside it, which is the least like it."""
+    return "l2" if solver == "l1" else "l1"

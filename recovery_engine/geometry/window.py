@@ -43,8 +43,14 @@ class Window:
 
     def paste(self, mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """A square boolean map of the window as a mask for a photo of `shape`."""
-        matrix = np.column_stack([self._axes / len(mask), self.to_photo(np.full(2, 0.5 / len(mask)))])
-        return cv2.warpAffine(mask.view(np.uint8) * np.uint8(255), matrix, shape[1::-1]) > 64
+        return self.spread(mask.view(np.uint8) * np.uint8(255), shape) > 64
+
+    def spread(
+        self, values: np.ndarray, shape: tuple[int, ...], method: int = cv2.INTER_LINEAR
+    ) -> np.ndarray:
+        """A square map of the window, laid on a photo of `shape`. It is 0 beyond the window."""
+        matrix = np.column_stack([self._axes / len(values), self.to_photo(np.full(2, 0.5 / len(values)))])
+        return cv2.warpAffine(values, matrix, shape[1::-1], flags=method)
 
 
 def bounds(points: np.ndarray) -> np.ndarray:

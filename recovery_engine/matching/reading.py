@@ -16,7 +16,8 @@ from recovery_engine.io.mark import has_label, is_marked
 from recovery_engine.matching.conditions import Condition, ProbeQuality
 from recovery_engine.matching.enhancer import enhanced
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.occlusion import network as occlusion
+from recovery_engine.occlusion import coarse as occlusion
+from recovery_engine.occlusion.automatic import without_frames
 from recovery_engine.perception import crops, store
 from recovery_engine.perception.detection import find_plain_faces
 from recovery_engine.perception.face_network import FaceNetwork, unit
@@ -76,6 +77,8 @@ def key_of(*learnt: str) -> str:
 
 
 def sight(view: View, model: FaceModel) -> Sighting:
+    if view.mask is not None and view.mask_source == "found" and isinstance(view.face, Window):
+        view = replace(view, mask=without_frames(view.mask, view.face))
     photo = prepare(replace(view, use_keypoints=False))
     refuse_reconstruction(photo.is_reconstruction)
     return sighting_of(

@@ -1,21 +1,17 @@
 """frweb's own network, which finds points over the whole head from any side. See docs/method/head.md."""
 
-import functools
-import hashlib
-import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import cv2
 import numpy as np
 from scipy.special import expit
 
 from recovery_engine.geometry.camera import Camera
 from recovery_engine.geometry.window import Window
 from recovery_engine.model.head import keypoint_set
+from recovery_engine.perception.onnx_network import OnnxNetwork
 
-NETWORK_FILE = Path(__file__).with_name("keypoints.onnx")
 CROP = 96
 CENTRE = np.array([[0.0, 5.0, -10.0]])
 """The point of the head that is in the middle of the network's crop."""
@@ -33,7 +29,7 @@ _FEWEST_SEEN, _SURE_SIGMA_MM, _LARGEST_SIGMA_MM = 25, 4.5, 7.5
 # A detector's box may take in the whole head of a profile, or only its front.
 _OTHER_ZOOMS = (1.35, 0.75)
 
-_file, _lock = NETWORK_FILE, threading.Lock()
+_network = OnnxNetwork(Path(__file__).with_name("keypoints.onnx"))
 
 
 @dataclass(frozen=True)
@@ -117,9 +113,8 @@ def as_placed(camera: Camera, sigma_mm: float) -> Keypoints:
     return Keypoints(camera.project(mean)[:, :2], np.full(len(mean), sigma_mm * camera.scale), 0.4 * facing)
 
 
-@functools.cache
 def weights_sha256() -> str:
-    return hashlib.sha256(NETWORK_FILE.read_bytes()).hexdigest()
+    return _network.sha256
 
 
 def _averaged(first: Keypoints, second: Keypoints) -> Keypoints:
@@ -131,11 +126,7 @@ def _averaged(first: Keypoints, second: Keypoints) -> Keypoints:
 
 
 def look(image: np.ndarray, window: Window, mirrored: bool = False) -> Keypoints:
-    crop = window.cut(image, CROP)[:, :: -1 if mirrored else 1]
-    with _lock:
-        network = _network(_file)
-        network.setInput(np.ascontiguousarray(crop.transpose(2, 0, 1)[None], np.float32) / 64 - 2)
-        output = network.forward()[0].astype(float)
+    output = _network.of_picture(window.cut(image, CROP)[:, :: -1 if mirrored else 1]).astype(float)
     if mirrored:
         output = output[keypoint_set().mirror] * [-1, 1, 1, 1] + [1, 0, 0, 0]
     sigma = np.exp(output[:, 2]) * _SCALE_TO_SIGMA * ERROR_UNIT * window.size
@@ -144,10 +135,5 @@ def look(image: np.ndarray, window: Window, mirrored: bool = False) -> Keypoints
 
 def use_network(path: Path) -> None:
     """For training, whose second round learns from what the network of its first can label."""
-    global _file
-    _file = path
-
-
-@functools.cache
-def _network(path: Path) -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
+    global _network
+    _network = OnnxNetwork(path)

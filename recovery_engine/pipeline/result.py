@@ -22,13 +22,14 @@ from recovery_engine.inputs import Photo
 from recovery_engine.io.images import encode_preview
 from recovery_engine.model import schemes
 from recovery_engine.model.face_model import FaceModel
-from recovery_engine.occlusion.network import weights_sha256
+from recovery_engine.occlusion import network as occlusion
 from recovery_engine.perception import keypoints, networks
 from recovery_engine.perception.identity import IdentityCheck
 from recovery_engine.pipeline import verdict
 from recovery_engine.pipeline.clips import Footage
 from recovery_engine.pipeline.warnings import unchecked_in_words, warnings_for
 from recovery_engine.rendering import views
+from recovery_engine.representation import completion
 from recovery_engine.representation.light import even_light
 from recovery_engine.representation.observation import Observation
 from recovery_engine.representation.recovery import Recovery, solve
@@ -61,6 +62,14 @@ class Result:
     identity: IdentityCheck = field(default_factory=IdentityCheck)
     footage: tuple[Footage | None, ...] = ()
     """Of each input that was a clip."""
+    completed: np.ndarray | None = None
+    """The restored picture, if the completion network has drawn it."""
+
+    @property
+    def has_gaps(self) -> bool:
+        """Some of the face is hidden, or it is small enough to be enlarged."""
+        photo, view = self.photos[0], self.observations[0]
+        return photo.annotation.mask is not None or enlargement(photo.image.shape, view.sight.resolution) > 1
 
     @property
     def clip(self) -> Footage | None:
@@ -145,7 +154,9 @@ class Result:
     def restored(self) -> np.ndarray:
         """The whole photo, with the face drawn over its hidden area, and enlarged if the face is small."""
         photo, view, atlas = self.photos[0], self.observations[0], self.surface.atlas
-        if photo.annotation.mask is None and enlargement(photo.image.shape, view.sight.resolution) == 1:
+        if self.completed is not None:
+            return self.completed.copy()
+        if not self.has_gaps:
             return photo.image.copy()
         if len(self.observations) == 1:
             # The model knows how light falls on a face, and carries it into the hidden area best itself.
@@ -195,7 +206,8 @@ class Result:
             "settings": asdict(self.settings),
             "model_sha256": self.model.sha256,
             "networks": networks.hashes()
-            | {"occlusion": weights_sha256(), "keypoints": keypoints.weights_sha256()},
+            | {"occlusion": occlusion.NETWORK.sha256, "keypoints": keypoints.weights_sha256()}
+            | ({} if self.completed is None else {"completion": completion.NETWORK.sha256}),
             "inputs": inputs,
         } | ({"videos": [each.summary() for each in self.footage if each]} if any(self.footage) else {})
 

@@ -33,8 +33,10 @@ from recovery_engine.representation.observation import (
 )
 from recovery_engine.representation.recovery import solve
 from recovery_engine.representation.scan import observe_scan
-from recovery_engine.settings import MAX_VIEWS, Settings
+from recovery_engine.settings import MAX_VIEWS, Settings, Solver
 from recovery_engine.texturing.atlas import texture
+from recovery_engine.texturing.completed import corrected, seen_in
+from recovery_engine.texturing.restoration import restore
 
 _STEEPEST_YAW = 65
 
@@ -103,7 +105,7 @@ def recover_annotated(
     model: FaceModel,
     start: Callable[[Stage], None] = lambda _: None,
 ) -> Result:
-    """From landmarks that are final. No network runs."""
+    """From landmarks that are final."""
     images, annotations = [photo.concealed for photo in photos], [photo.annotation for photo in photos]
     fitted = fit(annotations, model.shape)
     refuse_profiles(fitted, annotations)
@@ -118,8 +120,11 @@ def recover_annotated(
             for view, each in zip(fitted.views, annotations, strict=True)
         )
         strength = 1 - 0.5 * float(ramp(turn, 55, 75))
+        # Only the replay of a bundle from before 0.7 has no keypoints, and it must give what was recorded.
+        keep_relief = annotations[0].keypoints is not None
         observations = [
-            without_light(*pair, model, strength) for pair in zip(observations, images, strict=True)
+            without_light(*pair, model, strength, keep_relief)
+            for pair in zip(observations, images, strict=True)
         ]
     observations = [
         replace(view, seen=view.seen * each.weight) for view, each in zip(observations, photos, strict=True)
@@ -207,4 +212,19 @@ def _finish(
     recovery = solve(observations, model, settings.solver, expression)
     start(Stage.TEXTURE)
     surface = texture(images, observations, recovery, model)
-    return Result(tuple(photos), fitted, tuple(observations), recovery, surface, settings, model)
+    result = Result(tuple(photos), fitted, tuple(observations), recovery, surface, settings, model)
+    # The network sees one photo, and would draw over what another shows.
+    is_for_network = settings.solver == Solver.LEARNT and len(observations) == 1 and result.has_gaps
+    return _completed(result) if is_for_network else result
+
+
+def _completed(result: Result) -> Result:
+    """The provenance stays as it is, so all that the network draws counts as inferred."""
+    photo, view, topology = result.photos[0], result.observations[0], result.model.topology
+    linear = restore(photo.image, photo.annotation.mask, view, result.surface.atlas, topology)
+    picture, crisp = corrected(linear, photo.image, photo.annotation.mask, view, topology)
+    view = seen_in(picture, len(picture) // len(photo.image), view, topology)
+    if result.settings.neutral:
+        view = with_lips_shut(view, topology)
+    atlas = texture([crisp], [view], result.recovery, result.model).atlas
+    return replace(result, surface=replace(result.surface, atlas=atlas), completed=picture)

@@ -74,7 +74,7 @@ def _solve_texture(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The solver's own coefficients, and the mixture of components that they stand for."""
     gram, target = (np.sum(parts, axis=0) for parts in zip(*equations, strict=True))
-    if solver == Solver.L2:
+    if solver != Solver.L1:
         return (ridge_from_gram(gram, target, TEXTURE_RIDGE).astype(np.float32),) * 2
     atoms = texture.atoms
     coefficients = lasso_from_gram(atoms @ gram @ atoms.T, atoms @ target, TEXTURE_PENALTY)

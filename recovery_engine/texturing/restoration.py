@@ -24,6 +24,10 @@ def restore(
 ) -> np.ndarray:
     """The photo, with the face drawn over its hidden area, and over all of it where it has been enlarged."""
     factor = enlargement(image.shape, view.sight.resolution)
+    if mask is not None and factor > 1:  # or enlarging would spread the occluder's colour
+        image = cv2.inpaint(
+            cv2.copyTo(image, (~mask).view(np.uint8)), mask.view(np.uint8), 1, cv2.INPAINT_TELEA
+        )
     restored = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
     drawing = draw(atlas, view, image.shape, factor, topology)
     cell, region = view.sight.resolution * factor, drawing.enlarged_region(factor)
@@ -31,14 +35,18 @@ def restore(
     opacity = ramp(drawing.seen, 0, 0.6) * (factor > 1)
     if mask is not None:
         hidden = resize(mask.astype(np.float32), *restored.shape[1::-1]) if factor > 1 else mask
-        # A pixel beside the mask may be part occluder.
-        hidden = cv2.dilate((hidden > 0).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        hidden = grown(hidden > 0)
         opacity = np.maximum(opacity, ramp(blur(hidden[region].astype(np.float32), 0.7 * cell), 0.1, 0.5))
         _smooth_over(restored, hidden, region, drawing.covered)
     restored[region] = (
         restored[region] + (opacity * inside)[..., None] * (drawing.face - restored[region])
     ).round()
     return restored
+
+
+def grown(hidden: np.ndarray) -> np.ndarray:
+    """A pixel beside the mask may be part occluder."""
+    return cv2.dilate(hidden.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 
 def _smooth_over(

@@ -72,6 +72,18 @@ def test_each_protocol_measures_its_data_set(frweb, shared, protocol, folder, li
     )
 
 
+def test_recognition_ranks_each_picture_against_the_gallery(frweb, save, head, shared, sface):
+    shutil.copytree(next((shared / "data/lfw").iterdir()), "set/gallery2/stranger")
+    for folder in ("gallery2/ann", "own/ann", "misnamed/stranger"):
+        save(f"set/{folder}/1.png", head)
+    assert frweb("evaluate", "set", "--protocol", "recognition", "--out", "report").exit_code == 0
+    hits = {
+        row["set"]: {float(row[picture]) for picture in ("photo", "restored", "frontal")}
+        for row in table("recognition")
+    }
+    assert hits == {"own": {100}, "misnamed": {0}}
+
+
 def test_yaw_is_measured_against_the_pan_in_each_name(frweb, save, head):
     face = recover(head).face
     for name, yaw in (("a+0-30", 30), ("a+0+30", -30), ("a+0+80", 80)):

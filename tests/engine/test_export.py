@@ -267,9 +267,9 @@ def test_a_cameras_own_caption_is_not_taken_for_the_label(portrait, words):
     assert has_label(labelled(photo))
 
 
-@pytest.mark.parametrize("solver", ["l2", "l1"])
+@pytest.mark.parametrize("solver", ["learnt", "l1"])
 def test_the_pure_model_is_made_again_from_the_stored_files(head_shot, result, model, solver):
-    made = result if solver == "l2" else recover(head_shot, settings=Settings(solver))
+    made = result if solver == "learnt" else recover(head_shot, settings=Settings(solver))
     coefficients = io.BytesIO()
     np.save(coefficients, made.recovery.coefficients)
     shown = made.face.at_vertices(pure_atlas(made.face, coefficients.getvalue(), solver, model))

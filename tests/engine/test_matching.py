@@ -93,7 +93,7 @@ def test_the_built_in_rates_reach_every_gallery_that_is_too_small_to_measure_its
         ("perception.crops._PLACES", crops._PLACES + 1),
         ("perception.crops._GREY", 100),
         ("perception.store.REQUIRED", store.REQUIRED[:2]),
-        ("occlusion.network.weights_sha256", lambda: "another"),
+        ("occlusion.coarse.weights_sha256", lambda: "another"),
         ("matching.reading._REVISION", 0),
     ],
 )

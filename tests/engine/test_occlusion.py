@@ -4,8 +4,11 @@ import pytest
 
 from recovery_engine import recover
 from recovery_engine.errors import InputError
+from recovery_engine.geometry.window import Window
 from recovery_engine.inputs import View, prepare
 from recovery_engine.io.sidecars import FACE, HIDDEN
+from recovery_engine.occlusion.automatic import without_frames
+from tests.landmarks import in_spectacles, portrait_face
 
 
 @pytest.fixture
@@ -50,6 +53,23 @@ def test_bare_faces_are_left_alone(result, second_portrait):
     assert result.photos[0].mask_source is None
     eyes_and_mouth = prepare(View(second_portrait)).annotation.visible[[33, 263, 13]]
     assert eyes_and_mouth.all()
+
+
+def test_the_frames_of_spectacles_are_found_and_the_eyes_stay():
+    image, frames = in_spectacles()
+    mask = prepare(View(image)).annotation.mask
+    x, y = portrait_face()[1][36:48].reshape(2, 6, 2).mean(1).round().astype(int).T
+    assert mask[frames].mean() > 0.9
+    assert not mask[y, x].any()
+
+
+def test_only_the_thin_parts_of_a_mask_are_taken_for_frames():
+    frame, cloth = np.zeros((2, 400, 400), np.uint8)
+    cv2.ellipse(frame, (160, 130), (35, 22), 0, 0, 360, 1, 10)
+    cloth[200:310, 110:290] = 1
+    face = Window(200, 200, 200)
+    assert not without_frames(frame > 0, face).any()
+    assert np.array_equal(without_frames(frame + cloth > 0, face), cloth > 0)
 
 
 def test_a_scar_and_a_tattoo_stay(head_shot, points):

@@ -7,20 +7,18 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from recovery_engine.errors import InputError
 from recovery_engine.inputs import View, read_source
-from recovery_engine.io.folders import find_photos
 from recovery_engine.matching.calibration import Calibration
 from recovery_engine.matching.interface import Matcher, Probe
 from recovery_engine.matching.matchers import calibration_for
 from recovery_engine.matching.photos import Reader
 from recovery_engine.matching.search import SCORES_ONLY, Decision, Gallery, search
 from recovery_engine.research.evaluation.identification import read_all
-from recovery_engine.research.evaluation.labels import read_labels
+from recovery_engine.research.evaluation.labels import photos_by_group
 from recovery_engine.research.evaluation.report import Report, Row, interval
 from recovery_engine.research.evaluation.trial import Trial
 from recovery_engine.research.evaluation.unseen_damage import UNSEEN_DAMAGES
@@ -43,7 +41,7 @@ def group_rates(trial: Trial) -> Report:
     """A group's first 20 people are a gallery that the rest search, and all are compared one to one."""
     reader, calibration = _matcher_with_rates(trial)
     searches, pairs = {}, {}
-    for group, paths in _groups(trial).items():
+    for group, paths in photos_by_group(trial).items():
         people = list(
             read_all(trial, group, paths[: trial.limit], functools.partial(reader.each, _read)).values()
         )
@@ -62,7 +60,7 @@ def damage_rates(trial: Trial) -> Report:
     """21 people of one group are spoilt alike, and each searches a gallery of the others."""
     reader, calibration = _matcher_with_rates(trial)
     groups, report, totals = (
-        itertools.cycle(_groups(trial).values()),
+        itertools.cycle(photos_by_group(trial).values()),
         Report(),
         defaultdict[str, list[Decision]](list),
     )
@@ -89,17 +87,6 @@ def _matcher_with_rates(trial: Trial) -> tuple[Reader, Calibration]:
     if not (calibration := calibration_for(reader.matcher())).curves:
         raise InputError(SCORES_ONLY)
     return reader, calibration
-
-
-def _groups(trial: Trial) -> dict[str, list[Path]]:
-    """By `groups.csv`, or else by sub-folder. Of the London set, the neutral fronts are one group."""
-    if fronts := sorted(trial.folder.glob("*/neutral_front.*g")):
-        return {"Studio": fronts}
-    places = {path: path.relative_to(trial.folder) for path in trial.some(find_photos(trial.folder))}
-    labels = {path: place.parent.as_posix() for path, place in places.items()}
-    if (table := trial.folder / "groups.csv").exists():
-        labels = read_labels(table, {path: (place.as_posix(),) for path, place in places.items()})
-    return {name: [path for path in places if labels[path] == name] for name in sorted(set(labels.values()))}
 
 
 def _read(matcher: Matcher, view: View) -> Stranger:

@@ -5,7 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from recovery_engine.errors import InputError
+from recovery_engine.io.folders import find_photos
 from recovery_engine.io.tables import read_table_text
+from recovery_engine.research.evaluation.trial import Trial
+
+
+def photos_by_group(trial: Trial) -> dict[str, list[Path]]:
+    """By `groups.csv`, or else by sub-folder. Of the London set, the neutral fronts are one group."""
+    if fronts := sorted(trial.folder.glob("*/neutral_front.*g")):
+        return {"Studio": fronts}
+    places = {path: path.relative_to(trial.folder) for path in trial.some(find_photos(trial.folder))}
+    labels = {path: place.parent.as_posix() for path, place in places.items()}
+    if (table := trial.folder / "groups.csv").exists():
+        labels = read_labels(table, {path: (place.as_posix(),) for path, place in places.items()})
+    return {name: [path for path in places if labels[path] == name] for name in sorted(set(labels.values()))}
 
 
 def read_labels(table: Path, keys: Mapping[Path, tuple[str, ...]]) -> dict[Path, str]:

@@ -1,6 +1,7 @@
 """Hidden faces: how often a real occlusion is found, and how evenly a fill serves different groups."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 from skimage.color import rgb2lab
@@ -11,7 +12,7 @@ from recovery_engine.io.folders import find_photos
 from recovery_engine.model import schemes
 from recovery_engine.model.components import Component
 from recovery_engine.pipeline.result import Result
-from recovery_engine.research.evaluation.labels import read_labels
+from recovery_engine.research.evaluation.labels import photos_by_group, read_labels
 from recovery_engine.research.evaluation.report import Plot, Report, Row, interval
 from recovery_engine.research.evaluation.trial import N_SHOWN, TILE, Trial, face_tile, psnr
 
@@ -48,11 +49,10 @@ def occlusion(trial: Trial) -> Report:
 
 
 def groups(trial: Trial) -> Report:
-    """groups.csv names each photo and its group. The eyes, then the lower face, are hidden and filled."""
-    keys = {path: (path.relative_to(trial.folder).as_posix(),) for path in find_photos(trial.folder)}
-    labels = read_labels(trial.folder / "groups.csv", keys)
+    """The eyes, then the lower face, are hidden and filled. The limit is for each group."""
+    labels = {path: name for name, own in photos_by_group(trial).items() for path in own[: trial.limit]}
     report, scores = Report(plot=Plot("group", ("fill_db", "fill_low", "fill_high"))), defaultdict(list)
-    for index, path in enumerate(trial.each("photos", list(labels))):
+    for index, path in enumerate(replace(trial, limit=None).each("photos", list(labels))):
         if not (whole := trial.recover(path, find_occlusion=False)):
             continue
         photo, own = whole.photos[0], []

@@ -18,12 +18,14 @@ from recovery_engine.research.evaluation.identification import identification
 from recovery_engine.research.evaluation.landmarks import landmarks
 from recovery_engine.research.evaluation.low_rank import evaluate_low_rank
 from recovery_engine.research.evaluation.profile_points import profile_points
+from recovery_engine.research.evaluation.recognition import recognition
 from recovery_engine.research.evaluation.report import Report
 from recovery_engine.research.evaluation.trial import Trial
 from recovery_engine.research.evaluation.verification_sweeps import verification_sweeps
 
 PROTOCOLS: dict[str, Callable[[Trial], Report]] = {
     "restoration": restoration.restoration,
+    "recognition": recognition,
     "sweeps": sweeps.sweeps,
     "sheet": pose.sheet,
     "frontal": pose.frontal,

@@ -73,7 +73,9 @@ def read_person(model_file: Path, edition: int, numbered: tuple[int, Sequence[Pa
             view = degraded_photo(photo, list(Harm)[seed % len(Harm)], rng) if is_degraded else View(photo)
             seen, quality = observed(view, model)
             if not quality.why_unsuitable and (person or not is_degraded):
-                solved = {solver: solve([seen], model, solver).coefficients for solver in Solver}
+                solved = {
+                    solver: solve([seen], model, solver).coefficients for solver in (Solver.L2, Solver.L1)
+                }
                 person.append(Reading(solved, is_degraded))
     return person
 

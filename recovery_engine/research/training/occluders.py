@@ -58,12 +58,15 @@ class Canvas:
         )
 
     def paint(self, opacity: np.ndarray, colour: np.ndarray) -> None:
-        self.picture += opacity[..., None] * (colour - self.picture)
+        x, y, width, height = cv2.boundingRect((opacity > 0.002).view(np.uint8))
+        box = np.s_[y : y + height, x : x + width]
+        colour = np.broadcast_to(colour, self.picture.shape)[box]
+        self.picture[box] += opacity[box][..., None] * (colour - self.picture[box])
 
     def cover(self, shape: np.ndarray, colour: np.ndarray, opacity: float = 1.0) -> None:
         """Lay something in front of the face, with the shadow that it casts."""
         shadow = np.roll(blur(shape, 1.5), self.rng.integers(-1, 3, 2), (0, 1))
-        self.picture *= 1 - self.rng.uniform(0, 0.4) * shadow[..., None]
+        self.paint(self.rng.uniform(0, 0.4) * shadow, np.zeros(3, np.float32))
         self.paint(shape * opacity, colour)
         self.hidden = np.maximum(self.hidden, shape)
 

@@ -2,13 +2,47 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import nn
+from torch.nn import functional
 
 from recovery_engine.perception import unet
 from recovery_engine.research.training.progress import Progress
+
+
+class Conv(nn.Module):
+    """Its kernel is a matrix, which Muon needs, and is laid out with the channels last, which is quickest."""
+
+    def __init__(
+        self,
+        n_in: int,
+        n_out: int,
+        side: int = 3,
+        stride: int = 1,
+        padding: int | None = None,
+        gain: float = 1,
+    ) -> None:
+        super().__init__()
+        self.side, self.stride, self.padding = side, stride, (side - 1) // 2 if padding is None else padding
+        self.kernel = nn.Parameter(torch.randn(n_out, n_in * side**2) * gain / (n_in**0.5 * side))
+        self.bias = nn.Parameter(torch.zeros(n_out))
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        kernel = self.kernel.view(len(self.bias), self.side, self.side, -1).permute(0, 3, 1, 2)
+        return functional.conv2d(values, kernel, self.bias, self.stride, self.padding)
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int, is_normalised: bool = True) -> None:
+        super().__init__()
+        norm = nn.BatchNorm2d(width) if is_normalised else nn.Identity()
+        self.inner = nn.Sequential(Conv(width, width), norm, nn.ReLU(True), Conv(width, width, gain=0.3))
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return values + self.inner(values)
 
 
 class UNet(nn.Module):
@@ -52,6 +86,21 @@ class UNet(nn.Module):
             np.savez_compressed(file, allow_pickle=False, **arrays)
 
 
+def save_onnx(network: nn.Module, shape: tuple[int, ...], out: Path) -> None:
+    """As ONNX, with its large arrays at half precision."""
+    import onnx
+
+    torch.onnx.export(network.eval(), (torch.zeros(1, *shape),), out, dynamo=False)
+    model = onnx.load(out)
+    for array in model.graph.initializer:
+        values = onnx.numpy_helper.to_array(array)
+        if values.size > 10_000:
+            cast = onnx.helper.make_node("Cast", [f"{array.name}/half"], [array.name], to=array.data_type)
+            array.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), cast.input[0]))
+            model.graph.node.insert(0, cast)
+    onnx.save(model, out)
+
+
 def frozen_sface(path: Path) -> nn.Module:
     """SFace is a plain chain of layers. This takes RGB from 0 to 255, as its file does."""
     import onnx
@@ -74,11 +123,43 @@ def frozen_sface(path: Path) -> nn.Module:
             if isinstance(layer, nn.BatchNorm2d) and isinstance(layers[-1], nn.Conv2d):
                 layer = nn.utils.fuse_conv_bn_eval(layers.pop(), layer)
             layers.append(layer)
-    for index, layer in enumerate(layers):
-        if getattr(layer, "stride", None) == (2, 2):
-            # The same result, and PyTorch's backward pass is several times as quick.
-            layer.stride, layers[index] = (1, 1), nn.Sequential(layer, nn.AvgPool2d(1, 2))
-    return nn.Sequential(*layers).requires_grad_(False).to(memory_format=torch.channels_last)
+    blocks: list[nn.Module] = []
+    for layer in layers:
+        if isinstance(layer, nn.PReLU):
+            layer = _FrozenBlock(cast(nn.Conv2d, blocks.pop()), layer)
+        blocks.append(layer)
+    return nn.Sequential(*blocks).requires_grad_(False).to(memory_format=torch.channels_last)
+
+
+class _FrozenBlock(nn.Module):
+    """A convolution and a PReLU that learn nothing. PyTorch's own backward pass is four times as slow."""
+
+    def __init__(self, convolution: nn.Conv2d, activation: nn.PReLU) -> None:
+        super().__init__()
+        self.convolution, self.slopes = convolution, activation.weight
+        kernel = convolution.weight.detach().flip(2, 3)
+        self.adjoint = nn.Parameter(kernel if convolution.groups > 1 else kernel.transpose(0, 1))
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return _Adjoint.apply(values, self)
+
+
+class _Adjoint(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: torch.Tensor, block: _FrozenBlock) -> torch.Tensor:  # noqa: ANN401
+        context.block, context.sums = block, block.convolution(values)
+        return functional.prelu(context.sums, block.slopes)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:  # noqa: ANN401
+        block, layer = context.block, context.block.convolution
+        positive = torch.ops.aten.threshold_backward(gradient, context.sums, 0)
+        gradient = positive.lerp_(gradient, block.slopes[:, None, None])
+        if layer.stride == (2, 2):
+            n, channels, side, _ = gradient.shape
+            spaced = gradient.new_zeros(n, 2 * side, 2 * side, channels).permute(0, 3, 1, 2)
+            spaced[..., ::2, ::2], gradient = gradient, spaced
+        return functional.conv2d(gradient, block.adjoint, None, 1, layer.padding, 1, layer.groups), None
 
 
 def _layer(kind: str, values: list[torch.Tensor], options: dict) -> nn.Module | None:

@@ -10,6 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from matplotlib import cbook
 from PIL import Image
 
+from frweb.annotations import assistance
+from frweb.annotations.models import Mask
 from frweb.annotations.services import mark_returned
 from frweb.audit.models import Entry
 from frweb.evidence.models import Exhibit, Face
@@ -22,6 +24,7 @@ from frweb.searches.models import COMPARE, SEARCH, Candidate, Comparison, Search
 from recovery_engine.inputs import View
 from recovery_engine.matching.calibration import Curve
 from recovery_engine.matching.conditions import Condition
+from tests.landmarks import in_spectacles
 from tests.web import photos
 from tests.web.evidence import refusal
 from tests.web.galleries import enrol, make_gallery
@@ -53,6 +56,28 @@ def test_the_real_matcher_takes_the_analysts_mask_and_finds_the_person(sface, po
     assert found["recipe"]["matcher"]["score_key"] == matcher.score_key
     paired = ask("comparisons", face, other_photo=found["candidates"][0]["enrolled"]["photo"])
     assert paired["score"] == pytest.approx(found["candidates"][0]["score"], abs=1e-4)
+
+
+def test_spectacles_are_hidden_from_a_search_only_if_a_person_hides_them(sface, owner, case, ask):
+    matcher, gallery = calibrations.site_matcher(), make_gallery(owner.user)
+    enrol(
+        gallery,
+        "Collins",
+        photos.one_face(),
+        matcher.template(View(io.BytesIO(photos.one_face()))),
+        matcher.template_key,
+    )
+    (face,) = add_photo(case, content=photos.encode(in_spectacles()[0]))
+    found = assistance.automatic(face)
+    Mask.objects.filter(face=face).update(runs=found.runs)
+    assert found.runs
+
+    def condition():
+        return ask("searches", face, gallery=gallery.id)["recipe"]["calibration"]["condition"]
+
+    assert "hidden" not in condition()
+    Mask.objects.filter(face=face).update(drawn_by=owner.user)
+    assert condition() == "eyes hidden"
 
 
 def test_photos_that_wait_for_a_choice_are_said_to_be_left_out(owner, gallery, face_of, ask):

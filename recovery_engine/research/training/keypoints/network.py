@@ -11,32 +11,15 @@ from torch.nn import functional
 from recovery_engine.perception.keypoints import CROP, ERROR_UNIT
 from recovery_engine.research.training.keypoints.augmentation import Crop
 from recovery_engine.research.training.progress import Progress
+from recovery_engine.research.training.resnet import ResNetStages
+from recovery_engine.research.training.torch_networks import save_onnx
 
-_PRETRAINED = "timm/resnet18.a1_in1k"
 _WIDTH, _CELLS = 112, CROP // 8
 
 
-class _Block(nn.Module):
-    def __init__(self, n_in: int, n_out: int) -> None:
-        super().__init__()
-        self.conv1, self.bn1 = nn.Conv2d(n_in, n_out, 3, n_out // n_in, 1, bias=False), nn.BatchNorm2d(n_out)
-        self.conv2, self.bn2 = nn.Conv2d(n_out, n_out, 3, 1, 1, bias=False), nn.BatchNorm2d(n_out)
-        halving = nn.Conv2d(n_in, n_out, 1, 2, bias=False), nn.BatchNorm2d(n_out)
-        self.downsample = nn.Sequential(*halving[: 2 * (n_in != n_out)])
-
-    def forward(self, values: torch.Tensor) -> torch.Tensor:
-        inner = self.bn2(self.conv2(self.bn1(self.conv1(values)).relu_()))
-        return (inner + self.downsample(values)).relu_()
-
-
-class KeypointNetwork(nn.Module):
+class KeypointNetwork(ResNetStages):
     def __init__(self, n_points: int) -> None:
         super().__init__()
-        self.conv1, self.bn1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64)
-        self.layer1, self.layer2, self.layer3 = (
-            nn.Sequential(_Block(n_in, n_out), _Block(n_out, n_out))
-            for n_in, n_out in ((64, 64), (64, 128), (128, 256))
-        )
         self.fine, self.coarse = nn.Conv2d(128, _WIDTH, 1), nn.Conv2d(256, _WIDTH, 1)
         # A hidden point can be placed only by the whole head.
         self.whole = nn.Sequential(
@@ -57,18 +40,9 @@ class KeypointNetwork(nn.Module):
         self.register_buffer("units", torch.tensor([0.05, 0.05, 0.5, 1.0]))
         nn.init.zeros_(self.correction.weight)
 
-    def load_pretrained(self) -> None:
-        from huggingface_hub import hf_hub_download
-        from safetensors.torch import load_file
-
-        self.load_state_dict(load_file(hf_hub_download(_PRETRAINED, "model.safetensors")), strict=False)
-
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         """Of pixels from -2 to 2, (b, n, 4): x, y, and the logs of the error and of visibility's odds."""
-        with torch.no_grad():  # the first stage stays as it was learnt from ImageNet
-            early = self.layer1(functional.max_pool2d(self.bn1(self.conv1(pixels)), 3, 2, 1).relu_())
-        fine = self.layer2(early)
-        coarse = self.layer3(fine)
+        *_, fine, coarse = self.stages(pixels)
         whole = self.whole(coarse)
         enlarged = functional.interpolate(self.coarse(coarse), scale_factor=2)
         # OpenCV cannot add arrays of different shapes to a convolution's output.
@@ -82,8 +56,6 @@ class KeypointNetwork(nn.Module):
 
     def descend(self, batches: Iterator[list[Crop]], n_steps: int, rate: float, progress: Progress) -> None:
         self.to(memory_format=torch.channels_last).train()
-        for frozen in (self.bn1, self.layer1):
-            frozen.eval()
         advance = progress("Learning keypoints", n_steps)
         optimiser = torch.optim.AdamW(self.parameters(), weight_decay=0.03, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -108,18 +80,7 @@ class KeypointNetwork(nn.Module):
             advance()
 
     def save(self, out: Path) -> None:
-        """As ONNX, with its large arrays at half precision."""
-        import onnx
-
-        torch.onnx.export(self.eval(), (torch.zeros(1, 3, CROP, CROP),), out, dynamo=False)
-        model = onnx.load(out)
-        for array in model.graph.initializer:
-            values = onnx.numpy_helper.to_array(array)
-            if values.size > 10_000:
-                cast = onnx.helper.make_node("Cast", [f"{array.name}/half"], [array.name], to=array.data_type)
-                array.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), cast.input[0]))
-                model.graph.node.insert(0, cast)
-        onnx.save(model, out)
+        save_onnx(self, (3, CROP, CROP), out)
 
 
 def _loss(

@@ -1,4 +1,4 @@
-"""Learns the occlusion network from bare faces with drawn occluders."""
+"""Learns the matchers' coarse occlusion network from bare faces with drawn occluders."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from recovery_engine.geometry.fields import blur, resize
 from recovery_engine.geometry.window import Window
 from recovery_engine.io.folders import find_photos
 from recovery_engine.model import schemes
-from recovery_engine.occlusion import network
+from recovery_engine.occlusion import coarse
 from recovery_engine.perception.landmarks import face_box
 from recovery_engine.perception.unet import network_input
 from recovery_engine.research.training.occluders import DRAWINGS, Canvas
@@ -28,7 +28,7 @@ _STORED_SIDE, _STORED_MARGIN = 160, 1.9
 Face = tuple[np.ndarray, np.ndarray]
 
 
-def learn_occlusion(folders: Sequence[Path], out: Path, progress: Progress) -> None:
+def learn_coarse_occlusion(folders: Sequence[Path], out: Path, progress: Progress) -> None:
     rng = np.random.default_rng(0)
     crops = [
         _stored(*face) for face in landmarked([p for folder in folders for p in find_photos(folder)], rng)
@@ -59,25 +59,23 @@ def example(crops: Sequence[Face], rng: np.random.Generator) -> tuple[np.ndarray
     """The network's input, the hidden share of each pixel, and how sure that label is."""
     crop, points = crops[int(rng.integers(len(crops)))]
     x, y = _STORED_SIDE / 2 + rng.normal(0, 3.5, 2)
-    size = _STORED_SIDE / _STORED_MARGIN * network.MARGIN * rng.uniform(0.86, 1.12)
+    size = _STORED_SIDE / _STORED_MARGIN * coarse.MARGIN * rng.uniform(0.86, 1.12)
     window = Window(x, y, size, rng.normal(0, 5))
     other, corner = crops[int(rng.integers(len(crops)))][0], rng.integers(_STORED_SIDE - 36)
     cloth = resize(
         (other[-36:, corner : corner + 36] if rng.random() < 0.6 else other[corner : corner + 36, :36]),
-        network.SIDE,
-        network.SIDE,
+        coarse.CROP,
+        coarse.CROP,
     )
-    picture = window.cut(crop, network.SIDE).astype(np.float32)
-    canvas = Canvas(picture, window.from_photo(points) * network.SIDE - 0.5, cloth.astype(np.float32), rng)
+    picture = window.cut(crop, coarse.CROP).astype(np.float32)
+    canvas = Canvas(picture, window.from_photo(points) * coarse.CROP - 0.5, cloth.astype(np.float32), rng)
     face, doubt = canvas.shape(canvas.points[schemes.OUTLINE]), _perhaps_hidden_already(canvas)
     for draw, chance in DRAWINGS:
         if rng.random() < chance:
             draw(canvas)
     weight = np.maximum(face * np.maximum(canvas.hidden, 1 - doubt), 0.3 * canvas.hidden) + 0.02
     flip = np.s_[:, :: rng.choice([-1, 1])]
-    labels = (
-        resize(values, network.SIDE // 2, network.SIDE // 2)[flip] for values in (canvas.hidden, weight)
-    )
+    labels = (resize(values, coarse.CROP // 2, coarse.CROP // 2)[flip] for values in (canvas.hidden, weight))
     return network_input(_photographed(canvas.picture, rng)[flip]), next(labels), next(labels)
 
 
@@ -99,11 +97,11 @@ def _photographed(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     )
     if rng.random() < 0.05:
         picture = picture.mean(2, keepdims=True).repeat(3, 2)
-    side = network.SIDE if rng.random() < 0.55 else int(rng.integers(22, network.SIDE))
+    side = coarse.CROP if rng.random() < 0.55 else int(rng.integers(22, coarse.CROP))
     small = resize(blur(picture, rng.uniform(0.2, 0.8)), side, side)
     small += rng.uniform(0, 3) * rng.standard_normal((side, side, 1))
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 100))]
     decoded = cv2.imdecode(
         cv2.imencode(".jpg", small.clip(0, 255).astype(np.uint8), quality)[1], cv2.IMREAD_COLOR
     )
-    return cv2.resize(np.asarray(decoded), (network.SIDE, network.SIDE), interpolation=cv2.INTER_CUBIC)
+    return cv2.resize(np.asarray(decoded), (coarse.CROP, coarse.CROP), interpolation=cv2.INTER_CUBIC)

@@ -1,0 +1,1 @@
+"""Learns the network that completes hidden and tiny faces."""

@@ -1,0 +1,1 @@
+"""Learns the network that finds what hides a face."""
