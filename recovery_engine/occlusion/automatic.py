@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from recovery_engine.geometry.fields import resize
+from recovery_engine.geometry.fields import resize, sample
 from recovery_engine.geometry.window import Window
+from recovery_engine.model import schemes
 from recovery_engine.occlusion import network
 from recovery_engine.perception.landmarks import face_box
 
@@ -34,12 +35,13 @@ def find_occlusion(image: np.ndarray, landmarks: np.ndarray) -> np.ndarray | Non
     if (logits := network.NETWORK.of_picture(crop)).max() <= 0:
         return None
     logits = resize((logits + network.NETWORK.of_picture(crop[:, ::-1])[:, ::-1]) / 2, _SIDE, _SIDE)
-    likely = _sure_patches(logits, window.from_photo(landmarks) * _SIDE - 0.5)
-    if not likely.any():
+    points = window.from_photo(landmarks) * _SIDE - 0.5
+    if not (likely := _sure_patches(logits, points)).any():
         return None
     hidden = likely * (logits > _THIN_LOGIT)
     broad = cv2.dilate(likely & _near_broad_parts(hidden), _disc(_GROWTH_PX))
-    hidden = broad if size < _SMALLEST_WITH_FRAMES_PX else hidden | broad
+    sees_eyes = sample(logits, schemes.eye_centres(points)).max() < _SURE_LOGIT
+    hidden = broad if size < _SMALLEST_WITH_FRAMES_PX and sees_eyes else hidden | broad
     return window.paste(hidden > 0, image.shape) if hidden.any() else None
 
 
