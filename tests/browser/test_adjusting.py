@@ -13,7 +13,7 @@ from tests.browser.looking import assert_accessible, slider
 from tests.web import photos
 from tests.web.face_models import another_model
 
-PATCH = np.s_[132:160, 200:250]
+PATCH = np.s_[134:141, 202:218]  # too small to be found automatically
 
 
 def recovered(page, number):
@@ -61,7 +61,7 @@ def test_scribbles_and_settings_make_a_new_recovery(home, portrait):
     home.get_by_role("link", name="Open the annotation").click()
     photo = Photo(home)
     home.keyboard.press("s")
-    photo.drag((208, 146), (242, 146))
+    photo.drag((211, 137), (215, 137))
     expect(home.get_by_role("button", name="Undo")).to_be_enabled()
     assert_accessible(home)
     press(home, "Mark as checked")
