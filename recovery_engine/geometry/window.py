@@ -1,6 +1,7 @@
 """A turned square of a photo, resampled to a fixed size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
@@ -17,6 +18,12 @@ class Window:
     size: float
     """Side, in pixels of the photo."""
     roll: float = 0.0
+
+    def zoomed(self, zoom: float) -> Self:
+        """The same square in the photo resized by `zoom`."""
+        return replace(
+            self, x=(self.x + 0.5) * zoom - 0.5, y=(self.y + 0.5) * zoom - 0.5, size=self.size * zoom
+        )
 
     def to_photo(self, points: np.ndarray) -> np.ndarray:
         """Photo pixels of (..., 2) points that run from 0 to 1 across the window."""

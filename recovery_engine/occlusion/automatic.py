@@ -16,7 +16,7 @@ _SIDE = 2 * network.SIDE
 # A patch counts if the network is sure of this share of the face. Anything smaller may be a mark.
 _SURE_LOGIT, _SMALLEST_SHARE = 1.0, 0.02
 # Hair on the forehead is mostly the hairline, which is part of the likeness.
-_FOREHEAD_WEIGHT, _BROWS = 0.2, [105, 334]
+_FOREHEAD_WEIGHT = 0.2
 # Its edge is then drawn generously, since a sliver of cloth that is left spoils the whole fill.
 _EDGE_LOGIT, _REACH_PX, _GROWTH_PX = -1.5, 24, 3
 # But not that of a thin frame, or the eye within it would be lost.
@@ -60,7 +60,7 @@ def _sure_patches(logits: np.ndarray, points: np.ndarray) -> np.ndarray:
     hull = cv2.convexHull(points.round().astype(np.int32))
     face = cv2.fillPoly(np.zeros(logits.shape, np.uint8), [hull], 1).astype(np.float32)
     area = face.sum()
-    face[: max(round(points[_BROWS, 1].min()), 0)] *= _FOREHEAD_WEIGHT
+    face[: max(round(points[schemes.BROW_TOPS, 1].min()), 0)] *= _FOREHEAD_WEIGHT
     likely = (logits > _EDGE_LOGIT).view(np.uint8)
     # A frame or a strap is found in pieces.
     patches, _ = ndimage.label(cv2.dilate(likely, _disc(4)))

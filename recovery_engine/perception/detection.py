@@ -117,19 +117,7 @@ def _scan(image: np.ndarray, windows: list[Window]) -> list[Detection]:
         return [box for window in windows for box in networks.detect(image, window)]
     small, factor = halved(image, zoom)
     small = cv2.resize(small, None, fx=zoom * factor, fy=zoom * factor, interpolation=cv2.INTER_AREA)
-    return [
-        replace(box, **_zoomed(box, 1 / zoom))
-        for window in windows
-        for box in networks.detect(small, replace(window, **_zoomed(window, zoom)))
-    ]
-
-
-def _zoomed(window: Window, zoom: float) -> dict[str, float]:
-    return {
-        "x": (window.x + 0.5) * zoom - 0.5,
-        "y": (window.y + 0.5) * zoom - 0.5,
-        "size": window.size * zoom,
-    }
+    return [box.zoomed(1 / zoom) for window in windows for box in networks.detect(small, window.zoomed(zoom))]
 
 
 def _tile_levels(width: int, height: int) -> Iterator[list[Window]]:

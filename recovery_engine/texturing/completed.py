@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from recovery_engine.geometry.fields import blur, extend, ramp
-from recovery_engine.geometry.window import Window, reduced_region
+from recovery_engine.geometry.window import reduced_region
 from recovery_engine.model import colour
 from recovery_engine.model.topology import Topology
 from recovery_engine.perception.annotation import clearance
@@ -42,7 +42,7 @@ def corrected(
         completion.Measurements.of(part, hidden, points - origin),
         completion.window_around(points - origin),
     )
-    window = _enlarged(own, factor)
+    window = own.zoomed(factor)
     box = np.s_[top * factor : (top + height) * factor, left * factor : (left + width) * factor]
     missed = seen.completed() - window.cut(linear[box], completion.SIDE, cv2.BORDER_REPLICATE)
     if view.is_grey:
@@ -81,8 +81,3 @@ def seen_in(restored: np.ndarray, factor: int, view: Observation, topology: Topo
     return replace(
         view, sight=replace(sight, projected=projected, resolution=resolution), seen=view.seen + filled
     )
-
-
-def _enlarged(window: Window, factor: int) -> Window:
-    x, y = ((each + 0.5) * factor - 0.5 for each in (window.x, window.y))
-    return replace(window, x=x, y=y, size=window.size * factor)

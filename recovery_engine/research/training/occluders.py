@@ -18,7 +18,7 @@ _MASK_COLOURS = (
     (25, 25, 30),
     (40, 50, 85),
 )
-_NOSE_RIDGE, _CHEEKS, _BROWS = [6, 197, 195, 5], [50, 280, 205, 425, 195], [105, 334]
+_NOSE_RIDGE, _CHEEKS = [6, 197, 195, 5], [50, 280, 205, 425, 195]
 
 
 @dataclass
@@ -149,7 +149,11 @@ def hand(canvas: Canvas) -> None:
 def fringe(canvas: Canvas) -> None:
     rng, unit = canvas.rng, canvas.unit
     slant, middle = rng.normal(0, 0.6), canvas.points[9, 0]
-    edge = canvas.points[_BROWS, 1].mean() + rng.uniform(-0.3, 0.2) * unit + slant * (canvas.columns - middle)
+    edge = (
+        canvas.points[schemes.BROW_TOPS, 1].mean()
+        + rng.uniform(-0.3, 0.2) * unit
+        + slant * (canvas.columns - middle)
+    )
     lanes = (canvas.columns - (slant + rng.normal(0, 0.2)) * canvas.rows + 2 * canvas.noise(4)[..., 0]) * 1.3
     strands = np.interp(lanes, np.arange(-200, 400), rng.standard_normal(600)).astype(np.float32)
     colour = np.array([1, rng.uniform(0.7, 0.95), rng.uniform(0.5, 0.7)], np.float32) * rng.choice(

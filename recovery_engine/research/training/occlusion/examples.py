@@ -27,7 +27,7 @@ _LIMITS = 0.01, 0.3
 # But beside glasses, it takes dark hair and background for more of them.
 _LENS_REACH, _FAR_LIMITS = 0.7, (0.3, 0.7)
 _GLASSES = props.spectacles, props.dark_glasses
-_BROWS, _BESIDE_THE_NOSE = [105, 334], [129, 358]
+_BESIDE_THE_NOSE = [129, 358]
 
 
 class Example(NamedTuple):
@@ -90,7 +90,7 @@ def _real_cover(canvas: Canvas, cover: Cover, guess: np.ndarray | None) -> tuple
     skin = canvas.skin
     unlike_skin = np.abs(blur(canvas.picture, 1.5) - skin) @ np.ones(3) > skin.mean() + 24
     beside = blur(face, 0.12 * unit) < 0.9
-    above = canvas.rows < points[_BROWS, 1].mean() - 0.1 * unit
+    above = canvas.rows < points[schemes.BROW_TOPS, 1].mean() - 0.1 * unit
     doubt = unlike_skin & (face > 0) & (above | (beside & (canvas.rows < points[2, 1])))  # perhaps hair
     on_eyes = (
         np.min([cv2.magnitude(canvas.columns - x, 1.6 * (canvas.rows - y)) for x, y in eyes.tolist()], axis=0)
